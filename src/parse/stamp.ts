@@ -1,0 +1,75 @@
+// Times as a log states them, before the year and zone that it leaves out are settled.
+
+export const SECOND = 1000;
+export const MINUTE = 60 * SECOND;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+/** Every zone in use is a whole number of these from UTC, so an offset fits in a byte. */
+export const QUARTER = 15 * MINUTE;
+
+/** In place of a zone: the time is a wall clock, read as if it were UTC. */
+export const NO_ZONE = -127;
+/** In place of a zone: the time is a wall clock with no year, placed in `PLACEHOLDER_YEAR`. */
+export const NO_YEAR = -128;
+/** A leap year, so that 29 February has a place. */
+export const PLACEHOLDER_YEAR = 2000;
+
+/** `time` is in milliseconds since 1970. `zone` is quarter hours east of UTC, `NO_ZONE` or `NO_YEAR`. */
+export type Stamp = { time: number; zone: number };
+
+export const hasZone = (zone: number): boolean => zone > NO_ZONE;
+
+export const wallClock = ({ time, zone }: Stamp): number => (hasZone(zone) ? time + zone * QUARTER : time);
+
+const MONTH_STARTS = Array.from({ length: 12 }, (_, month) => Date.UTC(PLACEHOLDER_YEAR, month));
+
+/** The midnight that begins a day of no particular year. Months count from 1. */
+export const yearlessDay = (month: number, day: number): number => MONTH_STARTS[month - 1] + (day - 1) * DAY;
+
+export const twoDigits = (text: string, at: number): number => text.charCodeAt(at) * 10 + text.charCodeAt(at + 1) - 528;
+
+/** Reads `HH:MM:SS` and any fraction, to the microsecond, as milliseconds since midnight. */
+export function timeOfDay(text: string, at: number): number {
+  const whole = twoDigits(text, at) * HOUR + twoDigits(text, at + 3) * MINUTE + twoDigits(text, at + 6) * SECOND;
+  if (text[at + 8] !== "." && text[at + 8] !== ",") return whole;
+  let micros = 0;
+  for (let index = at + 9, worth = 100_000; worth >= 1; index++, worth /= 10) {
+    const digit = text.charCodeAt(index) - 48;
+    if (!(digit >= 0 && digit <= 9)) break;
+    micros += digit * worth;
+  }
+  return whole + micros / 1000;
+}
+
+const DATED = /\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z| ?[+-]\d\d:?\d\d)?/y;
+const DATE_AND_CLOCK = "2026-03-04T10:15:02".length;
+let lastDate = -1;
+let lastMidnight = 0;
+
+/** Reads an ISO 8601 time, or Go's `2026/03/04 10:15:02`, that starts at `at`. */
+export function readDated(text: string, at = 0): Stamp | undefined {
+  DATED.lastIndex = at;
+  if (!DATED.test(text)) return undefined;
+  const end = DATED.lastIndex;
+  const year = twoDigits(text, at) * 100 + twoDigits(text, at + 2);
+  const month = twoDigits(text, at + 5);
+  const day = twoDigits(text, at + 8);
+  const date = (year * 100 + month) * 100 + day;
+  if (date !== lastDate) {
+    lastDate = date;
+    lastMidnight = Date.UTC(year, month - 1, day);
+  }
+  const wall = lastMidnight + timeOfDay(text, at + 11);
+  if (text[end - 1] === "Z") return { time: wall, zone: 0 };
+  const sign = text[end - 3] === ":" ? end - 6 : end - 5;
+  if (sign < at + DATE_AND_CLOCK || (text[sign] !== "+" && text[sign] !== "-")) return { time: wall, zone: NO_ZONE };
+  const quarters = Math.min(96, Math.round((twoDigits(text, sign + 1) * 60 + twoDigits(text, end - 2)) / 15));
+  const zone = text[sign] === "-" ? 0 - quarters : quarters;
+  return { time: wall - zone * QUARTER, zone };
+}
+
+/** Programs count from 1970 in seconds, milliseconds, microseconds or nanoseconds: the size tells which. */
+export function readEpoch(count: number): Stamp {
+  const time = count < 1e11 ? count * 1e3 : count < 1e14 ? count : count < 1e17 ? count / 1e3 : count / 1e6;
+  return { time, zone: 0 };
+}

@@ -1,0 +1,45 @@
+// Where bytes come from. Everything above this layer sees only these types.
+
+export type SourceState = "reading" | "live" | "reconnecting" | "ended";
+
+export type Arrival =
+  /** UTF-8 with no byte-order mark, already unpacked, cut anywhere. The receiver may keep the buffer. */
+  | { type: "bytes"; bytes: Buffer }
+  /** What follows starts at the beginning of a line of another file, as after a rotation. */
+  | { type: "file" }
+  /** `live` is first said once the history has been delivered. */
+  | { type: "state"; state: SourceState; detail?: string }
+  /** Something that the user should know, such as a gzip file that was cut short. */
+  | { type: "note"; text: string };
+
+/** One log: a file, a chain of rotated files, a pipe or a container. */
+export type Source = {
+  /** Short, and unlike that of any other source of this run. */
+  name: string;
+  /** When it was last written, in milliseconds since 1970, if it is a file. */
+  modified?: number;
+  /** Its bytes as stored, and how many have been read, for showing progress. */
+  progress?: { read: number; total: number };
+  /** Set for a lone local file of unpacked UTF-8 that is read once and whole: it may be indexed where it lies. */
+  path?: string;
+  /** Pulls no faster than it is consumed. `from` is a byte offset, and is given only where `path` is set. */
+  read(from?: number): AsyncIterable<Arrival>;
+};
+
+export type SourceOptions = {
+  follow: boolean;
+  /** Start at about this many lines before the end. */
+  tail?: number;
+  /** Read remote files through `sudo -n`. */
+  sudo?: boolean;
+};
+
+export type Sources = {
+  initial: Source[];
+  /** Logs that appear while following, such as a new pod. Ends at once when not following. */
+  later: AsyncIterable<Source>;
+  /** Such as the files of a directory that were skipped. */
+  notes: string[];
+  /** Ends every child process and timer. Synchronous, so that it can run as the process exits. */
+  close(): void;
+};
