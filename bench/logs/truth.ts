@@ -40,6 +40,8 @@ export type Truth = {
   failedWebhooks: Counts;
   /** By query; a query that matches nothing is absent. */
   matches: Counts;
+  /** The lines of klog text that those matches have. */
+  matchedLines: Counts;
 };
 
 export const emptyTruth = (): Truth => ({
@@ -50,10 +52,11 @@ export const emptyTruth = (): Truth => ({
   namespaces: {},
   failedWebhooks: {},
   matches: {},
+  matchedLines: {},
 });
 
-function add(counts: Counts, key: string | undefined): void {
-  if (key !== undefined) counts[key] = (counts[key] ?? 0) + 1;
+function add(counts: Counts, key: string | undefined, amount = 1): void {
+  if (key !== undefined) counts[key] = (counts[key] ?? 0) + amount;
 }
 
 export function countLines(text: string | Buffer): number {
@@ -70,5 +73,10 @@ export function tally(truth: Truth, entry: Entry, klog: string): void {
   add(truth.namespaces, message.namespace);
   add(truth.failedWebhooks, message.failedWebhook);
   const text = klog.toLowerCase();
-  for (const [query, matches] of QUERY_LIST) if (matches(text, entry)) add(truth.matches, query);
+  const lines = countLines(klog) + 1;
+  for (const [query, matches] of QUERY_LIST) {
+    if (!matches(text, entry)) continue;
+    add(truth.matches, query);
+    add(truth.matchedLines, query, lines);
+  }
 }

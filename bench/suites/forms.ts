@@ -1,0 +1,47 @@
+import type { Bench, Suite } from "../bench.ts";
+import * as checks from "../checks.ts";
+import { type Case, compareAll } from "../compare.ts";
+import type { InputSpec } from "../inputs.ts";
+import * as lnav from "../lnav.ts";
+import { quote } from "../process.ts";
+import { formatSize } from "../sizes.ts";
+
+const INDEX = { args: ["--count-by", "namespace", "-o", "json"], check: checks.namespaces, lnav: lnav.indexes };
+
+const lnavOnly = (note: string, job = lnav.indexes): Pick<Case, "lnav"> => ({ lnav: { ...job, note } });
+
+/** lnav takes these for another program's JSON, and spreads each record over lines of its own making. */
+const indexesSomehow = lnav.answers("SELECT count(*) FROM lnav_file WHERE lines > 0", () => 1);
+
+/** Without a screen, lnav opens about two hundred more files at each rebuild. */
+const indexesMany = lnav.indexesAfter(...Array<string>(4).fill(":rebuild"));
+
+function cases({ small, medium }: Bench): Case[] {
+  const of = (job: string, input: Partial<InputSpec>, more?: Partial<Case>): Case => ({
+    ...INDEX,
+    job,
+    input: { bytes: medium, ...input },
+    ...more,
+  });
+  return [
+    of("plain klog", {}),
+    of(`plain klog, only ${formatSize(small)}`, { bytes: small }),
+    of("collapsed", { form: "collapsed" }, { lnav: { cannot: "lnav reads it as one line" } }),
+    of("CRI", { form: "cri" }, lnavOnly("lnav reads the wrapper only, as syslog")),
+    of("Docker json-file", { form: "docker" }, lnavOnly("lnav does not unwrap it", indexesSomehow)),
+    of("journald", { form: "journald" }, lnavOnly("lnav reads the wrapper only")),
+    of("JSON logging", { form: "json" }, lnavOnly("lnav takes it for another program's JSON", indexesSomehow)),
+    of("audit", { form: "audit", mix: "requests" }, lnavOnly("lnav knows no format for it, and only finds its lines")),
+    of("gzip", { gzip: true }),
+    of("a pipe", {}, { feed: (path) => ({ before: `cat ${quote(path)} |`, inputs: [] }) }),
+    of("three servers, merged", { servers: 3 }),
+    of("a thousand files", { parts: 1000 }, lnavOnly("lnav needs four `:rebuild`s to open them all", indexesMany)),
+    of("all traces", { mix: "traces" }),
+    of("`-v=3`: nearly all requests", { mix: "requests" }),
+    of("new names on every line", { mix: "unique" }),
+  ];
+}
+
+export const forms: Suite = async function* (bench) {
+  yield* compareAll(bench, cases(bench));
+};

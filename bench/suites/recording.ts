@@ -1,0 +1,34 @@
+import type { Suite } from "../bench.ts";
+import * as checks from "../checks.ts";
+import { type Case, compareAll } from "../compare.ts";
+import * as lnav from "../lnav.ts";
+
+const JOBS: ReadonlyArray<Omit<Case, "input">> = [
+  {
+    job: "`--count-by severity`",
+    args: ["--count-by", "severity", "-o", "json"],
+    check: checks.warnings,
+    lnav: lnav.onlyIndexes,
+    timeGoal: 0.5,
+  },
+  {
+    job: "`-q webhook --count`",
+    args: ["-q", "webhook", "--count"],
+    check: checks.count("webhook"),
+    // lnav joins the etcd client's records to the event above, so the lines that it shows cannot be checked.
+    lnav: lnav.indexesAfter(":filter-in webhook"),
+    timeGoal: 0.33,
+  },
+  {
+    job: "`-q is:trace --count`",
+    args: ["-q", "is:trace", "--count"],
+    check: checks.count("is:trace"),
+    lnav: lnav.onlyIndexes,
+  },
+];
+
+export const recording: Suite = (bench) =>
+  compareAll(
+    bench,
+    JOBS.map((job) => ({ ...job, input: { bytes: bench.large, recording: bench.recording } })),
+  );
