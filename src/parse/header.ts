@@ -18,10 +18,10 @@ const JSON_HEADERS: readonly (readonly [Format, RegExp])[] = [
 ];
 
 // For records that another tool has written again, with its own spacing and order of keys.
-const JSON_KEYS: readonly (readonly [Format, RegExp])[] = [
-  ["audit", /^(?=.*[{,] ?"auditID":)(?=.*[{,] ?"stage":)/],
-  ["zap", /^(?=.*[{,] ?"level": ?")(?=.*[{,] ?"msg":)/],
-  ["json", /^(?=.*[{,] ?"ts":)(?=.*[{,] ?"msg":)/],
+const JSON_KEYS: readonly (readonly [Format, string, string])[] = [
+  ["audit", "auditID", "stage"],
+  ["zap", "msg", "level"],
+  ["json", "msg", "ts"],
 ];
 
 export function matchesAt(sticky: RegExp, text: string, at: number): boolean {
@@ -34,10 +34,21 @@ export function lineEnd(text: string, from: number): number {
   return newline < 0 ? text.length : newline;
 }
 
+export function tryJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
 function jsonFormatAt(text: string, at: number): Format | undefined {
   for (const [format, header] of JSON_HEADERS) if (matchesAt(header, text, at)) return format;
   const line = text.slice(at, lineEnd(text, at));
-  return JSON_KEYS.find(([, keys]) => keys.test(line))?.[0];
+  if (!line.includes('"msg"') && !line.includes('"auditID"')) return undefined;
+  // Only the outermost keys count: an export may hold a whole record inside its own.
+  const record = tryJson(line) as Record<string, unknown> | undefined;
+  return record && JSON_KEYS.find(([, one, other]) => one in record && other in record)?.[0];
 }
 
 /** The format of the record that begins at `at`, the start of a line. None if the line continues another. */

@@ -1,24 +1,53 @@
+// The quick way through text that needs no decoding. Wherever it gives events, the decoder gives the same.
+import { needsCleaning } from "./decode/clean.ts";
+import { isCollapsed, mayBeCollapsed } from "./decode/collapsed.ts";
+import { isStray, isTraceLine, singleSpaced } from "./decode/lines.ts";
+import { findNotice } from "./decode/notices.ts";
+import { findLayer } from "./decode/wrappers.ts";
 import { formatAt, lineEnd } from "./header.ts";
+import { MAX_EVENT_BYTES } from "./limits.ts";
 
 export type Split = { starts: Uint32Array; lines: Uint32Array; lineCount: number };
+
+/** Whatever comes before a first header is odd enough to be left to the decoder. */
+function beginsPlainly(text: string): boolean {
+  return formatAt(text, 0) !== undefined && !isCollapsed(text.slice(0, lineEnd(text, 0)), true);
+}
+
+function justContinues(line: string): boolean {
+  return !findNotice(line) && !findLayer(line, true) && !isStray(line);
+}
+
+function isDoubleSpaced(text: string, start: number, end: number): boolean {
+  const event = text.slice(start, end);
+  return singleSpaced(event) !== event;
+}
 
 /**
  * Finds the events of text that begins with one. Lines are numbered from 1.
  * Gives nothing if the text is not plain, and so has to go through the decoder.
  */
 export function splitPlain(text: string): Split | undefined {
-  if (text.includes("\x1b") || text.includes("\r") || text.includes("\0")) return undefined;
+  if (!beginsPlainly(text) || needsCleaning(text)) return undefined;
   const starts: number[] = [];
   const lines: number[] = [];
   let line = 0;
-  let headers = 0;
-  for (let at = 0; at < text.length; at = lineEnd(text, at) + 1) {
+  let start = 0;
+  let hasBlank = false;
+  for (let at = 0, end = 0; at < text.length; at = end + 1) {
     line++;
-    if (formatAt(text, at)) headers++;
-    else if (at > 0) continue;
-    starts.push(at);
-    lines.push(line);
+    end = lineEnd(text, at);
+    if (mayBeCollapsed(text, at, end) && isCollapsed(text.slice(at, end), false)) return undefined;
+    if (formatAt(text, at)) {
+      if (hasBlank && isDoubleSpaced(text, start, at)) return undefined;
+      hasBlank = false;
+      start = at;
+      starts.push(at);
+      lines.push(line);
+    } else if (at === end) hasBlank = true;
+    else if (text[at] !== "\t" && !isTraceLine(text, at) && !justContinues(text.slice(at, end))) return undefined;
+    if (end - start >= MAX_EVENT_BYTES) return undefined;
   }
-  if (headers === 0) return undefined;
+  if (hasBlank && isDoubleSpaced(text, start, text.length)) return undefined;
   return { starts: new Uint32Array(starts), lines: new Uint32Array(lines), lineCount: line };
 }

@@ -1,0 +1,100 @@
+import type { Block } from "../block.ts";
+import { BLOCK_BYTES } from "../limits.ts";
+import type { Split } from "../split.ts";
+import { NO_ZONE } from "../stamp.ts";
+import { readWrapperTime } from "./times.ts";
+
+/** Packs finished events into blocks. */
+export class BlockWriter {
+  /** Goes out with the next block. */
+  dateHint: number | undefined;
+  private blocks: Block[] = [];
+  private texts: string[] = [];
+  private size = 0;
+  private starts: number[] = [];
+  private lines: number[] = [];
+  // These three stop at the last event that had something to put in them.
+  private times: number[] = [];
+  private zones: number[] = [];
+  private originIds: number[] = [];
+  private origins = new Map([["", 0]]);
+  private continues = false;
+
+  add(text: string, line: number, time: string | undefined, origin: string): void {
+    if (this.size + text.length > BLOCK_BYTES) this.finishBlock();
+    const index = this.starts.length;
+    this.starts.push(this.size);
+    this.lines.push(line);
+    this.texts.push(text);
+    this.size += text.length;
+    const stamp = time === undefined ? undefined : readWrapperTime(time);
+    if (stamp) {
+      put(this.times, index, stamp.time, Number.NaN);
+      put(this.zones, index, stamp.zone, NO_ZONE);
+    }
+    if (origin) put(this.originIds, index, this.idOf(origin), 0);
+  }
+
+  addPlain(text: string, { starts, lines }: Split, firstLine: number): void {
+    if (this.size + text.length > BLOCK_BYTES) this.finishBlock();
+    for (let index = 0; index < starts.length; index++) {
+      this.starts.push(this.size + starts[index]);
+      this.lines.push(firstLine + lines[index] - 1);
+    }
+    this.texts.push(text);
+    this.size += text.length;
+  }
+
+  /** Says that the next event is the remainder of the last. */
+  continueLast(): void {
+    this.finishBlock();
+    this.continues = true;
+  }
+
+  take(): Block[] {
+    this.finishBlock();
+    return this.blocks.splice(0);
+  }
+
+  private idOf(origin: string): number {
+    const id = this.origins.get(origin) ?? this.origins.size;
+    if (id === this.origins.size) this.origins.set(origin, id);
+    return id;
+  }
+
+  private finishBlock(): void {
+    const count = this.starts.length;
+    if (count === 0) return;
+    // Never from Node's shared pool, so that a block can be handed over to a worker.
+    const bytes = Buffer.allocUnsafeSlow(this.size);
+    bytes.write(this.texts.join(""), "latin1");
+    const block: Block = { bytes, starts: new Uint32Array(this.starts), lines: new Uint32Array(this.lines) };
+    if (this.times.length > 0) {
+      block.stamps = { times: new Float64Array(count).fill(Number.NaN), zones: new Int8Array(count).fill(NO_ZONE) };
+      block.stamps.times.set(this.times);
+      block.stamps.zones.set(this.zones);
+    }
+    if (this.originIds.length > 0) {
+      block.origins = { ids: new Uint32Array(count), names: [...this.origins.keys()] };
+      block.origins.ids.set(this.originIds);
+    }
+    if (this.dateHint !== undefined) block.dateHint = this.dateHint;
+    if (this.continues) block.continues = true;
+    this.blocks.push(block);
+    this.size = 0;
+    this.texts = [];
+    this.starts = [];
+    this.lines = [];
+    this.times = [];
+    this.zones = [];
+    this.originIds = [];
+    this.origins = new Map([["", 0]]);
+    this.dateHint = undefined;
+    this.continues = false;
+  }
+}
+
+function put(column: number[], index: number, value: number, none: number): void {
+  while (column.length < index) column.push(none);
+  column.push(value);
+}

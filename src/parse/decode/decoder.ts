@@ -1,0 +1,167 @@
+// Any saved form of a log in, blocks of whole events out. On their way, lines pass through:
+//   decoder    bytes to clean lines; plain stretches skip the rest
+//   router     exports (document, table), a tool's notices, newest-first order
+//   channel    wrappers (prefixes, envelopes), fragments, collapsed text; one for each source
+//   assembler  lines to events
+//   queue      events of all sources, back in one order, into blocks
+// Text is UTF-8 read as Latin-1 throughout, so that a character is a byte and a cut can harm none.
+import type { Block } from "../block.ts";
+import { formatAt, lineEnd } from "../header.ts";
+import { MAX_EVENT_BYTES } from "../limits.ts";
+import { splitPlain } from "../split.ts";
+import { cutPoint, tooLong } from "./assembler.ts";
+import { BlockWriter } from "./blocks.ts";
+import { clean } from "./clean.ts";
+import { EventQueue } from "./queue.ts";
+import { Router } from "./router.ts";
+
+/** After a quiet this long, an unfinished event is not going to be finished. */
+export const GIVE_UP_MS = 30_000;
+/** Small enough for V8 to keep the text among its short-lived objects. */
+const SLICE_BYTES = 96 * 1024;
+/** A line longer than this may be a whole log, and is offered in parts. It is longer than any slice. */
+const LONG_LINE_BYTES = 100 * 1024;
+const MAX_NOTES = 5;
+
+export type DecoderOptions = { firstLine?: number; note(text: string): void };
+
+export class Decoder {
+  private readonly writer = new BlockWriter();
+  private readonly queue = new EventQueue(this.writer);
+  private readonly router: Router;
+  private readonly notes = new Set<string>();
+  private line: number;
+  private halfLine = "";
+  private offerAt = LONG_LINE_BYTES;
+  /** Lines end with a carriage return alone. */
+  private oldMac = false;
+
+  constructor(private readonly options: DecoderOptions) {
+    this.line = options.firstLine ?? 1;
+    this.router = new Router({ queue: this.queue, note: (text): void => this.note(text) }, this.line === 1, (date) => {
+      this.writer.dateHint = date;
+    });
+  }
+
+  /** Takes UTF-8 that is cut anywhere, and gives the events that are known to be whole. */
+  write(bytes: Buffer): Block[] {
+    for (let at = 0; at < bytes.length; at += SLICE_BYTES) this.read(bytes.toString("latin1", at, at + SLICE_BYTES));
+    return this.writer.take();
+  }
+
+  /** A live source has been quiet for this long. Gives every event that looks whole. */
+  idle(quietMs: number): Block[] {
+    const { order } = this.router;
+    order.hurry();
+    if (quietMs < GIVE_UP_MS) this.queue.releaseWhole();
+    else {
+      if (order.isHolding) order.reset();
+      this.queue.releaseAll();
+    }
+    return this.writer.take();
+  }
+
+  /** For a live source that is never quiet, about ten times a second. Gives the events of those who fell silent. */
+  tick(): Block[] {
+    this.router.order.hurry();
+    this.queue.releaseSilent();
+    return this.writer.take();
+  }
+
+  /** What follows is the next file of a rotation, in which a trace or a run of fragments may go on. */
+  endFile(): Block[] {
+    this.endLine();
+    this.router.endFile();
+    this.line = 1;
+    return this.writer.take();
+  }
+
+  end(): Block[] {
+    this.endLine();
+    this.router.end();
+    this.queue.releaseAll();
+    return this.writer.take();
+  }
+
+  private note(text: string): void {
+    if (this.notes.has(text) || this.notes.size >= MAX_NOTES) return;
+    this.notes.add(text);
+    this.options.note(text);
+  }
+
+  private read(slice: string): void {
+    const text = this.oldMac ? slice.replaceAll("\r", "\n") : slice;
+    const first = text.indexOf("\n");
+    this.extendLine(first < 0 ? text : text.slice(0, first));
+    if (first >= 0) {
+      const last = text.lastIndexOf("\n");
+      this.readLines(clean(`${this.halfLine}\n`));
+      this.readLines(clean(text.slice(first + 1, last + 1)));
+      this.halfLine = text.slice(last + 1);
+      this.offerAt = LONG_LINE_BYTES;
+    }
+    this.router.flush();
+  }
+
+  /** Parts are cut at fixed lengths, so that they do not depend on how the bytes arrived. */
+  private extendLine(text: string): void {
+    this.halfLine += text;
+    while (this.halfLine.length > this.offerAt && !this.rereadAsOldMac(this.offerAt)) {
+      const atLimit = this.offerAt >= MAX_EVENT_BYTES;
+      const cut = atLimit ? cutPoint(this.halfLine) : this.offerAt;
+      let rest = this.router.lineStart(clean(this.halfLine.slice(0, cut)), this.line);
+      if (atLimit && rest.length > MAX_EVENT_BYTES / 2) {
+        this.note(tooLong(this.line));
+        this.router.line(rest, this.line);
+        rest = "";
+      }
+      this.halfLine = rest + this.halfLine.slice(cut);
+      this.offerAt = Math.min(MAX_EVENT_BYTES, LONG_LINE_BYTES + 4 * rest.length);
+    }
+  }
+
+  /** A first line that has carriage returns inside it, and no newline in sight, is many lines. */
+  private rereadAsOldMac(length: number): boolean {
+    if (this.line !== 1 || this.oldMac || !/\r[^\r]/.test(this.halfLine.slice(0, length))) return false;
+    const text = this.halfLine;
+    this.oldMac = true;
+    this.halfLine = "";
+    this.read(text);
+    return true;
+  }
+
+  private endLine(): void {
+    this.rereadAsOldMac(this.halfLine.length);
+    if (this.halfLine !== "") this.read("\n");
+    this.oldMac = false;
+  }
+
+  /** Takes whole lines. Once they prove plain, all but the last event are split at one go. */
+  private readLines(text: string): void {
+    let mayBePlain = true;
+    for (let at = 0; at < text.length; ) {
+      if (mayBePlain && this.router.isPlain && this.queue.size === 1 && formatAt(text, at)) {
+        mayBePlain = false;
+        at = this.readPlain(text, at);
+      }
+      const end = lineEnd(text, at);
+      this.router.line(text.slice(at, end), this.line++);
+      at = end + 1;
+    }
+  }
+
+  /** Gives the place from which lines are still to be read. */
+  private readPlain(text: string, from: number): number {
+    let last = text.length;
+    do last = text.lastIndexOf("\n", last - 2) + 1;
+    while (last > from && !formatAt(text, last));
+    const stretch = text.slice(from, last);
+    const split = last > from ? splitPlain(stretch) : undefined;
+    if (!split) return from;
+    this.router.finishPlain();
+    this.queue.releaseAll();
+    this.writer.addPlain(stretch, split, this.line);
+    this.line += split.lineCount;
+    return last;
+  }
+}

@@ -1,0 +1,93 @@
+// An export as CSV, whose first row names the fields of an envelope.
+import { parse } from "csv-parse/sync";
+import { MAX_EVENT_BYTES } from "../limits.ts";
+import type { ExportReader, ExportSink } from "./export.ts";
+import type { Json } from "./json.ts";
+import { openEnvelope } from "./open-envelope.ts";
+
+const DELIMITERS = [",", ";", "\t"];
+const HEADING = /^[\w@"][\w@"., ;\t[\]()/-]{1,4000}\n$/;
+
+function parseRows(text: string, delimiter: string): string[][] {
+  try {
+    return parse(Buffer.from(text, "latin1"), { delimiter, encoding: "latin1", relax_column_count: true });
+  } catch {
+    return [];
+  }
+}
+
+/** An empty cell is a field that the row lacks, unless the row's text would then be missing. */
+function toRecord(columns: readonly string[], cells: readonly string[], keepEmpty: boolean): Json {
+  const record: Json = {};
+  for (const [index, column] of columns.entries()) if (keepEmpty || cells[index]) record[column] = cells[index];
+  return record;
+}
+
+function hasOddQuotes(text: string): boolean {
+  let odd = false;
+  for (let at = text.indexOf('"'); at >= 0; at = text.indexOf('"', at + 1)) odd = !odd;
+  return odd;
+}
+
+/** A reader for the rows that follow, if this line is the heading of an export. */
+export function tableReader(heading: string, sink: ExportSink): ExportReader | undefined {
+  if (!HEADING.test(heading)) return undefined;
+  for (const delimiter of DELIMITERS.filter((each) => heading.includes(each))) {
+    const columns = parseRows(heading, delimiter)[0]?.map((name) => name.trim().replace(/^_source\./, "")) ?? [];
+    if (openEnvelope(toRecord(columns, columns, true))) return new TableReader(sink, heading, columns, delimiter);
+  }
+  return undefined;
+}
+
+class TableReader implements ExportReader {
+  /** Parsed together, because setting the parser up costs more than a row does. */
+  private rows: { text: string; line: number }[] = [];
+  private unfinished = "";
+  private firstLine = 0;
+  private inQuotes = false;
+
+  constructor(
+    private readonly sink: ExportSink,
+    private readonly heading: string,
+    private readonly columns: readonly string[],
+    private readonly delimiter: string,
+  ) {}
+
+  read(text: string, line: number): undefined {
+    if (this.unfinished === "") {
+      if (text === "\n" || text === this.heading) return;
+      this.firstLine = line;
+    }
+    this.unfinished += text;
+    if (hasOddQuotes(text)) this.inQuotes = !this.inQuotes;
+    if (!this.inQuotes && text.endsWith("\n")) {
+      this.rows.push({ text: this.unfinished, line: this.firstLine });
+      this.unfinished = "";
+    } else if (this.unfinished.length > MAX_EVENT_BYTES) this.end();
+  }
+
+  flush(): void {
+    const rows = this.rows.splice(0);
+    if (rows.length === 0) return;
+    const parsed = parseRows(rows.map(({ text }) => text).join(""), this.delimiter);
+    for (const [index, { text, line }] of rows.entries()) {
+      const cells = parsed.length === rows.length ? parsed[index] : (parseRows(text, this.delimiter)[0] ?? []);
+      const layer =
+        cells.length === this.columns.length &&
+        (openEnvelope(toRecord(this.columns, cells, false)) ?? openEnvelope(toRecord(this.columns, cells, true)));
+      if (layer) this.sink.layer(layer, line);
+      else this.passAsText(text, line);
+    }
+  }
+
+  end(): void {
+    this.flush();
+    if (this.unfinished) this.passAsText(this.unfinished, this.firstLine);
+    this.unfinished = "";
+    this.inQuotes = false;
+  }
+
+  private passAsText(text: string, line: number): void {
+    for (const [index, part] of text.replace(/\n$/, "").split("\n").entries()) this.sink.text(part, line + index);
+  }
+}
