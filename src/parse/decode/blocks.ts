@@ -4,12 +4,16 @@ import type { Split } from "../split.ts";
 import { NO_ZONE } from "../stamp.ts";
 import { readWrapperTime } from "./times.ts";
 
+/** Text is copied in parts this long: V8 asks the system for fresh memory for each much longer string. */
+const PART_BYTES = 32 * 1024;
+
 /** Packs finished events into blocks. */
 export class BlockWriter {
   /** Goes out with the next block. */
   dateHint: number | undefined;
   private blocks: Block[] = [];
   private texts: string[] = [];
+  private recent = "";
   private size = 0;
   private starts: number[] = [];
   private lines: number[] = [];
@@ -25,8 +29,7 @@ export class BlockWriter {
     const index = this.starts.length;
     this.starts.push(this.size);
     this.lines.push(line);
-    this.texts.push(text);
-    this.size += text.length;
+    this.append(text);
     const stamp = time === undefined ? undefined : readWrapperTime(time);
     if (stamp) {
       put(this.times, index, stamp.time, Number.NaN);
@@ -41,8 +44,7 @@ export class BlockWriter {
       this.starts.push(this.size + starts[index]);
       this.lines.push(firstLine + lines[index] - 1);
     }
-    this.texts.push(text);
-    this.size += text.length;
+    this.append(text);
   }
 
   /** Says that the next event is the remainder of the last. */
@@ -56,6 +58,14 @@ export class BlockWriter {
     return this.blocks.splice(0);
   }
 
+  private append(text: string): void {
+    this.size += text.length;
+    if (this.recent.length + text.length > PART_BYTES) {
+      this.texts.push(this.recent);
+      this.recent = text;
+    } else this.recent += text;
+  }
+
   private idOf(origin: string): number {
     const id = this.origins.get(origin) ?? this.origins.size;
     if (id === this.origins.size) this.origins.set(origin, id);
@@ -67,7 +77,9 @@ export class BlockWriter {
     if (count === 0) return;
     // Never from Node's shared pool, so that a block can be handed over to a worker.
     const bytes = Buffer.allocUnsafeSlow(this.size);
-    bytes.write(this.texts.join(""), "latin1");
+    let written = 0;
+    for (const text of this.texts) written += bytes.write(text, written, "latin1");
+    bytes.write(this.recent, written, "latin1");
     const block: Block = { bytes, starts: new Uint32Array(this.starts), lines: new Uint32Array(this.lines) };
     if (this.times.length > 0) {
       block.stamps = { times: new Float64Array(count).fill(Number.NaN), zones: new Int8Array(count).fill(NO_ZONE) };
@@ -83,6 +95,7 @@ export class BlockWriter {
     this.blocks.push(block);
     this.size = 0;
     this.texts = [];
+    this.recent = "";
     this.starts = [];
     this.lines = [];
     this.times = [];

@@ -1,23 +1,26 @@
 // Text in which every run of white space became one space, so that a whole log is one line.
 import { KLOG_HEADER, matchesAt } from "../header.ts";
 
+const GO_DATE = /\d{4}\/\d\d\/\d\d \d\d:\d\d:\d\d/;
 const RECORD_STARTS = [
   KLOG_HEADER.source,
   /Trace\[\d+\]: /.source,
   /\{"(?:level":"[a-z]+","ts"|ts":\d|kind":"Event","apiVersion":"audit)/.source,
-  /\d{4}\/\d\d\/\d\d \d\d:\d\d:\d\d /.source,
+  `${GO_DATE.source} `,
   /http2: server: /.source,
   /time="[^" ]{1,60}" level=/.source,
-  /Flag --[\w-]{1,80} has been deprecated/.source,
+  /Flag --[\w-]{1,80} has been deprecated|Log file created at: /.source,
 ];
 const BOUNDARY = new RegExp(` (?=${RECORD_STARTS.join("|")})`, "g");
 const SQUEEZED_HEADER = /[IWEF]\d{4} \d\d:\d\d:\d\d\.\d{6} \d{1,6} /;
 const SQUEEZED_START = new RegExp(SQUEEZED_HEADER.source, "y");
-const HEADER = new RegExp(`${KLOG_HEADER.source}|\\d{4}/\\d\\d/\\d\\d \\d\\d:\\d\\d:\\d\\d`, "y");
+const HEADER = new RegExp(`${KLOG_HEADER.source}|${GO_DATE.source}`, "y");
+/** The date that follows this is no record of Go's log. */
+const PREAMBLE = "Log file created at: ";
 const TRACE_ID = / Trace\[\d+\]: /y;
 
-/** klog pads the process id to seven columns, so the last digit is here unless the padding is gone. */
-const PID_END = "I0304 10:15:02.123456 1234567".length;
+/** klog pads the process id to seven columns, so there is nearly always a space here. */
+const PID_AT = "I0304 10:15:02.123456 ".length;
 const LONG_LINE = 4096;
 /** A message may quote a header or two. This many make a log. */
 const CONVINCING_RECORDS = 3;
@@ -34,7 +37,7 @@ function eachLineEnd(text: string, visit: (end: number) => boolean | undefined):
   for (let from = 0; matchesAt(BOUNDARY, text, from); ) {
     from = BOUNDARY.lastIndex;
     const space = from - 1;
-    if (space === message) continue;
+    if (space === message || text.endsWith(PREAMBLE, from)) continue;
     if (text[from] !== "T") beginRecord(from);
     // Before any header, the text may have been cut in the middle of a trace.
     else if (message >= 0 && !(traceId && text.startsWith(traceId, space))) continue;
@@ -44,7 +47,7 @@ function eachLineEnd(text: string, visit: (end: number) => boolean | undefined):
 
 /** A test cheap enough for every line: false for nearly all intact ones. */
 export function mayBeCollapsed(text: string, at: number, end: number): boolean {
-  return end - at > LONG_LINE || (text.charCodeAt(at + PID_END - 7) !== 32 && matchesAt(SQUEEZED_START, text, at));
+  return end - at > LONG_LINE || (text.charCodeAt(at + PID_AT) !== 32 && matchesAt(SQUEEZED_START, text, at));
 }
 
 /** Less is asked of a line that no record came before, as a collapsed log usually has no other. */

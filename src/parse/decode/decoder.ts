@@ -122,7 +122,9 @@ export class Decoder {
 
   /** A first line that has carriage returns inside it, and no newline in sight, is many lines. */
   private rereadAsOldMac(length: number): boolean {
-    if (this.line !== 1 || this.oldMac || !/\r[^\r]/.test(this.halfLine.slice(0, length))) return false;
+    if (this.line !== 1 || this.oldMac) return false;
+    const start = this.halfLine.slice(0, length);
+    if (!start.includes("\r") || !/\r[^\r]/.test(start)) return false;
     const text = this.halfLine;
     this.oldMac = true;
     this.halfLine = "";

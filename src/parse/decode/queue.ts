@@ -6,6 +6,8 @@ import { isUnfinished, singleSpaced } from "./lines.ts";
 const PATIENCE_LINES = 1000;
 /** And after this many, even one that does not, or that is still waiting for its source's first header. */
 const GIVE_UP_LINES = 20_000;
+/** Events that have left are let go of soon, while they are still cheap to collect. */
+const COMPACT_AFTER = 64;
 
 export type Draft = {
   text: string;
@@ -61,6 +63,7 @@ export class EventQueue {
   extend(draft: Draft, text: string): void {
     draft.text += text;
     draft.touched = this.clock;
+    if (this.aside.size > 0 && this.aside.delete(draft)) this.waiting.push(draft);
   }
 
   close(draft: Draft): void {
@@ -109,7 +112,7 @@ export class EventQueue {
       }
       this.send(draft);
     }
-    if (this.head > PATIENCE_LINES && this.head * 2 > waiting.length) {
+    if (this.head > COMPACT_AFTER && this.head * 2 > waiting.length) {
       this.waiting = waiting.slice(this.head);
       this.head = 0;
     }

@@ -147,6 +147,8 @@ export class Router {
 
   private passOn(text: string, line: number): void {
     const { channel, order } = this;
+    // The wrapper has ended, and its times with it.
+    if (order.direction === "unknown" && order.isHolding && formatAt(text, 0)) order.reset();
     if (order.direction === "forwards" || (channel.isBare && !order.isHolding)) channel.accept(text, line, undefined);
     else if (!(order.isHolding && isBlank(text))) {
       order.add(this.peek(text), text.length, () => channel.accept(text, line, undefined));
