@@ -1,0 +1,49 @@
+import { constants } from "node:os";
+import { CommanderError } from "commander";
+import { messageOf, UserError } from "../errors.ts";
+import { type Invocation, parseArguments } from "./options.ts";
+import { flushed, say } from "./output.ts";
+
+const ERROR_STATUS = 2;
+
+function wantsScreen({ command, options }: Invocation): boolean {
+  const { output, count, countBy, sort, limit, context } = options;
+  const asksToPrint = [output, count, countBy, sort, limit, context].some((option) => option !== undefined);
+  return command === "explore" && !asksToPrint && process.stdout.isTTY && process.env.TERM !== "dumb";
+}
+
+async function printed({ command, inputs, options }: Invocation): Promise<number> {
+  // Left to itself a signal would skip the exit hooks, which end any ssh or kubectl.
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+    process.on(signal, () => process.exit(128 + constants.signals[signal]));
+  }
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+    // A reader such as `head` has had all that it wants.
+    if (error.code !== "EPIPE") say(`cannot write the output: ${error.message}`);
+    process.exit(error.code === "EPIPE" ? 0 : ERROR_STATUS);
+  });
+  if (command === "report") return (await import("./report.ts")).report(inputs, options);
+  if (command === "diff") return (await import("./diff.ts")).diff(inputs, options);
+  return (await import("./print.ts")).print(inputs, options);
+}
+
+function statusAfter(error: unknown): number {
+  if (error instanceof CommanderError && error.exitCode === 0) return 0;
+  if (error instanceof CommanderError) say(`${error.message.replace(/^error: /, "")} (see kaplore --help)`);
+  else say(error instanceof UserError ? error.message : `unexpected failure: ${messageOf(error)}`);
+  return ERROR_STATUS;
+}
+
+/** Gives the exit status, or nothing if the screen is up and will exit by itself. */
+async function run(): Promise<number | undefined> {
+  const invocation = parseArguments(process.argv.slice(2));
+  if (!wantsScreen(invocation)) return printed(invocation);
+  await (await import("./screen.ts")).showScreen(invocation.inputs, invocation.options);
+  return undefined;
+}
+
+const status = await run().catch(statusAfter);
+if (status !== undefined) {
+  await flushed();
+  process.exit(status);
+}

@@ -1,0 +1,64 @@
+// Standard output and standard error, for everything but the screen.
+import { once } from "node:events";
+import { printable } from "../printable.ts";
+import type { Correction } from "../query/filter.ts";
+import type { Store } from "../store/store.ts";
+
+const CLEAR_LINE = "\r\x1b[K";
+const PROGRESS_MS = 400;
+let showsProgress = false;
+
+function clearProgress(): void {
+  if (showsProgress) process.stderr.write(CLEAR_LINE);
+  showsProgress = false;
+}
+
+/** One line on standard error. */
+export function say(message: string): void {
+  clearProgress();
+  process.stderr.write(`kaplore: ${printable(message).replace(/\s*\n\s*/g, " ")}\n`);
+}
+
+export function sayCorrections(corrections: readonly Correction[]): void {
+  for (const { typed, found } of corrections) say(`${typed} → ${found.join(", ")}`);
+}
+
+/** Resolves when the reader is ready for more. */
+export async function write(text: string | Buffer): Promise<void> {
+  if (!text.length) return;
+  clearProgress();
+  if (!process.stdout.write(text)) await once(process.stdout, "drain");
+}
+
+/** Resolves once all that was written has left, as a pipe may take it more slowly than a file. */
+export function flushed(): Promise<void> {
+  clearProgress();
+  return new Promise((resolve) => process.stdout.write("", () => resolve()));
+}
+
+/** JSON leaves these as they are, and a terminal would obey them. */
+export const safeJson = (json: string): string =>
+  json.replace(/[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g, (unsafe) => `\\u${unsafe.charCodeAt(0).toString(16).padStart(4, "0")}`);
+
+/** Passes on the store's notes and broken connections, and shows the progress of a long job to a terminal. */
+export function narrate(store: Store): void {
+  let said = 0;
+  const states = new Map<string, string>();
+  const update = (): void => {
+    while (said < store.notes.length) say(store.notes[said++]);
+    for (const { name, state, detail } of store.options.follow ? store.inputs : []) {
+      if (state === "reconnecting" && states.get(name) !== state) say(`${name}: reconnecting${detail ? ` (${detail})` : ""}`);
+      if (state === "live" && states.get(name) === "reconnecting") say(`${name}: connected again`);
+      states.set(name, state);
+    }
+  };
+  update();
+  store.subscribe(update);
+  if (!process.stderr.isTTY) return;
+  setInterval(() => {
+    if (store.loaded) return clearProgress();
+    const { progress } = store;
+    process.stderr.write(`${CLEAR_LINE}kaplore: reading${progress === undefined ? "" : ` ${Math.floor(progress * 100)} %`}`);
+    showsProgress = true;
+  }, PROGRESS_MS).unref();
+}

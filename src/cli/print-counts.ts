@@ -1,0 +1,52 @@
+import { addTo, largestFirst, sum } from "../collections.ts";
+import { printable } from "../printable.ts";
+import { columnsFor, countMatches, countValues, type Filter } from "../query/filter.ts";
+import { type Field, NONE } from "../query/grammar.ts";
+import { arrivals, type Judged, judgeAll } from "../query/matches.ts";
+import type { ColumnName } from "../store/columns.ts";
+import { coded } from "../store/segment.ts";
+import type { Store } from "../store/store.ts";
+import type { Options } from "./options.ts";
+import { safeJson, write } from "./output.ts";
+
+/** Patterns are folded with the help of the places in the code that log them. */
+export const columnsToCount = (field: Field | undefined): ColumnName[] =>
+  field === "pattern" ? ["pattern", "source"] : columnsFor(field ? [field] : []);
+
+async function* eachJudged(store: Store, filter: Filter, field?: Field): AsyncGenerator<Judged> {
+  for await (const segments of arrivals(store)) yield* judgeAll(store, segments, filter, columnsToCount(field));
+}
+
+export async function printCount(store: Store, filter: Filter): Promise<number> {
+  let count = 0;
+  for await (const { failures } of eachJudged(store, filter)) count += countMatches(failures);
+  await write(`${count}\n`);
+  return count;
+}
+
+async function tallyValues(store: Store, filter: Filter, field: Field): Promise<Map<string | null, number>> {
+  const tally = new Map<string | null, number>();
+  for await (const { segment, failures } of eachJudged(store, filter, field)) {
+    const column = coded(segment, field);
+    countValues(column, failures).forEach((count, id) => {
+      addTo(tally, column.values[id], count);
+    });
+  }
+  return tally;
+}
+
+export async function printCountsBy(store: Store, filter: Filter, field: Field, options: Options): Promise<number> {
+  const tally =
+    field === "pattern"
+      ? await (await import("../analysis/patterns.ts")).countPatterns(eachJudged(store, filter, field))
+      : await tallyValues(store, filter, field);
+  const counts = largestFirst<string | null>(tally);
+  const width = String(counts[0]?.[1]).length;
+  const lineOf = ([value, count]: [string | null, number]): string =>
+    options.output === "json"
+      ? `${JSON.stringify({ value, count })}\n`
+      : `${String(count).padStart(width)}  ${(value ?? NONE).replaceAll("\n", " ")}\n`;
+  const text = counts.slice(0, options.limit).map(lineOf).join("");
+  await write(options.output === "json" ? safeJson(text) : printable(text));
+  return sum(counts, ([, count]) => count);
+}

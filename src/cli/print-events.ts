@@ -1,0 +1,125 @@
+// Prints the matches: in order as they arrive, or the slowest first.
+import { groupBy } from "../collections.ts";
+import { type Filter, nextMatch } from "../query/filter.ts";
+import { arrivals, type Judged, judgeAll } from "../query/matches.ts";
+import { slowestOf } from "../query/slowest.ts";
+import { merge, type Picker, type Place } from "../store/order.ts";
+import { eventBytes, type Segment } from "../store/segment.ts";
+import type { Store } from "../store/store.ts";
+import { EventWriter } from "./event-writer.ts";
+import type { Options } from "./options.ts";
+
+const formatOf = ({ output }: Options): "text" | "json" => (output === "json" ? "json" : "text");
+
+/** A trace's component can depend on its neighbours, so it comes from the column. */
+export const columnsToPrint = (options: Options): ("component" | "duration")[] => [
+  ...(formatOf(options) === "json" ? ["component" as const] : []),
+  ...(options.sort ? ["duration" as const] : []),
+];
+
+/** A copy of one event that outlives its segment. */
+function detached({ segment, index }: Place): Pick<Place, "segment" | "index"> {
+  const bytes = Buffer.from(eventBytes(segment, index));
+  const starts = new Uint32Array(index + 1);
+  return { segment: { ...segment, starts, count: index + 1, text: { bytes, length: bytes.length } }, index };
+}
+
+/** Decides what is printed round each match, as `grep -C` does. */
+class ContextWindow {
+  readonly #writer: EventWriter;
+  readonly #size: number;
+  #before: Pick<Place, "segment" | "index">[] = [];
+  #unsaved = 0;
+  #owed = 0;
+  #skipped = 0;
+  #hasPrinted = false;
+
+  constructor(writer: EventWriter, size: number) {
+    this.#writer = writer;
+    this.#size = size;
+  }
+
+  get isOwed(): boolean {
+    return this.#owed > 0;
+  }
+
+  match({ segment, index }: Place): void {
+    if (this.#hasPrinted && this.#skipped > this.#size) this.#writer.addGap();
+    if (this.#skipped) for (const held of this.#before.splice(0).slice(-this.#size)) this.#writer.add(held.segment, held.index);
+    this.#writer.add(segment, index);
+    this.#hasPrinted = true;
+    this.#owed = this.#size;
+    this.#skipped = this.#unsaved = 0;
+  }
+
+  other(place: Place): void {
+    if (this.#owed > 0) {
+      this.#owed--;
+      this.#writer.add(place.segment, place.index);
+      return;
+    }
+    this.#skipped++;
+    this.#unsaved++;
+    if (this.#before.push(place) > 2 * this.#size + 64) this.#before = this.#before.slice(-this.#size);
+  }
+
+  /** The segments read so far are about to be dropped. */
+  save(): void {
+    const held = this.#before.slice(-this.#size);
+    this.#before = held.map((place, at) => (at >= held.length - this.#unsaved ? detached(place as Place) : place));
+    this.#unsaved = 0;
+  }
+}
+
+/** One input can be printed a segment at a time. Several have to be judged first, and then merged. */
+async function* judgedLots(store: Store, segments: Segment[], filter: Filter, options: Options): AsyncGenerator<Judged[]> {
+  const lot: Judged[] = [];
+  for await (const judged of judgeAll(store, segments, filter, columnsToPrint(options))) {
+    if (store.inputs.length === 1) yield [judged];
+    else lot.push(judged);
+  }
+  yield lot;
+}
+
+/** Gives the number of matches printed. */
+export async function printInOrder(store: Store, filter: Filter, options: Options): Promise<number> {
+  const { limit = Number.POSITIVE_INFINITY, context = 0 } = options;
+  const writer = new EventWriter(formatOf(options));
+  const window = new ContextWindow(writer, context);
+  let printed = 0;
+  const isDone = (): boolean => printed >= limit && !window.isOwed;
+  for await (const segments of arrivals(store)) {
+    for await (const lot of judgedLots(store, segments, filter, options)) {
+      const failures = new Map(lot.map((judged) => [judged.segment, judged.failures]));
+      const failuresIn = (segment: Segment): Uint8Array => failures.get(segment) as Uint8Array;
+      const pick: Picker = context ? (_, index) => index : (segment, index) => nextMatch(failuresIn(segment), index, 1);
+      const chains = [...groupBy(failures.keys(), ({ input }) => input).values()].map((chain) => [chain, 0] as const);
+      for (const place of merge(chains, pick, 1)) {
+        if (isDone()) break;
+        if (printed < limit && (!context || failuresIn(place.segment)[place.index] === 0)) {
+          window.match(place);
+          printed++;
+        } else window.other(place);
+        if (writer.isFull) await writer.flush();
+      }
+      await writer.flush();
+      if (isDone()) return printed;
+    }
+    window.save();
+  }
+  return printed;
+}
+
+export async function printSlowestFirst(store: Store, filter: Filter, options: Options): Promise<number> {
+  const judged: Judged[] = [];
+  for await (const each of judgeAll(store, store.segments, filter, columnsToPrint(options))) judged.push(each);
+  const writer = new EventWriter(formatOf(options), { scattered: true });
+  let printed = 0;
+  for (const { segment, index } of slowestOf(judged, options.limit)) {
+    writer.add(segment, index);
+    printed++;
+    if (writer.isFull) await writer.flush();
+  }
+  await writer.flush();
+  return printed;
+}

@@ -1,0 +1,42 @@
+// `kaplore` on a terminal.
+import { DIAGNOSIS_COLUMNS } from "../analysis/findings/sightings.ts";
+import { parseQuery } from "../query/grammar.ts";
+import type { Store } from "../store/store.ts";
+import { DEFAULT_KEEP_BYTES, openStore, queryOf, timeBounds } from "./open.ts";
+import type { Options } from "./options.ts";
+
+/** Plain words are fuzzy at the prompt, so those of `-q` are quoted to stay exact. */
+function exactly(query: string): string {
+  const written = parseQuery(query, { fuzzy: false }).terms.map((term) =>
+    term.kind === "text" && !term.negated ? `"${term.text.replace(/["\\]/g, "\\$&")}"` : query.slice(term.start, term.end),
+  );
+  return written.join(" ");
+}
+
+const valueOption = (flag: string, value: string | number | undefined): string[] => (value === undefined ? [] : [flag, String(value)]);
+
+export async function showScreen(inputs: string[], options: Options): Promise<void> {
+  // A query that cannot be read is refused before the terminal is taken.
+  queryOf(options);
+  const isPipe = !inputs.length || inputs.includes("-");
+  const open = (follow: boolean): Promise<Store> =>
+    openStore(inputs, { ...options, follow }, {
+      needs: { columns: ["severity", "component", "kind", ...DIAGNOSIS_COLUMNS], probes: [] },
+      keepBytes: options.keep ?? (follow || isPipe ? DEFAULT_KEEP_BYTES : undefined),
+    });
+  const store = await open(Boolean(options.follow));
+  const { explore } = await import("../ui/explore.ts");
+  await explore({
+    store,
+    query: [...(options.query ?? []).map(exactly), ...(options.search ?? []), ...timeBounds(options)].join(" "),
+    following: Boolean(options.follow),
+    reopenFollowing: options.follow || isPipe ? undefined : () => open(true),
+    command: [
+      "kaplore",
+      ...valueOption("--year", options.year),
+      ...valueOption("--tz", options.tz),
+      ...(options.sudo ? ["--sudo"] : []),
+      ...inputs.map((input) => (/^-./.test(input) ? `./${input}` : input)),
+    ],
+  });
+}

@@ -1,0 +1,91 @@
+import { serverComponent } from "../kube/components.ts";
+import { asNamespace, namespaceInKey, namespaceInText } from "../kube/namespaces.ts";
+import { API_SERVER } from "../kube/programs.ts";
+import { componentOfWait } from "../kube/steps.ts";
+import { targetOf } from "../kube/urls.ts";
+import type { Fields, Request } from "./event.ts";
+import { asObject, asText, withinDepth } from "./json.ts";
+import { readStructured } from "./pairs.ts";
+import { fileStem, type LogRecord, readRecord } from "./record.ts";
+import { readRequest, traceUrl } from "./request.ts";
+import type { Surroundings } from "./surroundings.ts";
+import { type Symptom, symptomOf } from "./symptom.ts";
+import { readTraceHead, type TraceHead, traceField } from "./trace-head.ts";
+import { auditedWait, type MainWait, traceWait } from "./waits.ts";
+
+/** What one event means. Each part is worked out when it is first asked for, as most jobs need few of them. */
+export class Reading {
+  readonly record: LogRecord;
+  readonly trace: TraceHead | undefined;
+  readonly program: string;
+  readonly surroundings: Surroundings;
+  #request: Request | undefined | null = null;
+  #wait: MainWait | undefined | null = null;
+  #file: string | null = null;
+  #symptom: Symptom | undefined | null = null;
+
+  constructor(text: string, program: string, surroundings: Surroundings) {
+    this.record = readRecord(text);
+    this.trace = this.record.body[0] === "T" ? readTraceHead(this.record.body) : undefined;
+    this.program = program;
+    this.surroundings = surroundings;
+  }
+
+  get file(): string {
+    this.#file ??= fileStem(this.record.source);
+    return this.#file;
+  }
+
+  get request(): Request | undefined {
+    if (this.#request === null) this.#request = readRequest(this.record, this.trace);
+    return this.#request;
+  }
+
+  get durationMs(): number | undefined {
+    return (this.trace ?? this.request)?.durationMs;
+  }
+
+  get audit(): Fields | undefined {
+    return this.record.format === "audit" ? this.record.parts?.fields : undefined;
+  }
+
+  get wait(): MainWait | undefined {
+    if (this.#wait !== null) return this.#wait;
+    if (this.trace) this.#wait = traceWait(this.record.body, this.trace, this.surroundings);
+    else this.#wait = this.audit && auditedWait(this.audit, this.durationMs ?? 0);
+    return this.#wait;
+  }
+
+  get symptom(): Symptom | undefined {
+    if (this.#symptom === null) this.#symptom = symptomOf(this);
+    return this.#symptom;
+  }
+
+  get component(): string | undefined {
+    const { format, body, severity, parts } = this.record;
+    if (this.trace || format === "audit") {
+      if (this.wait) return componentOfWait(this.wait.wait);
+      return format === "audit" ? "audit" : this.request ? "http" : "trace";
+    }
+    const isTrouble = severity !== "info" || format !== "klog";
+    const known = this.program === API_SERVER ? serverComponent(this.file, body, isTrouble) : undefined;
+    return known ?? (this.file || asText(parts?.fields.logger));
+  }
+
+  get namespace(): string | undefined {
+    const { trace, audit } = this;
+    if (audit)
+      return asText(asObject(audit.objectRef).namespace) ?? asNamespace(targetOf(this.request?.url ?? "").namespace);
+    if (!trace) return namespaceInText(this.record.body);
+    const url = traceUrl(trace);
+    if (url) return asNamespace(targetOf(url).namespace);
+    const key = traceField(trace.fieldText, "key:") ?? trace.name.split("key=")[1]?.split(",")[0];
+    return key && namespaceInKey(key, trace.name.startsWith("List") && !trace.name.includes("recursive=false"));
+  }
+
+  get content(): { message: string; fields: Fields } {
+    const { parts, body } = this.record;
+    if (parts) return { message: parts.message, fields: withinDepth(parts.fields) as Fields };
+    return readStructured(body) ?? { message: body, fields: {} };
+  }
+}

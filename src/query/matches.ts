@@ -1,0 +1,28 @@
+// A query's matches for a client that reads each segment once, in order, and then lets it go.
+import type { Needs } from "../store/job.ts";
+import { inOrder } from "../store/pool.ts";
+import type { Segment } from "../store/segment.ts";
+import type { Store } from "../store/store.ts";
+import type { Filter } from "./filter.ts";
+
+export type Judged = { segment: Segment; failures: Uint8Array };
+
+/** Loading runs this far ahead of the reader, which is little enough to stay in the spool's memory. */
+const READ_AHEAD_BYTES = 4 * 2 ** 20;
+
+export function judgeAll(store: Store, segments: Iterable<Segment>, filter: Filter, also: Needs["columns"]): AsyncGenerator<Judged> {
+  const needs = { columns: [...new Set([...filter.needs.columns, ...also])], probes: filter.needs.probes };
+  return inOrder(segments, async (segment) => ({ segment, failures: filter.failuresIn(await store.ensure(segment, needs)) }));
+}
+
+/** Gives all the segments that have arrived, again and again until the inputs end, and drops each lot once used. */
+export async function* arrivals(store: Store): AsyncGenerator<Segment[]> {
+  store.pauseAtBytes = READ_AHEAD_BYTES;
+  for (;;) {
+    await store.until(() => store.eventCount || store.ended);
+    const { segments } = store;
+    if (!segments.length) return;
+    yield segments;
+    for (const { input, id } of segments) if (input.segments[0]?.id === id) store.dropFirst(input);
+  }
+}

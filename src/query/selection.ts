@@ -1,0 +1,220 @@
+// The live result of a query: filled in behind the scenes, and kept current as the store grows.
+import { addTo, sum } from "../collections.ts";
+import { Changing } from "../store/changing.ts";
+import { Fold } from "../store/fold.ts";
+import { type EventRef, ordinalAt, ordinalFrom, type Picker, type Place, merge, placeOf, walk } from "../store/order.ts";
+import { coded, numeric, type Segment } from "../store/segment.ts";
+import type { SegmentWatcher, Store } from "../store/store.ts";
+import { correctionsFor, fuzzyWords } from "./corrections.ts";
+import { type Correction, columnsFor, countMatches, countValues, Filter, nextMatch } from "./filter.ts";
+import type { Field, Query } from "./grammar.ts";
+import { highlighter, type Range } from "./highlights.ts";
+import { type Moment, resolveMoment } from "./moment.ts";
+import { type Matches, type Volume, volumeOf } from "./volume.ts";
+
+export type Landmark = "error" | "warning" | "slow";
+export type WalkOptions = { from?: EventRef; backward?: boolean; where?: Landmark };
+
+type Part = Matches & { byFacet: Uint32Array[] };
+
+/** The server traces whatever takes longer than this. */
+const SLOW_MS = 500;
+
+function landmarkTest(segment: Segment, landmark: Landmark): ((index: number) => boolean) | undefined {
+  if (landmark === "slow") {
+    const durations = numeric(segment, "duration");
+    const { ids, values } = coded(segment, "kind");
+    return durations.length ? (index) => durations[index] >= SLOW_MS && !values[ids[index]]?.includes("stream") : undefined;
+  }
+  const { ids, values } = coded(segment, "severity");
+  const wanted = values.map((severity) => severity === landmark || (landmark === "error" && severity === "fatal"));
+  return wanted.includes(true) ? (index) => wanted[ids[index]] : undefined;
+}
+
+export class Selection extends Changing {
+  readonly store: Store;
+  readonly query: Query;
+  count = 0;
+  corrections: Correction[] = [];
+  error?: Error;
+  /** Finds what the query looks for in a text. */
+  highlights: (text: string) => Range[];
+  readonly #facets: readonly Field[];
+  readonly #tallies: Map<string | null, number>[];
+  readonly #watchers = new Set<SegmentWatcher>();
+  readonly #closing = new AbortController();
+  #fold!: Fold<Part>;
+  #stopFold = (): void => {};
+  #moments = new Map<Moment, number>();
+  #isCorrecting: boolean;
+  #volume?: { key: string; volume: Volume };
+
+  constructor(store: Store, query: Query, { facets = [] }: { facets?: readonly Field[] } = {}) {
+    super();
+    this.store = store;
+    this.query = query;
+    this.#facets = facets;
+    this.#tallies = facets.map(() => new Map());
+    this.#isCorrecting = fuzzyWords(query).length > 0;
+    this.highlights = highlighter(query, []);
+    this.#resolveMoments();
+    this.#start();
+    void this.#settleMeanings();
+  }
+
+  get progress(): number {
+    return this.#fold.progress;
+  }
+
+  /** Every event that the store has so far has been judged. */
+  get settled(): boolean {
+    return this.#fold.isIdle && !(this.#isCorrecting && !this.error);
+  }
+
+  /** A facet's counts obey every term but its own. */
+  counts(field: Field): Map<string | null, number> {
+    return this.#tallies[this.#facets.indexOf(field)] ?? new Map();
+  }
+
+  has(ref: EventRef): boolean {
+    const place = placeOf(ref);
+    return place?.ordinal === ref.ordinal && this.failuresIn(place.segment)?.[place.index] === 0;
+  }
+
+  /** A byte for each event, which is 0 if it matches. Nothing if the segment is still to be judged. */
+  failuresIn(segment: Segment): Uint8Array | undefined {
+    return this.#fold.parts.get(segment.id)?.failures;
+  }
+
+  /** The matches in display order, from `from` itself on. */
+  walk({ from, backward, where }: WalkOptions = {}): Generator<Place> {
+    return walk(this.store.inputs, this.#picker(where), backward ? -1 : 1, from);
+  }
+
+  /** The first match at or after a time, or else the last. */
+  seek(time: number): EventRef | undefined {
+    const chains = this.store.inputs.map((input) => [input.segments, ordinalAt(input, time)] as const);
+    return merge(chains, this.#picker(), 1).next().value ?? this.walk({ backward: true }).next().value;
+  }
+
+  /** How many matches come before an event. */
+  rank(ref: EventRef): number {
+    return sum(this.store.inputs, (input) => {
+      const ordinal = ordinalFrom(input, ref);
+      return sum(input.segments, ({ id, first, count }) => {
+        const part = first < ordinal ? this.#fold.parts.get(id) : undefined;
+        if (!part) return 0;
+        return first + count <= ordinal ? part.count : countMatches(part.failures.subarray(0, ordinal - first));
+      });
+    });
+  }
+
+  histogram(start: number, end: number, bins: number): Volume {
+    const key = `${start} ${end} ${bins}`;
+    if (this.#volume?.key !== key) this.#volume = { key, volume: volumeOf(this.#fold.parts.values(), start, end, bins) };
+    return this.#volume.volume;
+  }
+
+  /** Tells of every segment that has been judged, and then of each change. */
+  watch(watcher: SegmentWatcher): () => void {
+    for (const { segment } of this.#fold.parts.values()) watcher.added(segment);
+    this.#watchers.add(watcher);
+    return () => this.#watchers.delete(watcher);
+  }
+
+  close(): void {
+    this.#closing.abort();
+    this.#stopFold();
+  }
+
+  #picker(where?: Landmark): Picker {
+    return (segment, from, step) => {
+      const part = this.#fold.parts.get(segment.id);
+      if (!part?.count) return -1;
+      let index = nextMatch(part.failures, from, step);
+      if (!where) return index;
+      const isLandmark = landmarkTest(part.segment, where);
+      for (; isLandmark && index >= 0 && index < part.failures.length; index += step) {
+        if (part.failures[index] === 0 && isLandmark(index)) return index;
+      }
+      return -1;
+    };
+  }
+
+  /** Whether any time in the query now means something else. */
+  #resolveMoments(): boolean {
+    const before = this.#moments;
+    const moments = this.query.terms.flatMap((term) => ("moment" in term ? [term.moment] : []));
+    this.#moments = new Map(moments.map((moment) => [moment, resolveMoment(moment, this.store)]));
+    return moments.some((moment) => !Object.is(before.get(moment), this.#moments.get(moment)));
+  }
+
+  /** Times and fuzzy words depend on the whole log. Once it has loaded they are settled, and then stay put. */
+  async #settleMeanings(): Promise<void> {
+    const { signal } = this.#closing;
+    try {
+      await this.store.until(() => this.store.loaded || signal.aborted);
+      if (!signal.aborted && this.#resolveMoments()) this.#start();
+      if (signal.aborted || !this.#isCorrecting) return;
+      this.corrections = await correctionsFor(this.store, this.query, signal);
+      this.highlights = highlighter(this.query, this.corrections);
+      this.#isCorrecting = false;
+      if (this.corrections.length && !signal.aborted) this.#start();
+    } catch (error) {
+      this.error = error as Error;
+    }
+    if (!signal.aborted) this.changed();
+  }
+
+  #start(): void {
+    this.#stopFold();
+    for (const { segment } of this.#fold?.parts.values() ?? []) this.#fold.dropped(segment);
+    const resolve = (moment: Moment): number => this.#moments.get(moment) ?? Number.NaN;
+    const filter = new Filter(this.query, { corrections: this.corrections, resolve }, this.#facets);
+    const columns = new Set([...filter.needs.columns, ...columnsFor([...this.#facets, "severity", "kind"]), "duration" as const]);
+    const fold = new Fold<Part>(this.store, {
+      needs: { columns: [...columns], probes: filter.needs.probes },
+      partOf: (segment) => this.#judge(segment, filter),
+      exchanged: (segment, added, removed) => this.#exchange(segment, added, removed),
+      progressed: () => this.changed(),
+      failed: (error) => {
+        this.error = error;
+        this.#stopFold();
+        this.changed();
+      },
+    });
+    const unwatch = this.store.watch(fold);
+    this.#stopFold = () => {
+      unwatch();
+      fold.close();
+    };
+    this.#fold = fold;
+    fold.work();
+  }
+
+  #judge(segment: Segment, filter: Filter): Part {
+    const failures = filter.failuresIn(segment);
+    const bySeverity = countValues(coded(segment, "severity"), failures);
+    const byFacet = this.#facets.map((field, facet) => {
+      const isFiltered = this.query.terms.some((term) => term.kind === "field" && term.field === field);
+      return field === "severity" && !isFiltered ? bySeverity : countValues(coded(segment, field), failures, 1 << facet);
+    });
+    return { segment, failures, bySeverity, byFacet, count: bySeverity.reduce((total, count) => total + count, 0) };
+  }
+
+  #exchange(segment: Segment, added: Part | undefined, removed: Part | undefined): void {
+    if (removed) this.#tally(removed, -1);
+    if (added) this.#tally(added, 1);
+    this.#volume = undefined;
+    for (const watcher of this.#watchers) watcher[added ? "added" : "dropped"](segment);
+  }
+
+  #tally({ segment, count, byFacet }: Part, sign: number): void {
+    this.count += sign * count;
+    this.#facets.forEach((field, facet) => {
+      const { values } = coded(segment, field);
+      const counts = byFacet[facet];
+      for (let id = 0; id < counts.length; id++) if (counts[id]) addTo(this.#tallies[facet], values[id], sign * counts[id]);
+    });
+  }
+}

@@ -1,0 +1,37 @@
+// Patterns that find text in any letter case. The `i` flag is no use on UTF-8 read as Latin-1, where it would fold bytes.
+
+const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+
+const asBytes = (text: string): string => Buffer.from(text).toString("latin1");
+
+function patternOf(text: string, encode: (text: string) => string): string {
+  return text.replace(/\s+|./gsu, (character) => {
+    // Collapsed text has one space where its intact twin has several, and quotes are escaped inside other quotes.
+    if (/\s/.test(character)) return "[ \\t\\n]+";
+    if (character === '"') return '\\\\*"';
+    const cases = [...new Set([character, character.toLowerCase(), character.toUpperCase()])].map(encode);
+    if (cases.length === 1) return escaped(cases[0]);
+    return cases.every(({ length }) => length === 1) ? `[${cases.join("")}]` : `(?:${cases.map(escaped).join("|")})`;
+  });
+}
+
+/** For a segment's bytes. */
+export const bytesPattern = (texts: readonly string[]): string => texts.map((text) => patternOf(text, asBytes)).join("|");
+
+/** For decoded text. */
+export const textPattern = (texts: readonly string[]): string => texts.map((text) => patternOf(text, String)).join("|");
+
+/** Whether a whole value matches, with `*` for any text. A regular expression would backtrack on many stars. */
+export function wildcardTest(pattern: string): (value: string) => boolean {
+  const [first, ...pieces] = pattern.split("*");
+  const last = pieces.pop();
+  if (last === undefined) return (value) => value === first;
+  return (value) => {
+    let at = value.startsWith(first) ? first.length : -1;
+    for (const piece of pieces) {
+      const found = at < 0 ? -1 : value.indexOf(piece, at);
+      at = found < 0 ? -1 : found + piece.length;
+    }
+    return at >= 0 && at <= value.length - last.length && value.endsWith(last);
+  };
+}

@@ -1,0 +1,24 @@
+/** Something that fills in over time, and says so. */
+export class Changing {
+  readonly #listeners = new Set<() => void>();
+
+  subscribe(listener: () => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  until(condition: () => unknown): Promise<void> {
+    if (condition()) return Promise.resolve();
+    return new Promise((resolve) => {
+      const stop = this.subscribe(() => {
+        if (!condition()) return;
+        stop();
+        resolve();
+      });
+    });
+  }
+
+  protected changed(): void {
+    for (const listener of this.#listeners) listener();
+  }
+}

@@ -1,0 +1,138 @@
+// The store keeps no object and no string per event: only typed arrays, and a small dictionary for each segment.
+import { componentOfWait } from "../kube/steps.ts";
+import { isStream } from "../kube/urls.ts";
+import type { Reading } from "../parse/reading.ts";
+import { clueText } from "../parse/symptom.ts";
+import { templateOf } from "../parse/template.ts";
+import { fromLatin1 } from "./text.ts";
+
+export type Whole = Uint8Array | Uint16Array | Uint32Array;
+/** Event `i` has the value `values[ids[i]]`. */
+export type Coded = { ids: Whole; values: (string | null)[] };
+
+/** The words that `is:` accepts, joined by spaces. */
+function kindOf({ trace, request, audit }: Reading): string | undefined {
+  if (!request) return trace && "trace";
+  if (isStream(request.verb, request.subresource)) return trace ? "request stream trace" : "request stream";
+  return trace ? "request trace" : audit ? "request audit" : "request";
+}
+
+const CODED = {
+  severity: (event) => event.record.severity,
+  component: (event) => event.component,
+  namespace: (event) => event.namespace,
+  source: (event) => event.record.source,
+  verb: (event) => event.request?.verb,
+  resource: (event) => event.request?.resource,
+  agent: (event) => event.request?.userAgent,
+  user: (event) => event.request?.user,
+  client: (event) => event.request?.client,
+  code: (event) => event.request?.code?.toString(),
+  audit: (event) => event.request?.auditId,
+  pattern: templateOf,
+  kind: kindOf,
+  wait: ({ wait }) => wait && componentOfWait(wait.wait),
+  symptom: (event) => event.symptom?.name,
+  clue: ({ symptom }) => symptom && clueText(symptom.clue),
+} satisfies Record<string, (event: Reading) => string | undefined>;
+
+/** Two 32-bit hashes cut to the 53 bits that a double holds, so that millions of ids can be joined without strings. */
+function fingerprint(id: string): number {
+  let high = 0x811c9dc5;
+  let low = id.length;
+  for (let index = 0; index < id.length; index++) {
+    high = Math.imul(high ^ id.charCodeAt(index), 0x01000193);
+    low = Math.imul(low ^ (low >>> 15) ^ id.charCodeAt(index), 0x5bd1e995);
+  }
+  return (high >>> 11) * 2 ** 32 + (low >>> 0);
+}
+
+const NUMERIC = {
+  duration: { Array: Float32Array, read: (event: Reading) => event.durationMs },
+  auditKey: {
+    Array: Float64Array,
+    read: ({ request }: Reading) => (request?.auditId ? fingerprint(request.auditId) : undefined),
+  },
+};
+
+export type CodedName = keyof typeof CODED;
+export type NumericName = keyof typeof NUMERIC;
+export type ColumnName = CodedName | NumericName;
+/** A numeric column has NaN for an event with no value. Either kind is left empty when all its events are alike. */
+export type Columns = Record<CodedName, Coded> & Record<NumericName, Float32Array | Float64Array>;
+
+export function narrowest(numbers: Uint32Array, largest: number): Whole {
+  if (largest < 2 ** 8) return new Uint8Array(numbers);
+  return largest < 2 ** 16 ? new Uint16Array(numbers) : numbers.slice();
+}
+
+export type ColumnBuilder = { add(event: Reading, index: number): void; finish(): Columns[ColumnName] };
+
+/** Working space that each column reuses from job to job. */
+const workspaces = new Map<string, Uint32Array>();
+
+class CodedBuilder implements ColumnBuilder {
+  readonly #read: (event: Reading) => string | undefined;
+  readonly #ids: Uint32Array;
+  readonly #dictionary = new Map<string, number>();
+  #lastValue: string | undefined;
+  #lastId = 0;
+
+  constructor(name: CodedName, count: number) {
+    this.#read = CODED[name];
+    if ((workspaces.get(name)?.length ?? -1) < count) workspaces.set(name, new Uint32Array(count * 2));
+    this.#ids = (workspaces.get(name) as Uint32Array).subarray(0, count);
+  }
+
+  add(event: Reading, index: number): void {
+    const value = this.#read(event) ?? "";
+    if (value !== this.#lastValue) {
+      let id = this.#dictionary.get(value);
+      if (id === undefined) {
+        id = this.#dictionary.size;
+        this.#dictionary.set(value, id);
+      }
+      this.#lastValue = value;
+      this.#lastId = id;
+    }
+    this.#ids[index] = this.#lastId;
+  }
+
+  finish(): Coded {
+    const values = Array.from(this.#dictionary.keys(), (value) => fromLatin1(value) || null);
+    return { ids: values.length > 1 ? narrowest(this.#ids, values.length - 1) : new Uint8Array(0), values };
+  }
+}
+
+class NumericBuilder implements ColumnBuilder {
+  readonly #column: (typeof NUMERIC)[NumericName];
+  readonly #count: number;
+  #numbers: Float32Array | Float64Array | undefined;
+
+  constructor(name: NumericName, count: number) {
+    this.#column = NUMERIC[name];
+    this.#count = count;
+  }
+
+  add(event: Reading, index: number): void {
+    const value = this.#column.read(event);
+    if (value === undefined) return;
+    this.#numbers ??= new this.#column.Array(this.#count).fill(Number.NaN);
+    this.#numbers[index] = value;
+  }
+
+  finish(): Float32Array | Float64Array {
+    return this.#numbers ?? new this.#column.Array(0);
+  }
+}
+
+export const columnBuilder = (name: ColumnName, count: number): ColumnBuilder =>
+  name in NUMERIC ? new NumericBuilder(name as NumericName, count) : new CodedBuilder(name as CodedName, count);
+
+let zeros = new Uint8Array(0);
+
+/** Shared by everyone, so never to be written to. */
+export function allZero(count: number): Uint8Array {
+  if (zeros.length < count) zeros = new Uint8Array(count * 2);
+  return zeros.subarray(0, count);
+}

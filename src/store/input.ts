@@ -1,0 +1,61 @@
+import { firstIndex } from "../collections.ts";
+import { API_SERVER, programIn } from "../kube/programs.ts";
+import { NO_ZONE } from "../parse/stamp.ts";
+import type { Source, SourceState } from "../sources/source.ts";
+import type { Clock } from "./clock.ts";
+import type { Segment } from "./segment.ts";
+
+/** How much of its start is searched for a sign of which program wrote a log. */
+export const PROGRAM_SAMPLE_BYTES = 256 * 1024;
+
+/** One source's events, in the order in which they were written. */
+export class Input {
+  readonly source: Source;
+  readonly name: string;
+  /** Its place among the store's inputs, which breaks ties of time. */
+  readonly index: number;
+  readonly clock: Clock;
+  readonly segments: Segment[] = [];
+  state: SourceState = "reading";
+  detail?: string;
+  /** Whatever had been written before it was opened has been indexed. */
+  isCaughtUp = false;
+  /** The bytes indexed where they lie, which the source knows nothing of. */
+  bytesInPlace = 0;
+  /** How many events it has had, with those that were let go. */
+  total = 0;
+  /** The program that wrote it, if the log gives that away. */
+  detectedProgram: string | undefined;
+  #sampled = 0;
+
+  constructor(source: Source, index: number, clock: Clock) {
+    this.source = source;
+    this.name = source.name;
+    this.index = index;
+    this.clock = clock;
+  }
+
+  get program(): string {
+    return this.detectedProgram ?? API_SERVER;
+  }
+
+  sample(bytes: Buffer): void {
+    if (this.detectedProgram || this.#sampled >= PROGRAM_SAMPLE_BYTES) return;
+    this.detectedProgram = programIn(bytes.toString("latin1", 0, PROGRAM_SAMPLE_BYTES));
+    this.#sampled += bytes.length;
+  }
+
+  /** The index of the segment that holds this event; -1 if it has been let go. */
+  placeOf(ordinal: number): number {
+    return firstIndex(this.segments.length, (place) => this.segments[place].first > ordinal) - 1;
+  }
+
+  /** How far the log's own clock is ahead of the axis, for an event that stated `zone`, if that is known. */
+  offsetAt(time: number, zone = this.clock.lastZone): number | undefined {
+    return this.clock.zone.offsetAt(time, this.clock.isWallClock ? NO_ZONE : zone);
+  }
+
+  fromWallClock(wall: number): number {
+    return this.clock.zone.fromWallClock(wall, this.clock.isWallClock ? NO_ZONE : this.clock.lastZone);
+  }
+}

@@ -1,0 +1,76 @@
+import type { Timing } from "./clock.ts";
+import { allZero, type Coded, type CodedName, type Columns, type NumericName, type Whole } from "./columns.ts";
+import type { Input } from "./input.ts";
+import type { Indexed, Located, Needs } from "./job.ts";
+import { type Hits, type Probe, probeKey } from "./probe.ts";
+import { borrowText } from "./text.ts";
+
+/** About a megabyte of whole events. Its text never changes; its columns are filled in as they are needed. */
+export type Segment = Omit<Located, "stamps"> & {
+  /** The newest segment of a live input is replaced as it grows, by one with the same id. */
+  id: number;
+  input: Input;
+  program: string;
+  /** The ordinal of its first event within the input. */
+  first: number;
+  count: number;
+  /** Event `i` began on line `lineBase + lines[i]`. */
+  lines: Whole;
+  lineBase: number;
+  timing?: Timing;
+  columns: Partial<Columns>;
+  hits: Map<string, Hits>;
+};
+
+export type CodedField = CodedName | "input" | "origin";
+
+/** The answers to this many recent searches are kept, so that deleting a letter or ticking a pane costs no reading. */
+const REMEMBERED_PROBES = 12;
+
+export function missingFrom(segment: Segment, { columns, probes }: Needs): Needs | undefined {
+  const missing = {
+    columns: columns.filter((name) => !segment.columns[name]),
+    probes: probes.filter((probe) => !segment.hits.has(probeKey(probe))),
+  };
+  return missing.columns.length || missing.probes.length ? missing : undefined;
+}
+
+/** `asked` are the probes that the result answers, and `wanted` those that must not be forgotten to make room. */
+export function absorb(segment: Segment, result: Indexed, asked: readonly Probe[], wanted = asked): void {
+  for (const column of Object.values(result.columns)) {
+    if ("ids" in column && !column.ids.length) column.ids = allZero(segment.count);
+  }
+  Object.assign(segment.columns, result.columns);
+  for (const [index, probe] of asked.entries()) segment.hits.set(probeKey(probe), result.hits[index]);
+  if (segment.hits.size <= REMEMBERED_PROBES) return;
+  const kept = new Set(wanted.map(probeKey));
+  for (const key of segment.hits.keys()) {
+    if (segment.hits.size > REMEMBERED_PROBES && !kept.has(key)) segment.hits.delete(key);
+  }
+}
+
+function present<Value>(value: Value | undefined, name: string): Value {
+  if (value === undefined) throw new Error(`${name} was read before it was asked for`);
+  return value;
+}
+
+export function coded({ columns, origins, input, count }: Segment, field: CodedField): Coded {
+  if (field === "input") return { ids: allZero(count), values: [input.name] };
+  if (field !== "origin") return present(columns[field], field);
+  return { ids: origins?.ids ?? allZero(count), values: origins?.names.map((name) => name || null) ?? [null] };
+}
+
+/** Empty if no event of the segment has a value. */
+export const numeric = (segment: Segment, name: NumericName): Float32Array | Float64Array =>
+  present(segment.columns[name], name);
+
+export const hitsOf = (segment: Segment, probe: Probe): Hits =>
+  present(segment.hits.get(probeKey(probe)), probe.source);
+
+export const timingOf = (segment: Segment): Timing => present(segment.timing, "time");
+
+export const eventEnd = ({ starts, count, text }: Segment, index: number): number =>
+  index + 1 < count ? starts[index + 1] : text.length;
+
+export const eventBytes = (segment: Segment, index: number): Buffer =>
+  borrowText(segment.text, segment.starts[index], eventEnd(segment, index));

@@ -1,0 +1,237 @@
+// The events of every input, as segments. The screen and the printers are its two clients.
+import { setMaxListeners } from "node:events";
+import { sum } from "../collections.ts";
+import type { Source, Sources } from "../sources/source.ts";
+import { Changing } from "./changing.ts";
+import { Clock } from "./clock.ts";
+import { Input } from "./input.ts";
+import type { Indexed, Needs } from "./job.ts";
+import { IN_PLACE_BYTES, loadInPlace } from "./load-in-place.ts";
+import type { Loading, NewSegment } from "./loader.ts";
+import { Pool } from "./pool.ts";
+import { absorb, missingFrom, type Segment, timingOf } from "./segment.ts";
+import { Spool } from "./spool.ts";
+import { writeTime, Zone } from "./zone.ts";
+
+export type StoreOptions = {
+  /** Worked out while loading, which saves reading the text again. Anything else can be asked for later. */
+  needs?: Needs;
+  /** Times cannot be asked for later. Only a job that never looks at them should leave them out. */
+  untimed?: (sourceCount: number) => boolean;
+  year?: number;
+  tz?: string;
+  follow?: boolean;
+  /** Past this much text, the oldest events are let go. */
+  keepBytes?: number;
+  /** Each segment is read once and then dropped, so none may be replaced. */
+  readOnce?: boolean;
+};
+
+export type SegmentWatcher = { added(segment: Segment): void; dropped(segment: Segment): void };
+export type Span = { start: number; end: number };
+
+const FILES_AT_ONCE = 8;
+/** Very short lines cost more in columns than in text. */
+const LEAST_BYTES_PER_EVENT = 48;
+const weightOf = ({ text, count }: Segment): number => Math.max(text.length, count * LEAST_BYTES_PER_EVENT);
+
+export class Store extends Changing {
+  readonly inputs: Input[] = [];
+  readonly notes: string[];
+  readonly options: StoreOptions;
+  readonly pool = new Pool();
+  eventCount = 0;
+  droppedCount = 0;
+  heldBytes = 0;
+  /** Loading waits while more than this is held, so that a slow reader slows the source. */
+  pauseAtBytes = Number.POSITIVE_INFINITY;
+  /** Every input has ended, and no more will come. */
+  ended = false;
+  /** The first failure. What was read before it is still here. */
+  error?: Error;
+  readonly #sources: Sources;
+  readonly #spool: Spool;
+  readonly #zone: Zone;
+  readonly #watchers = new Set<SegmentWatcher>();
+  readonly #closing = new AbortController();
+  #nextId = 0;
+  #loaded = false;
+
+  constructor(sources: Sources, options: StoreOptions = {}) {
+    super();
+    this.#sources = sources;
+    this.options = options;
+    this.notes = [...sources.notes];
+    this.#spool = new Spool(options.keepBytes ?? Number.POSITIVE_INFINITY);
+    this.#zone = new Zone(options.tz);
+    setMaxListeners(0, this.#closing.signal);
+    void this.#loadAll();
+  }
+
+  /** Whatever had been written before kaplore started has been indexed. */
+  get loaded(): boolean {
+    this.#loaded ||= this.inputs.every((input) => input.isCaughtUp);
+    return this.#loaded;
+  }
+
+  /** From 0 to 1, if every input knows its length. */
+  get progress(): number | undefined {
+    if (!this.inputs.every(({ source }) => source.progress)) return undefined;
+    const read = sum(this.inputs, ({ source, bytesInPlace }) => Math.max(bytesInPlace, source.progress?.read ?? 0));
+    return Math.min(1, read / (sum(this.inputs, ({ source }) => source.progress?.total ?? 0) || 1));
+  }
+
+  get segments(): Segment[] {
+    return this.inputs.flatMap(({ segments }) => segments);
+  }
+
+  /** From the earliest event to the latest. Nothing if no event has a time. */
+  span(segments: readonly Segment[] = this.segments): Span | undefined {
+    let start = Number.POSITIVE_INFINITY;
+    let end = Number.NEGATIVE_INFINITY;
+    for (const segment of segments) {
+      start = Math.min(start, timingOf(segment).earliest);
+      end = Math.max(end, timingOf(segment).latest);
+    }
+    return start <= end ? { start, end } : undefined;
+  }
+
+  /** By the clock of the first input. */
+  formatTime(time: number, digits?: number): string {
+    return writeTime(time, this.inputs[0]?.offsetAt(time), digits);
+  }
+
+  /** Tells of every segment there is, and then of each change. A segment is added again when its times move. */
+  watch(watcher: SegmentWatcher): () => void {
+    for (const segment of this.segments) watcher.added(segment);
+    this.#watchers.add(watcher);
+    return () => this.#watchers.delete(watcher);
+  }
+
+  async ensure(segment: Segment, needs: Needs, signal?: AbortSignal): Promise<Segment> {
+    for (let missing = missingFrom(segment, needs); missing; missing = missingFrom(segment, needs)) {
+      absorb(segment, await this.examine(segment, missing, signal), missing.probes, needs.probes);
+    }
+    return segment;
+  }
+
+  examine(segment: Segment, needs: Needs & { wordsWith?: string }, signal?: AbortSignal): Promise<Indexed> {
+    const { text, leadIn, starts, origins, program } = segment;
+    return this.pool.run({ ...needs, program, located: { text, leadIn, starts, origins } }, signal);
+  }
+
+  /** Lets the oldest segment of an input go. */
+  dropFirst(input: Input): void {
+    const segment = input.segments.shift();
+    if (!segment) return;
+    this.#count(segment, -1);
+    this.droppedCount += segment.count;
+    this.#spool.release(segment.text);
+    for (const watcher of this.#watchers) watcher.dropped(segment);
+    this.changed();
+  }
+
+  close(): void {
+    if (this.#closing.signal.aborted) return;
+    this.#sources.close();
+    this.pool.close();
+    this.#closing.abort();
+    this.#spool.close();
+  }
+
+  async #loadAll(): Promise<void> {
+    const waiting = this.#sources.initial.map((source) => this.#inputFor(source)).reverse();
+    const work = async (): Promise<void> => {
+      for (let input = waiting.pop(); input; input = waiting.pop()) await this.#load(input);
+    };
+    const running = Array.from({ length: this.options.follow ? waiting.length : FILES_AT_ONCE }, work);
+    for await (const source of this.#sources.later) running.push(this.#load(this.#inputFor(source)));
+    await Promise.all(running);
+    this.ended = true;
+    this.changed();
+  }
+
+  #inputFor(source: Source): Input {
+    const { year, follow } = this.options;
+    const writtenBy = (): number => Math.min(Date.now(), (!follow && source.modified) || Date.now());
+    const input = new Input(source, this.inputs.length, new Clock(year, this.#zone, writtenBy));
+    this.inputs.push(input);
+    return input;
+  }
+
+  async #load(input: Input): Promise<void> {
+    const { needs = { columns: [], probes: [] }, untimed, readOnce } = this.options;
+    const { signal } = this.#closing;
+    const loading: Loading = {
+      input,
+      signal,
+      pool: this.pool,
+      spool: this.#spool,
+      mayGrow: !readOnce,
+      task: () => ({ ...needs, timed: !untimed?.(this.#sources.initial.length), program: input.program }),
+      add: (segment, indexed, replacesLast) => this.#add(input, segment, indexed, replacesLast),
+      room: () => this.until(() => this.heldBytes <= this.pauseAtBytes),
+      note: (text) => this.#note(text.includes(input.name) ? text : `${input.name}: ${text}`),
+      changed: () => this.changed(),
+    };
+    try {
+      const { path, progress } = input.source;
+      const isInPlace = path !== undefined && (progress?.total ?? 0) >= IN_PLACE_BYTES;
+      const rest = isInPlace ? await loadInPlace(loading, path) : undefined;
+      if (!isInPlace || rest) await (await import("./load-stream.ts")).loadStream(loading, rest);
+    } catch (error) {
+      if (!signal.aborted) this.error ??= error as Error;
+    }
+    input.state = "ended";
+    input.isCaughtUp = true;
+    this.changed();
+  }
+
+  #note(text: string): void {
+    if (!this.notes.includes(text)) this.notes.push(text);
+    this.changed();
+  }
+
+  #count(segment: Segment, sign: number): void {
+    this.eventCount += sign * segment.count;
+    this.heldBytes += sign * weightOf(segment);
+  }
+
+  #add(input: Input, found: NewSegment, indexed: Indexed, replacesLast = false): void {
+    const { segments } = input;
+    const replaced = replacesLast ? segments.pop() : undefined;
+    if (replaced) this.#count(replaced, -1);
+    const id = replaced?.id ?? this.#nextId++;
+    const first = replaced?.first ?? input.total;
+    const count = found.starts.length;
+    const settled =
+      indexed.stated && input.clock.add(indexed.stated, () => segments.map(timingOf), segments.at(-1)?.timing);
+    const segment: Segment = {
+      ...found,
+      id,
+      input,
+      first,
+      count,
+      timing: settled?.timing,
+      columns: {},
+      hits: new Map(),
+    };
+    absorb(segment, indexed, this.options.needs?.probes ?? []);
+    segments.push(segment);
+    input.total = first + count;
+    this.#count(segment, 1);
+    for (const each of settled?.isRevised ? segments : [segment])
+      for (const watcher of this.#watchers) watcher.added(each);
+    this.#letOldestGo();
+    this.changed();
+  }
+
+  #letOldestGo(): void {
+    while (this.heldBytes > (this.options.keepBytes ?? Number.POSITIVE_INFINITY)) {
+      // The newest segment of an input that goes on may be about to be replaced.
+      const candidates = this.inputs.filter(({ segments, state }) => segments.length > Number(state !== "ended"));
+      if (!candidates.length) return;
+      this.dropFirst(candidates.reduce((a, b) => (a.segments[0].id < b.segments[0].id ? a : b)));
+    }
+  }
+}

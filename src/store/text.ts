@@ -1,0 +1,41 @@
+import { readSync } from "node:fs";
+import { UserError } from "../errors.ts";
+
+/** Where a segment's text lies: in an open file, which every thread can read, or in memory. */
+export type Text = { length: number } & ({ fd: number; offset: number } | { bytes: Uint8Array });
+
+export class TextGoneError extends UserError {
+  constructor() {
+    super("the log was truncated after it was opened; open it again, with -f if it is still being written");
+  }
+}
+
+let scratch = Buffer.allocUnsafeSlow(0);
+
+/** The buffer is valid only until the next call: one is reused, as a new megabyte per job would pile up. */
+export function borrowText(text: Text, from = 0, to = text.length): Buffer {
+  const length = to - from;
+  if ("bytes" in text) return Buffer.from(text.bytes.buffer, text.bytes.byteOffset + from, length);
+  if (scratch.length < length) scratch = Buffer.allocUnsafeSlow(Math.ceil(length * 1.25));
+  if (readSync(text.fd, scratch, 0, length, text.offset + from) < length) throw new TextGoneError();
+  return scratch.subarray(0, length);
+}
+
+/** How much of the text before a segment counts as the surroundings of its first events. */
+const LEAD_IN_BYTES = 32 * 1024;
+
+export function leadInFrom(text: Text): Text {
+  const length = Math.min(text.length, LEAD_IN_BYTES);
+  const from = text.length - length;
+  if ("fd" in text) return { fd: text.fd, offset: text.offset + from, length };
+  return { bytes: new Uint8Array(text.bytes.subarray(from)), length };
+}
+
+/** One event of a block read as Latin-1 or already decoded, less its final newline and any blank lines. */
+export function eventText(text: string, start: number, end: number): string {
+  let last = end;
+  while (last > start && text.charCodeAt(last - 1) === 10) last--;
+  return text.slice(start, last);
+}
+
+export const fromLatin1 = (text: string): string => Buffer.from(text, "latin1").toString();

@@ -1,0 +1,47 @@
+// Between the store's time axis and the clock on the wall. The axis is UTC where the zone is known.
+import { tzOffset } from "@date-fns/tz/tzOffset";
+import { DAY, hasZone, MINUTE, QUARTER } from "../parse/stamp.ts";
+
+const pad = (value: number, width = 2): string => String(value).padStart(width, "0");
+
+let lastSecond = Number.NaN;
+let lastSecondText = "";
+
+/** ISO 8601, to the microsecond unless fewer digits are asked for. `offset` is in milliseconds, if it is known. */
+export function writeTime(time: number, offset: number | undefined, digits = 6): string {
+  const micros = Math.round((time + (offset ?? 0)) * 1000);
+  const second = Math.floor(micros / 1e6);
+  if (second !== lastSecond) {
+    lastSecond = second;
+    lastSecondText = new Date(second * 1000).toISOString().slice(0, -4);
+  }
+  const clock = lastSecondText + pad(micros - second * 1e6, 6).slice(0, digits);
+  if (offset === undefined) return clock;
+  const minutes = Math.round(Math.abs(offset) / MINUTE);
+  return `${clock}${offset < 0 ? "-" : "+"}${pad(Math.floor(minutes / 60))}:${pad(minutes % 60)}`;
+}
+
+/** The zone that the user named, if any. */
+export class Zone {
+  readonly name: string | undefined;
+  #last = { quarter: Number.NaN, offset: 0 };
+
+  constructor(name: string | undefined) {
+    this.name = name;
+  }
+
+  /** How far the wall clock is ahead of the axis, for an event that stated `zone`. Nothing if that is unknown. */
+  offsetAt(time: number, zone: number): number | undefined {
+    if (!this.name) return hasZone(zone) ? zone * QUARTER : undefined;
+    const quarter = Math.floor(time / QUARTER);
+    if (quarter !== this.#last.quarter) this.#last = { quarter, offset: tzOffset(this.name, new Date(time)) * MINUTE };
+    return this.#last.offset;
+  }
+
+  /** When the clocks go back an hour happens twice: it is the first, unless the log has already passed that. */
+  fromWallClock(wall: number, zone: number, notBefore = Number.NEGATIVE_INFINITY): number {
+    const candidates = [wall - DAY, wall + DAY].map((near) => wall - (this.offsetAt(near, zone) ?? 0));
+    const real = candidates.filter((time) => time + (this.offsetAt(time, zone) ?? 0) === wall);
+    return real.find((time) => time >= notBefore) ?? real.at(-1) ?? candidates[0];
+  }
+}
