@@ -8,7 +8,10 @@ import type { Query } from "./grammar.ts";
 import { bytesPattern } from "./text-pattern.ts";
 
 /** A segment that is let go during the search has nothing to add to it. */
-function eachSegment<Result>(store: Store, run: (segment: Segment) => Promise<Result>): AsyncGenerator<Result | undefined> {
+function eachSegment<Result>(
+  store: Store,
+  run: (segment: Segment) => Promise<Result>,
+): AsyncGenerator<Result | undefined> {
   return inOrder(store.segments, (segment) =>
     run(segment).catch((error) => (segment.input.placeOf(segment.first) < 0 ? undefined : Promise.reject(error))),
   );
@@ -17,7 +20,8 @@ function eachSegment<Result>(store: Store, run: (segment: Segment) => Promise<Re
 async function occurs(store: Store, word: string, signal?: AbortSignal): Promise<boolean> {
   const probe = textProbe([word]);
   const needs = { columns: [], probes: [probe] };
-  const search = async (segment: Segment): Promise<number> => hitsOf(await store.ensure(segment, needs, signal), probe).count;
+  const search = async (segment: Segment): Promise<number> =>
+    hitsOf(await store.ensure(segment, needs, signal), probe).count;
   for await (const count of eachSegment(store, search)) if (count) return true;
   return false;
 }

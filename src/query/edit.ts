@@ -29,7 +29,9 @@ function replaced(query: string, terms: Term[], replacement: string): string {
 }
 
 function listed(query: string, field: Field, negated: boolean): { terms: Term[]; values: string[] } {
-  const terms = readableTerms(query).filter((each) => each.kind === "field" && each.field === field && each.negated === negated);
+  const terms = readableTerms(query).filter(
+    (each) => each.kind === "field" && each.field === field && each.negated === negated,
+  );
   return { terms, values: terms.flatMap((each) => ("values" in each ? each.values : [])) };
 }
 

@@ -31,7 +31,7 @@ function markWhere({ ids }: Coded, marks: Uint8Array, failures: Uint8Array): voi
 function codedCheck(field: CodedField, test: ValueTest, negated: boolean): Check {
   return {
     needs: { columns: columnsFor([field]) },
-    run(segment, failures, mark) {
+    run(segment, failures, mark): void {
       const column = coded(segment, field);
       const marks = new Uint8Array(column.values.length);
       for (let id = 0; id < marks.length; id++) if (test(column.values[id]) === negated) marks[id] = mark;
@@ -43,18 +43,25 @@ function codedCheck(field: CodedField, test: ValueTest, negated: boolean): Check
 function probeCheck(probe: Probe, negated: boolean): Check {
   return {
     needs: { probes: [probe] },
-    run(segment, failures, mark) {
+    run(segment, failures, mark): void {
       const hits = hitsOf(segment, probe);
       const failing = Number(negated);
       if (hits.count) {
-        for (let index = 0; index < failures.length; index++) if (isHit(hits, index) === failing) failures[index] |= mark;
+        for (let index = 0; index < failures.length; index++)
+          if (isHit(hits, index) === failing) failures[index] |= mark;
       } else if (!negated) failures.fill(mark);
     },
   };
 }
 
 /** An event with no number is in no range. */
-function markOutside(numbers: ArrayLike<number>, low: number, high: number, negated: boolean, failures: Uint8Array): void {
+function markOutside(
+  numbers: ArrayLike<number>,
+  low: number,
+  high: number,
+  negated: boolean,
+  failures: Uint8Array,
+): void {
   for (let index = 0; index < numbers.length; index++) {
     if ((numbers[index] >= low && numbers[index] <= high) === negated) failures[index] |= OTHER;
   }
@@ -82,7 +89,7 @@ function boundCheck(kind: "since" | "until", time: number, negated: boolean): Ch
 function duringCheck(moment: number, negated: boolean): Check {
   return {
     needs: { columns: ["duration"] },
-    run(segment, failures, mark) {
+    run(segment, failures, mark): void {
       const { times } = timingOf(segment);
       const durations = numeric(segment, "duration");
       for (let index = 0; index < failures.length; index++) {
@@ -98,8 +105,16 @@ export const textProbe = (texts: readonly string[]): Probe => ({ kind: "text", s
 
 /** Nearly every request has an id of its own, so a column of them would weigh as much as the log. */
 function auditProbe(ids: readonly string[]): Probe {
-  const values = ids.map((id) => id.split("*").map((piece) => bytesPattern([piece])).join('[^\\s",]*'));
-  return { kind: "text", source: `audit-?(?:id|ID)\\\\?"?[=:] ?\\\\?"?(?=[^\\s",\\\\])(?:${values.join("|")})(?![\\w-])` };
+  const values = ids.map((id) =>
+    id
+      .split("*")
+      .map((piece) => bytesPattern([piece]))
+      .join('[^\\s",]*'),
+  );
+  return {
+    kind: "text",
+    source: `audit-?(?:id|ID)\\\\?"?[=:] ?\\\\?"?(?=[^\\s",\\\\])(?:${values.join("|")})(?![\\w-])`,
+  };
 }
 
 export const spellingsOf = (word: string, corrections: readonly Correction[]): string[] =>
@@ -117,7 +132,10 @@ function checkFor(term: Term, { corrections, resolve }: Meanings): Check {
     case "pair": {
       // JSON logging splits `namespace/name` in two, so only one piece of the value is sure to be in the text.
       const [piece] = term.value.split(/[^\w.-]/).sort((a, b) => b.length - a.length);
-      return probeCheck({ kind: "pair", source: bytesPattern([piece || term.key]), key: term.key, value: term.value }, negated);
+      return probeCheck(
+        { kind: "pair", source: bytesPattern([piece || term.key]), key: term.key, value: term.value },
+        negated,
+      );
     }
     case "field":
       if (term.field === "audit") return probeCheck(auditProbe(term.values), negated);

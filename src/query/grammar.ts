@@ -5,8 +5,21 @@ import { readDuration } from "../parse/go.ts";
 import { type Moment, parseMoment } from "./moment.ts";
 
 export const FIELDS = [
-  "severity", "component", "namespace", "source", "input", "origin", "verb", "resource",
-  "agent", "user", "client", "code", "audit", "pattern", "symptom",
+  "severity",
+  "component",
+  "namespace",
+  "source",
+  "input",
+  "origin",
+  "verb",
+  "resource",
+  "agent",
+  "user",
+  "client",
+  "code",
+  "audit",
+  "pattern",
+  "symptom",
 ] as const;
 export type Field = (typeof FIELDS)[number];
 
@@ -45,7 +58,8 @@ const QUOTED = /"((?:[^"\\]|\\.)*)"/gs;
 const TERM = /(?:"(?:[^"\\]|\\.)*"|[^\s"])+(?:".*)?|".*/gs;
 const LISTED = /(?:"(?:[^"\\]|\\.)*"|[^,"])+/gs;
 
-const unquoted = (text: string): string => text.replace(QUOTED, (_, inner: string) => inner.replace(/\\(["\\])/g, "$1"));
+const unquoted = (text: string): string =>
+  text.replace(QUOTED, (_, inner: string) => inner.replace(/\\(["\\])/g, "$1"));
 
 function valuesIn(list: string, name: string): string[] {
   const values = (list.match(LISTED) ?? []).map(unquoted);
@@ -76,11 +90,13 @@ function regexIn(written: string): Condition {
 
 function namedCondition(name: string, value: string): Condition | undefined {
   const field = fieldNamed(name);
-  if (field === "severity") return { kind: "field", field, values: valuesIn(value, name).map((each) => oneOf(SEVERITIES, each)) };
+  if (field === "severity")
+    return { kind: "field", field, values: valuesIn(value, name).map((each) => oneOf(SEVERITIES, each)) };
   if (field) return { kind: "field", field, values: valuesIn(value, name) };
   if (name === "is") return { kind: "is", values: valuesIn(value, name).map((each) => oneOf(KINDS, each)) };
   if (name === "re") return regexIn(value);
-  if (name === "since" || name === "until" || name === "during") return { kind: name, moment: parseMoment(unquoted(value)) };
+  if (name === "since" || name === "until" || name === "during")
+    return { kind: name, moment: parseMoment(unquoted(value)) };
   return undefined;
 }
 

@@ -32,7 +32,9 @@ export function highlighter({ terms }: Query, corrections: readonly Correction[]
     if (term.kind === "fuzzy") return spellingsOf(term.text, corrections);
     return term.kind === "text" ? [term.text] : term.kind === "pair" && term.value ? [term.value] : [];
   });
-  const finders = wanted.flatMap((term) => (term.kind === "regex" ? [guarded(new RegExp(term.source, `${term.flags}g`))] : []));
+  const finders = wanted.flatMap((term) =>
+    term.kind === "regex" ? [guarded(new RegExp(term.source, `${term.flags}g`))] : [],
+  );
   const words = new RegExp(textPattern(texts.sort((a, b) => b.length - a.length)), "g");
   if (texts.length) finders.push((text) => findAll(words, text));
   return (text) => {

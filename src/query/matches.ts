@@ -10,9 +10,17 @@ export type Judged = { segment: Segment; failures: Uint8Array };
 /** Loading runs this far ahead of the reader, which is little enough to stay in the spool's memory. */
 const READ_AHEAD_BYTES = 4 * 2 ** 20;
 
-export function judgeAll(store: Store, segments: Iterable<Segment>, filter: Filter, also: Needs["columns"]): AsyncGenerator<Judged> {
+export function judgeAll(
+  store: Store,
+  segments: Iterable<Segment>,
+  filter: Filter,
+  also: Needs["columns"],
+): AsyncGenerator<Judged> {
   const needs = { columns: [...new Set([...filter.needs.columns, ...also])], probes: filter.needs.probes };
-  return inOrder(segments, async (segment) => ({ segment, failures: filter.failuresIn(await store.ensure(segment, needs)) }));
+  return inOrder(segments, async (segment) => ({
+    segment,
+    failures: filter.failuresIn(await store.ensure(segment, needs)),
+  }));
 }
 
 /** Gives all the segments that have arrived, again and again until the inputs end, and drops each lot once used. */

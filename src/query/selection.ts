@@ -2,7 +2,16 @@
 import { addTo, sum } from "../collections.ts";
 import { Changing } from "../store/changing.ts";
 import { Fold } from "../store/fold.ts";
-import { type EventRef, ordinalAt, ordinalFrom, type Picker, type Place, merge, placeOf, walk } from "../store/order.ts";
+import {
+  type EventRef,
+  merge,
+  ordinalAt,
+  ordinalFrom,
+  type Picker,
+  type Place,
+  placeOf,
+  walk,
+} from "../store/order.ts";
 import { coded, numeric, type Segment } from "../store/segment.ts";
 import type { SegmentWatcher, Store } from "../store/store.ts";
 import { correctionsFor, fuzzyWords } from "./corrections.ts";
@@ -24,7 +33,9 @@ function landmarkTest(segment: Segment, landmark: Landmark): ((index: number) =>
   if (landmark === "slow") {
     const durations = numeric(segment, "duration");
     const { ids, values } = coded(segment, "kind");
-    return durations.length ? (index) => durations[index] >= SLOW_MS && !values[ids[index]]?.includes("stream") : undefined;
+    return durations.length
+      ? (index) => durations[index] >= SLOW_MS && !values[ids[index]]?.includes("stream")
+      : undefined;
   }
   const { ids, values } = coded(segment, "severity");
   const wanted = values.map((severity) => severity === landmark || (landmark === "error" && severity === "fatal"));
@@ -111,7 +122,8 @@ export class Selection extends Changing {
 
   histogram(start: number, end: number, bins: number): Volume {
     const key = `${start} ${end} ${bins}`;
-    if (this.#volume?.key !== key) this.#volume = { key, volume: volumeOf(this.#fold.parts.values(), start, end, bins) };
+    if (this.#volume?.key !== key)
+      this.#volume = { key, volume: volumeOf(this.#fold.parts.values(), start, end, bins) };
     return this.#volume.volume;
   }
 
@@ -171,7 +183,11 @@ export class Selection extends Changing {
     for (const { segment } of this.#fold?.parts.values() ?? []) this.#fold.dropped(segment);
     const resolve = (moment: Moment): number => this.#moments.get(moment) ?? Number.NaN;
     const filter = new Filter(this.query, { corrections: this.corrections, resolve }, this.#facets);
-    const columns = new Set([...filter.needs.columns, ...columnsFor([...this.#facets, "severity", "kind"]), "duration" as const]);
+    const columns = new Set([
+      ...filter.needs.columns,
+      ...columnsFor([...this.#facets, "severity", "kind"]),
+      "duration" as const,
+    ]);
     const fold = new Fold<Part>(this.store, {
       needs: { columns: [...columns], probes: filter.needs.probes },
       partOf: (segment) => this.#judge(segment, filter),
@@ -197,7 +213,9 @@ export class Selection extends Changing {
     const bySeverity = countValues(coded(segment, "severity"), failures);
     const byFacet = this.#facets.map((field, facet) => {
       const isFiltered = this.query.terms.some((term) => term.kind === "field" && term.field === field);
-      return field === "severity" && !isFiltered ? bySeverity : countValues(coded(segment, field), failures, 1 << facet);
+      return field === "severity" && !isFiltered
+        ? bySeverity
+        : countValues(coded(segment, field), failures, 1 << facet);
     });
     return { segment, failures, bySeverity, byFacet, count: bySeverity.reduce((total, count) => total + count, 0) };
   }
@@ -214,7 +232,8 @@ export class Selection extends Changing {
     this.#facets.forEach((field, facet) => {
       const { values } = coded(segment, field);
       const counts = byFacet[facet];
-      for (let id = 0; id < counts.length; id++) if (counts[id]) addTo(this.#tallies[facet], values[id], sign * counts[id]);
+      for (let id = 0; id < counts.length; id++)
+        if (counts[id]) addTo(this.#tallies[facet], values[id], sign * counts[id]);
     });
   }
 }

@@ -16,7 +16,8 @@ function patternOf(text: string, encode: (text: string) => string): string {
 }
 
 /** For a segment's bytes. */
-export const bytesPattern = (texts: readonly string[]): string => texts.map((text) => patternOf(text, asBytes)).join("|");
+export const bytesPattern = (texts: readonly string[]): string =>
+  texts.map((text) => patternOf(text, asBytes)).join("|");
 
 /** For decoded text. */
 export const textPattern = (texts: readonly string[]): string => texts.map((text) => patternOf(text, String)).join("|");
