@@ -1,3 +1,5 @@
+import type { EventRef } from "../../store/order.ts";
+
 export const FINDING_SEVERITIES = ["critical", "warning", "notice"] as const;
 export type FindingSeverity = (typeof FINDING_SEVERITIES)[number];
 
@@ -17,6 +19,8 @@ export type Finding = {
   details: string[];
   /** Selects the evidence. */
   query: string;
+  /** The first event of the evidence. */
+  example?: EventRef;
   /** The next thing to check. */
   advice: string;
   /** It had not stopped when the log ends. */

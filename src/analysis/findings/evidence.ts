@@ -1,0 +1,160 @@
+// What the rules reason from: each symptom's episodes over the whole log, and the findings made so far.
+import { addTo, entryOf, firstIndex, largestFirst, sum } from "../../collections.ts";
+import { SECOND } from "../../parse/stamp.ts";
+import { type Clue, INNER_TRACE, readClue } from "../../parse/symptom.ts";
+import { term } from "../../query/edit.ts";
+import type { Span } from "../../store/store.ts";
+import type { Episode, Finding } from "./finding.ts";
+import { type Lives, livesIn } from "./lives.ts";
+import { type Burst, gapOf, type Sightings, splitSymptom } from "./sightings.ts";
+
+export type SeenEpisode = Episode & { bursts: Burst[] };
+/** One kind of symptom, with one subject. */
+export type Trouble = { kind: string; subject: string | null; episodes: SeenEpisode[] };
+export type Rule = (evidence: Evidence) => Finding[];
+export type Verdict = Pick<Finding, "severity" | "title" | "advice"> & Partial<Finding>;
+
+export const countOf = ({ episodes }: { episodes: Episode[] }): number => sum(episodes, ({ count }) => count);
+
+export const burstsOf = ({ episodes }: Trouble): Burst[] => episodes.flatMap(({ bursts }) => bursts);
+
+export const worstMsOf = (trouble: Trouble): number =>
+  burstsOf(trouble).reduce((worst, { worstMs }) => Math.max(worst, worstMs), 0);
+
+/** From its first sighting to its last. */
+export const lengthOf = ({ episodes }: { episodes: Episode[] }): number =>
+  episodes[episodes.length - 1].end - episodes[0].start;
+
+/** Makes a test of whether a time span comes within `slack` of any of these. */
+export function touches(spans: readonly Span[], slack = 0): (span: Span) => boolean {
+  const sorted = spans.toSorted((a, b) => a.start - b.start);
+  const reached: number[] = [];
+  for (const { end } of sorted) reached.push(Math.max(end, reached.at(-1) ?? end));
+  return ({ start, end }) =>
+    reached[firstIndex(sorted.length, (at) => sorted[at].start > end + slack) - 1] >= start - slack;
+}
+
+/** Makes a test of whether a time span lies wholly inside any of these. */
+export function within(spans: readonly Span[]): (span: Span) => boolean {
+  const isInside = touches(spans);
+  return ({ start, end }) => isInside({ start, end: start }) && isInside({ start: end, end });
+}
+
+export class Evidence {
+  readonly lives: Lives;
+  readonly findings: Finding[] = [];
+  /** Whether an episode was over before a start-up or a shutdown was. */
+  readonly isRoutine: (span: Span) => boolean;
+  readonly #end: number;
+  readonly #bursts = new Map<string, Map<string | null, Burst[]>>();
+  readonly #clues = new Map<string, Clue>();
+
+  /** `end` is the time of the log's last event. */
+  constructor(parts: Sightings[], end: number) {
+    this.lives = livesIn(parts);
+    this.isRoutine = within([...this.lives.startups, ...this.lives.shutdowns]);
+    this.#end = end;
+    for (const part of parts) {
+      for (const [symptom, bursts] of part.bursts) {
+        const [kind, subject] = splitSymptom(symptom);
+        const all = entryOf(
+          entryOf(this.#bursts, kind, () => new Map()),
+          subject,
+          () => [],
+        );
+        for (const burst of bursts) all.push(burst);
+      }
+    }
+  }
+
+  /** Leaves out the episodes that fail `keep`, and any trouble that then has none. */
+  troubles(kind: string, keep?: (episode: SeenEpisode, subject: string | null) => boolean): Trouble[] {
+    return [...(this.#bursts.get(kind) ?? [])]
+      .map(([subject, bursts]) => ({ kind, subject, episodes: this.#episodesOf(bursts, gapOf(kind)) }))
+      .map((trouble) =>
+        keep ? { ...trouble, episodes: trouble.episodes.filter((each) => keep(each, trouble.subject)) } : trouble,
+      )
+      .filter(({ episodes }) => episodes.length);
+  }
+
+  /** The troubles of a kind, less the episodes that came with an earlier finding, which is told of them instead. */
+  unexplainedBy(
+    kind: string,
+    isCause: (finding: Finding, subject: string | null) => boolean,
+    told: (count: number) => string,
+  ): Trouble[] {
+    const causes = this.findings.map((finding) => ({ finding, cameWith: touches(finding.episodes, SECOND), count: 0 }));
+    const troubles = this.troubles(kind, (episode, subject) => {
+      const cause = causes.find(({ finding, cameWith }) => isCause(finding, subject) && cameWith(episode));
+      if (cause) cause.count += episode.count;
+      return !cause;
+    });
+    for (const { finding, count } of causes) if (count) finding.details.push(told(count));
+    return troubles;
+  }
+
+  /** The values that one part of the clues took, commonest first. */
+  seen<Key extends keyof Clue>(bursts: Burst[], key: Key): NonNullable<Clue[Key]>[] {
+    const tally = new Map<NonNullable<Clue[Key]>, number>();
+    for (const { clues } of bursts) {
+      for (const [clue, count] of clues) {
+        const value = this.#read(clue)[key];
+        if (value) addTo(tally, value, count);
+      }
+    }
+    return largestFirst(tally).map(([value]) => value);
+  }
+
+  finding(trouble: Trouble, verdict: Verdict): Finding {
+    const { kind, subject } = trouble;
+    const episodes = trouble.episodes.map(({ start, end, count }) => ({ start, end, count }));
+    return {
+      kind,
+      subject,
+      count: countOf(trouble),
+      episodes,
+      details: [],
+      query: term("symptom", subject === null ? kind : `${kind}/${subject}`),
+      ongoing: this.#isOngoing(episodes),
+      example: trouble.episodes[0].bursts[0]?.first,
+      ...verdict,
+    };
+  }
+
+  #read(clue: string): Clue {
+    return entryOf(this.#clues, clue, () => readClue(clue));
+  }
+
+  /** It has not been quiet for longer than it was before, between its own sightings. */
+  #isOngoing(episodes: Episode[]): boolean {
+    const last = episodes[episodes.length - 1];
+    const withinLast = last.count > 1 ? (3 * (last.end - last.start)) / last.count : 0;
+    const between = episodes.length > 2 ? (1.5 * lengthOf({ episodes })) / (episodes.length - 1) : 0;
+    return this.#end - last.end <= Math.max(SECOND, withinLast, between);
+  }
+
+  #episodesOf(bursts: Burst[], gap: number): SeenEpisode[] {
+    const episodes: SeenEpisode[] = [];
+    for (const burst of bursts.sort((a, b) => a.start - b.start)) {
+      const last = episodes.at(-1);
+      if (last && burst.start <= last.end + gap) {
+        last.end = Math.max(last.end, burst.end);
+        last.bursts.push(burst);
+      } else episodes.push({ start: burst.start, end: burst.end, count: 0, bursts: [burst] });
+    }
+    for (const episode of episodes) episode.count = this.#happenings(episode.bursts);
+    return episodes;
+  }
+
+  /** Each witness tells of the same happenings, so the one that saw most is believed. */
+  #happenings(bursts: Burst[]): number {
+    const byWitness = new Map<string, number>();
+    for (const { clues } of bursts)
+      for (const [clue, count] of clues) addTo(byWitness, this.#read(clue).witness, count);
+    if (byWitness.size > 1) byWitness.delete(INNER_TRACE);
+    return Math.max(...byWitness.values());
+  }
+}
+
+export const holdsUpRequests = ({ kind, cause }: Finding): boolean =>
+  kind.startsWith("etcd-") || kind === "webhook-slow" || (kind === "webhook-failure" && cause === "timeout");

@@ -1,0 +1,19 @@
+import { burstsOf, countOf, type Rule } from "../evidence.ts";
+import { failedCall, someOf, times } from "../wording.ts";
+
+export const conversionFailure: Rule = (evidence) =>
+  evidence.troubles("conversion-failure").map((trouble) => {
+    const { cause, address, details, check } = failedCall(evidence, trouble);
+    const kinds = evidence.seen(burstsOf(trouble), "detail");
+    return evidence.finding(trouble, {
+      severity: "critical",
+      title: `Conversion webhook ${trouble.subject} failed ${times(countOf(trouble))}`,
+      details: [
+        `Objects of ${someOf(kinds)} could not be read or watched in any version but the stored one.`,
+        ...details,
+      ],
+      advice: `Check the conversion webhook that the CRD names: ${check}.`,
+      cause,
+      address,
+    });
+  });

@@ -1,0 +1,23 @@
+import { sum } from "../../../collections.ts";
+import { SECOND } from "../../../parse/stamp.ts";
+import { formatDuration, plural } from "../../../units.ts";
+import { countOf, type Rule, within } from "../evidence.ts";
+import { failedCall, times } from "../wording.ts";
+
+export const etcdDown: Rule = (evidence) => {
+  const isDuringShutdown = within(evidence.lives.shutdowns);
+  return evidence
+    .troubles("etcd-down", (episode) => !isDuringShutdown(episode))
+    .map((trouble) => {
+      const { cause, address, details, check } = failedCall(evidence, trouble);
+      const lasted = sum(trouble.episodes, ({ start, end }) => end - start);
+      return evidence.finding(trouble, {
+        severity: "critical",
+        title: `etcd was unreachable ${times(trouble.episodes.length)}${lasted >= SECOND ? `, for ${formatDuration(lasted)}` : ""}`,
+        details: [`${plural(countOf(trouble), "attempt")} to reach it failed.`, ...details],
+        advice: `Check etcd${address ? ` at ${address}` : ""}: ${check}. \`etcdctl endpoint status --cluster\` shows whether it is one member or all.`,
+        cause,
+        address,
+      });
+    });
+};

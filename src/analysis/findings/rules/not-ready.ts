@@ -1,0 +1,43 @@
+import { MINUTE } from "../../../parse/stamp.ts";
+import { burstsOf, countOf, type Rule, type SeenEpisode } from "../evidence.ts";
+import type { Burst } from "../sightings.ts";
+import { someOf, times } from "../wording.ts";
+
+/** These fail at every start, until the server has warmed up. */
+const START_UP_CHECK = /^(?:poststarthook|informer-sync|autoregister-completion|shutdown)/;
+const SLOWEST_START_MS = MINUTE;
+
+export const notReady: Rule = (evidence) =>
+  evidence
+    .unexplainedBy(
+      "not-ready",
+      ({ kind }) => kind === "etcd-down",
+      (count) => `The server failed its health check ${times(count)} meanwhile.`,
+    )
+    .flatMap((all) => {
+      const checksIn = (bursts: Burst[]): string[] => [
+        ...new Set(evidence.seen(bursts, "detail").flatMap((checks) => checks.split(","))),
+      ];
+      const isPersistent = (episode: SeenEpisode): boolean => episode.end - episode.start > SLOWEST_START_MS;
+      // Probes come seconds or minutes apart, so many lone failures are persistent too.
+      const failsOutsideStart =
+        all.episodes.filter((episode) => !evidence.isRoutine(episode)).length > 3 + evidence.lives.startups.length;
+      const episodes = all.episodes.filter((episode) => {
+        if (evidence.isRoutine(episode)) return false;
+        return (
+          isPersistent(episode) ||
+          failsOutsideStart ||
+          checksIn(episode.bursts).some((check) => !START_UP_CHECK.test(check))
+        );
+      });
+      if (!episodes.length) return [];
+      const trouble = { ...all, episodes };
+      return evidence.finding(trouble, {
+        severity: episodes.some(isPersistent) || failsOutsideStart ? "critical" : "warning",
+        title: `The server failed its health check ${times(countOf(trouble))}: ${someOf(checksIn(burstsOf(trouble)))}`,
+        details: [
+          "A load balancer takes a server out while it is not ready, and the kubelet restarts one that is not live.",
+        ],
+        advice: "Run `kubectl get --raw '/readyz?verbose'` to see the failing check's reason.",
+      });
+    });
