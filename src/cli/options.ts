@@ -34,7 +34,8 @@ function refuse(reason: string): never {
 
 const another = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 const wholeNumber = (text: string): number => (/^\d+$/.test(text) ? Number(text) : refuse("Give a whole number."));
-const year = (text: string): number => (/^(?:19[7-9]|2\d\d)\d$/.test(text) ? Number(text) : refuse("Give a year such as 2026."));
+const year = (text: string): number =>
+  /^(?:19[7-9]|2\d\d)\d$/.test(text) ? Number(text) : refuse("Give a year such as 2026.");
 const field = (text: string): Field => fieldNamed(text) ?? refuse(`Give one of ${FIELDS.join(", ")}.`);
 
 function size(text: string): number {
@@ -73,7 +74,9 @@ const withCommonOptions = (command: Command): Command =>
 const withReportOptions = (command: Command): Command =>
   withCommonOptions(command)
     .addOption(new Option("-o, --output <format>", "how to write it").choices(["text", "json", "markdown"]))
-    .addOption(new Option("--fail-on <severity>", "exit 1 if a finding is at least this bad").choices(FINDING_SEVERITIES));
+    .addOption(
+      new Option("--fail-on <severity>", "exit 1 if a finding is at least this bad").choices(FINDING_SEVERITIES),
+    );
 
 const EXAMPLES = `
 An input is a file (plain or gzip), a directory, - or a pipe, [user@]host:path, or
@@ -112,7 +115,9 @@ export function parseArguments(words: string[]): Invocation {
     .addOption(new Option("-o, --output <format>", "print the log's own text, or JSON Lines").choices(["text", "json"]))
     .addOption(new Option("--count", "print the number of matches").conflicts(["follow", "countBy"]))
     .addOption(new Option("--count-by <field>", "print counts, largest first").argParser(field).conflicts("follow"))
-    .addOption(new Option("--sort <order>", "print the slowest first").choices(["took"]).conflicts(["follow", "context"]))
+    .addOption(
+      new Option("--sort <order>", "print the slowest first").choices(["took"]).conflicts(["follow", "context"]),
+    )
     .option("--limit <n>", "print at most N", wholeNumber)
     .option("-C, --context <n>", "print N events before and after each match", wholeNumber)
     .addHelpText("after", EXAMPLES)

@@ -38,7 +38,10 @@ export function flushed(): Promise<void> {
 
 /** JSON leaves these as they are, and a terminal would obey them. */
 export const safeJson = (json: string): string =>
-  json.replace(/[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g, (unsafe) => `\\u${unsafe.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  json.replace(
+    /[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g,
+    (unsafe) => `\\u${unsafe.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
 
 /** Passes on the store's notes and broken connections, and shows the progress of a long job to a terminal. */
 export function narrate(store: Store): void {
@@ -47,7 +50,8 @@ export function narrate(store: Store): void {
   const update = (): void => {
     while (said < store.notes.length) say(store.notes[said++]);
     for (const { name, state, detail } of store.options.follow ? store.inputs : []) {
-      if (state === "reconnecting" && states.get(name) !== state) say(`${name}: reconnecting${detail ? ` (${detail})` : ""}`);
+      if (state === "reconnecting" && states.get(name) !== state)
+        say(`${name}: reconnecting${detail ? ` (${detail})` : ""}`);
       if (state === "live" && states.get(name) === "reconnecting") say(`${name}: connected again`);
       states.set(name, state);
     }
@@ -58,7 +62,9 @@ export function narrate(store: Store): void {
   setInterval(() => {
     if (store.loaded) return clearProgress();
     const { progress } = store;
-    process.stderr.write(`${CLEAR_LINE}kaplore: reading${progress === undefined ? "" : ` ${Math.floor(progress * 100)} %`}`);
+    process.stderr.write(
+      `${CLEAR_LINE}kaplore: reading${progress === undefined ? "" : ` ${Math.floor(progress * 100)} %`}`,
+    );
     showsProgress = true;
   }, PROGRESS_MS).unref();
 }

@@ -45,7 +45,8 @@ class ContextWindow {
 
   match({ segment, index }: Place): void {
     if (this.#hasPrinted && this.#skipped > this.#size) this.#writer.addGap();
-    if (this.#skipped) for (const held of this.#before.splice(0).slice(-this.#size)) this.#writer.add(held.segment, held.index);
+    if (this.#skipped)
+      for (const held of this.#before.splice(0).slice(-this.#size)) this.#writer.add(held.segment, held.index);
     this.#writer.add(segment, index);
     this.#hasPrinted = true;
     this.#owed = this.#size;
@@ -72,7 +73,12 @@ class ContextWindow {
 }
 
 /** One input can be printed a segment at a time. Several have to be judged first, and then merged. */
-async function* judgedLots(store: Store, segments: Segment[], filter: Filter, options: Options): AsyncGenerator<Judged[]> {
+async function* judgedLots(
+  store: Store,
+  segments: Segment[],
+  filter: Filter,
+  options: Options,
+): AsyncGenerator<Judged[]> {
   const lot: Judged[] = [];
   for await (const judged of judgeAll(store, segments, filter, columnsToPrint(options))) {
     if (store.inputs.length === 1) yield [judged];

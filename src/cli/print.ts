@@ -45,7 +45,8 @@ export async function print(inputs: string[], options: Options): Promise<number>
   const store = await openStore(inputs, options, {
     // A user's expression would keep every job off this thread, and take the index with it if it ran away.
     needs: { columns: [...new Set([...columns, ...shown])], probes: probes.filter(({ kind }) => kind !== "regex") },
-    untimed: (sources) => !momentsIn(query).length && (isCounting || (options.output !== "json" && sources === 1 && !options.follow)),
+    untimed: (sources) =>
+      !momentsIn(query).length && (isCounting || (options.output !== "json" && sources === 1 && !options.follow)),
     readOnce: true,
   });
   narrate(store);

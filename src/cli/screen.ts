@@ -8,22 +8,29 @@ import type { Options } from "./options.ts";
 /** Plain words are fuzzy at the prompt, so those of `-q` are quoted to stay exact. */
 function exactly(query: string): string {
   const written = parseQuery(query, { fuzzy: false }).terms.map((term) =>
-    term.kind === "text" && !term.negated ? `"${term.text.replace(/["\\]/g, "\\$&")}"` : query.slice(term.start, term.end),
+    term.kind === "text" && !term.negated
+      ? `"${term.text.replace(/["\\]/g, "\\$&")}"`
+      : query.slice(term.start, term.end),
   );
   return written.join(" ");
 }
 
-const valueOption = (flag: string, value: string | number | undefined): string[] => (value === undefined ? [] : [flag, String(value)]);
+const valueOption = (flag: string, value: string | number | undefined): string[] =>
+  value === undefined ? [] : [flag, String(value)];
 
 export async function showScreen(inputs: string[], options: Options): Promise<void> {
   // A query that cannot be read is refused before the terminal is taken.
   queryOf(options);
   const isPipe = !inputs.length || inputs.includes("-");
   const open = (follow: boolean): Promise<Store> =>
-    openStore(inputs, { ...options, follow }, {
-      needs: { columns: ["severity", "component", "kind", ...DIAGNOSIS_COLUMNS], probes: [] },
-      keepBytes: options.keep ?? (follow || isPipe ? DEFAULT_KEEP_BYTES : undefined),
-    });
+    openStore(
+      inputs,
+      { ...options, follow },
+      {
+        needs: { columns: ["severity", "component", ...DIAGNOSIS_COLUMNS], probes: [] },
+        keepBytes: options.keep ?? (follow || isPipe ? DEFAULT_KEEP_BYTES : undefined),
+      },
+    );
   const store = await open(Boolean(options.follow));
   const { explore } = await import("../ui/explore.ts");
   await explore({

@@ -1,0 +1,55 @@
+// What `report` and `diff` share: reading a whole log, and writing its findings.
+import { diagnose } from "../analysis/findings/diagnose.ts";
+import { type Diagnosis, FINDING_SEVERITIES, type Finding } from "../analysis/findings/finding.ts";
+import { DIAGNOSIS_COLUMNS } from "../analysis/findings/sightings.ts";
+import { needsOf } from "../query/filter.ts";
+import { Selection } from "../query/selection.ts";
+import type { ColumnName } from "../store/columns.ts";
+import { readEvent } from "../store/read-event.ts";
+import type { Store } from "../store/store.ts";
+import { openStore, queryOf } from "./open.ts";
+import type { Options } from "./options.ts";
+import { narrate, safeJson, sayCorrections, write } from "./output.ts";
+import { type PageItem, writePage } from "./page.ts";
+
+const MAX_EVIDENCE_LENGTH = 400;
+
+export async function examine(
+  inputs: string[],
+  options: Options,
+  also: readonly ColumnName[],
+): Promise<{ selection: Selection; diagnosis: Diagnosis }> {
+  const query = queryOf(options);
+  const columns = [...new Set(["severity" as const, ...DIAGNOSIS_COLUMNS, ...also, ...needsOf(query).columns])];
+  const store = await openStore(inputs, options, { needs: { columns, probes: [] } });
+  narrate(store);
+  // Times and fuzzy words are read against the whole log, and a pipe that pauses has not ended.
+  if (query.terms.length) await store.until(() => store.ended);
+  const selection = new Selection(store, query);
+  const diagnosis = await diagnose(selection, { onlyAtEnd: true }).result();
+  sayCorrections(selection.corrections);
+  return { selection, diagnosis };
+}
+
+/** The first line of a finding's first event. */
+export function evidenceOf({ example }: Finding): string | undefined {
+  const line = example && readEvent(example).text.split("\n", 1)[0];
+  return line && line.length > MAX_EVIDENCE_LENGTH ? `${line.slice(0, MAX_EVIDENCE_LENGTH)}…` : line;
+}
+
+export function findingJson(finding: Finding, store: Store): object {
+  const { kind, subject, severity, title, count, episodes, example: _, ...rest } = finding;
+  const time = (at: number): string | null => (at ? store.formatTime(at) : null);
+  const written = episodes.map(({ start, end, count }) => ({ start: time(start), end: time(end), count }));
+  return { kind, subject, severity, title, count, episodes: written, ...rest, evidence: evidenceOf(finding) };
+}
+
+export const writeResult = ({ output = "text" }: Options, json: () => object, page: () => PageItem[]): Promise<void> =>
+  write(output === "json" ? safeJson(`${JSON.stringify(json())}\n`) : writePage(page(), output));
+
+/** What was read before an input failed has been reported on, but the run as a whole has failed. */
+export function statusOf(findings: Finding[], { failOn }: Options, stores: Store[]): number {
+  for (const { error } of stores) if (error) throw error;
+  const threshold = failOn ? FINDING_SEVERITIES.indexOf(failOn) : -1;
+  return Number(findings.some(({ severity }) => FINDING_SEVERITIES.indexOf(severity) <= threshold));
+}

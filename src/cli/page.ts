@@ -1,0 +1,67 @@
+// A page of results, described once and written as plain text or as Markdown. Text from a log stays text in both.
+import { printable } from "../printable.ts";
+
+export type PageItem =
+  | { title: string }
+  | { heading: string }
+  | { entry: string; label: string }
+  | { note: string }
+  | { code: string; label: string }
+  /** The first row is the header. Columns of figures are set to the right. */
+  | { table: string[][] };
+
+const TEXT_WIDTH = 110;
+const INDENT = "    ";
+const FIGURE = /^[\d,.]+(?: m?s)?$/;
+
+const oneLine = (text: string): string => printable(text).replace(/\s+/g, " ");
+
+const wrapped = (text: string, first: string, rest: string): string =>
+  (text.match(new RegExp(`\\S.{0,${TEXT_WIDTH - rest.length - 1}}(?= |$)|\\S+`, "g")) ?? [])
+    .map((line, index) => (index ? rest : first) + line)
+    .join("\n");
+
+function alignedTable(rows: string[][]): string {
+  const columns = rows[0].map((_, column) => ({
+    width: rows.reduce((widest, row) => Math.max(widest, row[column].length), 0),
+    isFigures: rows.slice(1).every((row) => FIGURE.test(row[column])),
+  }));
+  const padded = (cell: string, column: number): string =>
+    columns[column].isFigures ? cell.padStart(columns[column].width) : cell.padEnd(columns[column].width);
+  return rows.map((row) => `  ${row.map(padded).join("  ")}`.trimEnd()).join("\n");
+}
+
+function asText(item: PageItem): string {
+  if ("title" in item) return oneLine(item.title);
+  if ("heading" in item) return `\n${item.heading.toUpperCase()}`;
+  if ("entry" in item) return `\n${wrapped(oneLine(item.entry), `  [${item.label}] `, INDENT)}`;
+  if ("note" in item) return wrapped(oneLine(item.note), INDENT, INDENT);
+  if ("code" in item) return `${INDENT}${item.label}: ${oneLine(item.code)}`;
+  return alignedTable(item.table.map((row) => row.map(oneLine)));
+}
+
+/** Also breaks what a ticket would turn into a link or a mention. */
+const escaped = (text: string): string => oneLine(text).replace(/[\\`*_[\]<>|#~&!@$]|:(?=\/\/)|(?<=www)\./g, "\\$&");
+
+function codeSpan(text: string): string {
+  const longestRun = (text.match(/`+/g) ?? []).reduce((longest, { length }) => Math.max(longest, length), 0);
+  const fence = "`".repeat(longestRun + 1);
+  return `${fence} ${oneLine(text)} ${fence}`;
+}
+
+function asMarkdown(item: PageItem): string {
+  if ("title" in item) return `# ${escaped(item.title)}\n`;
+  if ("heading" in item) return `\n## ${item.heading}\n`;
+  if ("entry" in item) return `\n### ${item.label}: ${escaped(item.entry)}\n`;
+  if ("note" in item) return `- ${escaped(item.note)}`;
+  if ("code" in item) return `- ${item.label}: ${codeSpan(item.code)}`;
+  const [header, ...rows] = item.table.map((row) => `| ${row.map(escaped).join(" | ")} |`);
+  return ["", header, `|${" --- |".repeat(item.table[0].length)}`, ...rows, ""].join("\n");
+}
+
+export const writePage = (items: PageItem[], format: "text" | "markdown"): string =>
+  `${items
+    .map(format === "text" ? asText : asMarkdown)
+    .join("\n")
+    .replace(/\n{3,}/g, "\n\n")
+    .trimEnd()}\n`;
