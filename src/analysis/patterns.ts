@@ -119,7 +119,7 @@ function conclude(parts: Part[], span: Span | undefined): Pattern[] {
         template,
         query: term("pattern", template),
         count: 0,
-        severity: "info",
+        severity: "info" as Severity,
         first: Number.POSITIVE_INFINITY,
         last: Number.NEGATIVE_INFINITY,
         volume: new Uint32Array(VOLUME_BINS),

@@ -81,7 +81,7 @@ export async function loadStream(loading: Loading, from?: Position): Promise<voi
   async function tick(): Promise<void> {
     const now = performance.now();
     const quiet = now - (quietSince ?? now);
-    if (liveSince !== undefined && quiet >= QUIET_MS) writer.write(decoder.idle(quiet));
+    if (liveSince !== undefined) writer.write(quiet >= QUIET_MS ? decoder.idle(quiet) : decoder.tick());
     writer.flush();
     if (input.isCaughtUp || liveSince === undefined) return;
     if (!(hasBytes && quiet >= QUIET_MS) && now - liveSince < NO_HISTORY_MS) return;
