@@ -1,6 +1,7 @@
 // Each check throws unless a program's output is the true answer.
 
 import { readFileSync } from "node:fs";
+import { sum } from "../src/collections.ts";
 import type { Input } from "./inputs.ts";
 import { type Counts, countLines, type Query, type Truth } from "./logs/truth.ts";
 
@@ -22,7 +23,7 @@ export const jsonLines = (output: Buffer) =>
     .split("\n")
     .map((line) => JSON.parse(line));
 
-const sum = (counts: Counts): number => Object.values(counts).reduce((total, count) => total + count, 0);
+const total = (counts: Counts): number => sum(Object.values(counts), (count) => count);
 
 const countsIn = (output: Buffer): Counts =>
   Object.fromEntries(jsonLines(output).map(({ value, count }) => [value, count]));
@@ -48,7 +49,7 @@ export const namespaces: Check = (output, { truth }) =>
   expectCounts(countsIn(output), withNone(truth.namespaces, truth.events));
 
 function withNone(counts: Counts, events: number): Counts {
-  const none = events - sum(counts);
+  const none = events - total(counts);
   return none > 0 ? { ...counts, null: none } : counts;
 }
 
@@ -58,7 +59,7 @@ export const warnings: Check = (output, { truth }) =>
   expectEqual("the count of warnings", countsIn(output).warning, truth.severities.warning);
 
 export const everyEventOnce: Check = (output, { truth }) =>
-  expectEqual("the sum of the counts", sum(countsIn(output)), truth.events);
+  expectEqual("the sum of the counts", total(countsIn(output)), truth.events);
 
 export const slowestFirst: Check = (output, { truth }) =>
   expectEqual("the first duration", jsonLines(output)[0].request.durationMs.toFixed(2), truth.slowestMs.toFixed(2));

@@ -4,6 +4,7 @@ import { exec } from "node:child_process";
 import { readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { shellWord } from "../src/shell.ts";
 import { KAPLORE } from "../test/support/terminal.ts";
 import type { Bench, Usage } from "./bench.ts";
 
@@ -18,15 +19,13 @@ const PEAK =
 /** Shell text that goes round the measured program, to feed it or to read from it. */
 export type Pipes = { before?: string; after?: string };
 
-export const quote = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
-
 export const kaplore = (...args: string[]): string[] => [process.execPath, KAPLORE, ...args];
 
 const usageFile = (bench: Bench): string => join(bench.work, "usage.txt");
 
 /** A shell command after which `lastPeak` has the program's peak memory. */
 export const metered = (bench: Bench, command: readonly string[]): string =>
-  [TIME, PEAK.flag, "-o", usageFile(bench), ...command].map(quote).join(" ");
+  [TIME, PEAK.flag, "-o", usageFile(bench), ...command].map(shellWord).join(" ");
 
 export async function lastPeak(bench: Bench): Promise<number> {
   const peak = PEAK.pattern.exec(await readFile(usageFile(bench), "utf8"));
@@ -41,7 +40,7 @@ export async function run(
 ): Promise<Usage & { output: Buffer }> {
   // A file, because a pipe would hold the program to the pace at which this process reads.
   const outputFile = join(bench.work, "output.txt");
-  const script = `${before} ${metered(bench, command)} ${after} >${quote(outputFile)}`;
+  const script = `${before} ${metered(bench, command)} ${after} >${shellWord(outputFile)}`;
   await rm(outputFile, { force: true });
   const began = performance.now();
   await promisify(exec)(script, { env: bench.env });

@@ -1,9 +1,9 @@
+import { shellWord } from "../../src/shell.ts";
 import type { Bench, Suite } from "../bench.ts";
 import * as checks from "../checks.ts";
 import { type Case, compareAll } from "../compare.ts";
 import type { InputSpec } from "../inputs.ts";
 import * as lnav from "../lnav.ts";
-import { quote } from "../process.ts";
 import { formatSize } from "../sizes.ts";
 
 const INDEX = { args: ["--count-by", "namespace", "-o", "json"], check: checks.namespaces, lnav: lnav.indexes };
@@ -33,7 +33,7 @@ function cases({ small, medium }: Bench): Case[] {
     of("JSON logging", { form: "json" }, lnavOnly("lnav takes it for another program's JSON", indexesSomehow)),
     of("audit", { form: "audit", mix: "requests" }, lnavOnly("lnav knows no format for it, and only finds its lines")),
     of("gzip", { gzip: true }),
-    of("a pipe", {}, { feed: (path) => ({ before: `cat ${quote(path)} |`, inputs: [] }) }),
+    of("a pipe", {}, { feed: (path) => ({ before: `cat ${shellWord(path)} |`, inputs: [] }) }),
     of("three servers, merged", { servers: 3 }),
     of("a thousand files", { parts: 1000 }, lnavOnly("lnav needs four `:rebuild`s to open them all", indexesMany)),
     of("all traces", { mix: "traces" }),
