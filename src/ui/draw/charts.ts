@@ -1,0 +1,34 @@
+import { clamp } from "../state/state.ts";
+import { gap, type Line, type Span } from "../text/line.ts";
+
+export type Stretch = { start: number; end: number };
+
+const EIGHTHS = " ▁▂▃▄▅▆▇█";
+
+/** The column in which a moment falls. */
+export const columnOf = (time: number, axis: Stretch, width: number): number =>
+  clamp(Math.floor(((time - axis.start) / (axis.end - axis.start || 1)) * width), 0, width - 1);
+
+/** Fills the columns that the stretches touch, so that even the shortest shows. */
+export function track(stretches: readonly Stretch[], axis: Stretch, width: number, fill: Span, empty = gap(1)): Line {
+  const cells = new Array<Span>(Math.max(0, width)).fill(empty);
+  for (const { start, end } of stretches)
+    cells.fill(fill, columnOf(start, axis, width), columnOf(end, axis, width) + 1);
+  return cells;
+}
+
+/** A bar's height in eighths of a row. A square root, so that one burst does not flatten everything else. */
+export const barHeight = (count: number, most: number, rows: number): number =>
+  count === 0 ? 0 : Math.max(1, Math.round(Math.sqrt(count / most) * rows * 8));
+
+/** The part of a bar that lies in one row, counted from the bottom. */
+export const barGlyph = (height: number, row: number): string => EIGHTHS[clamp(height - row * 8, 0, 8)];
+
+export function sparkline(volume: ArrayLike<number>, width: number): string {
+  const bins = new Array<number>(width).fill(0);
+  for (let index = 0; index < volume.length; index++)
+    bins[Math.floor((index * width) / volume.length)] += volume[index];
+  const most = Math.max(...bins);
+  // A full block would run into the row above.
+  return bins.map((count) => barGlyph(Math.min(7, barHeight(count, most, 1)), 0)).join("");
+}

@@ -1,0 +1,71 @@
+// Everything about one event, for the detail pane. The lines are wrapped later.
+import { format } from "date-fns/format";
+import type { Fields, LogEvent, Request, Trace } from "../../parse/event.ts";
+import { formatCount } from "../../units.ts";
+import { gap, joined, type Line, span } from "../text/line.ts";
+import { AMBER, BOLD, CYAN, DIM, MAGENTA } from "../text/style.ts";
+import { codeSpan, SEVERITY_STYLES, valueText } from "./summary.ts";
+import { lengthOf, shareOf, slowestOf, stepsOf } from "./waterfall.ts";
+
+/** `26 Feb 2026`, from an ISO time. Only its date is read, so the viewer's zone plays no part. */
+export const dayOf = (time: string): string => format(new Date(`${time.slice(0, 10)}T12:00`), "d MMM yyyy");
+
+export const linesOf = (text: string, style?: number): Line[] => text.split("\n").map((line) => [span(line, style)]);
+
+export const labelled = (label: string, value: string | undefined): Line =>
+  value ? [span(`${label} `, DIM), span(value)] : [];
+
+function requestLines({ verb, url, code, client, user, userAgent, auditId }: Request): Line[] {
+  return [
+    joined([[span(verb, BOLD)], [span(url)], code ? [codeSpan(code)] : []], gap(1)),
+    joined([
+      labelled("client", client),
+      labelled("user", user),
+      labelled("agent", userAgent),
+      labelled("audit", auditId),
+    ]),
+  ];
+}
+
+function slowestLine(trace: Trace): Line {
+  const step = slowestOf(stepsOf(trace));
+  if (!step) return [];
+  const name = [step.name, step.subject].filter(Boolean).join(" ");
+  return [span("slowest ", DIM), span(name, AMBER), span(` ${lengthOf(step)}, ${shareOf(step, trace)}`)];
+}
+
+function fieldLines(fields: Fields): Line[] {
+  return Object.entries(fields).flatMap(([key, value]) => {
+    const [first, ...rest] = linesOf(valueText(value));
+    return [[span(`${key} `, CYAN), ...first], ...rest];
+  });
+}
+
+/** `text` is the event as it was logged. */
+export function eventDetail(event: LogEvent, text: string): Line[] {
+  const { request, trace, message, fields } = event;
+  const facts = [...(request ? requestLines(request) : []), trace ? slowestLine(trace) : []];
+  const shown = facts.filter((line) => line.length > 0);
+  if (shown.length === 0) return [...linesOf(message.trimEnd()), ...fieldLines(fields)];
+  return [...shown, [], [span("As logged", DIM)], ...linesOf(text.trimEnd())];
+}
+
+/** Where the event came from, the most useful part first. */
+export const eventCaption = ({
+  severity,
+  component,
+  namespace,
+  source,
+  time,
+  input,
+  origin,
+  line,
+}: LogEvent): Line[] => [
+  [span(severity, SEVERITY_STYLES[severity])],
+  [span(component ?? "", CYAN)],
+  [span(namespace ?? "", MAGENTA)],
+  [span(source ?? "", DIM)],
+  [span(`line ${formatCount(line)} of ${input}`, DIM)],
+  [span(origin ?? "", DIM)],
+  [span(time ?? "", DIM)],
+];

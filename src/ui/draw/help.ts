@@ -1,0 +1,67 @@
+import type { Store } from "../../store/store.ts";
+import { notesOf } from "../model/status.ts";
+import { KEYMAP, labelOf } from "../state/keymap.ts";
+import { fitted, gap, type Line, span } from "../text/line.ts";
+import { AMBER, BOLD, CYAN } from "../text/style.ts";
+import { wrap } from "../text/wrap.ts";
+
+type Section = { title: string; entries: readonly (readonly [label: string, help: string])[] };
+
+export const QUERY_EXAMPLES: Section["entries"] = [
+  ["webhook", "Text anywhere; typos forgiven"],
+  ['"no such host"', "Exactly this text"],
+  ['re:"lease.*lock"', "A regular expression"],
+  ["severity:warning,error", "Any of these values"],
+  ["ns:kube-*", "* is a wildcard"],
+  ["-component:etcd", "The opposite of any term"],
+  ["took>1s", "A request's duration"],
+  ["since:04:19 until:04:20", "A time range"],
+  ["during:04:19:39", "In flight at that moment"],
+  ["service=shop/cart", "A structured key's value"],
+  ["is:trace is:request", "Events of that kind"],
+];
+
+const TYPING: Section["entries"] = [
+  ["Tab", "Complete a field or a value"],
+  ["↑ ↓", "Earlier queries"],
+  ["Ctrl-a Ctrl-e", "To the start, the end"],
+  ["Ctrl-w Ctrl-u Ctrl-k", "Delete a word, back, onwards"],
+  ["Enter Esc", "Keep, or undo the edit"],
+];
+
+const SECTIONS: Section[] = [
+  ...Object.entries(KEYMAP).map(([title, bindings]) => ({
+    title,
+    entries: bindings.map(({ keys, help }) => [Object.keys(keys).map(labelOf).join(" "), help] as const),
+  })),
+  { title: "Queries", entries: QUERY_EXAMPLES },
+  { title: "While typing", entries: TYPING },
+];
+
+const LABEL_WIDTH = 25;
+const COLUMN_WIDTH = 58;
+const MOST_COLUMNS = 3;
+
+const linesOf = ({ title, entries }: Section): Line[] => [
+  [span(title, BOLD)],
+  ...entries.map(([label, help]) => [...fitted([gap(1), span(label, CYAN)], LABEL_WIDTH), span(help)]),
+  [],
+];
+
+export function helpLines(width: number, store: Store): Line[] {
+  const sections = SECTIONS.map(linesOf);
+  const count = Math.max(1, Math.min(MOST_COLUMNS, Math.floor((width - 2) / COLUMN_WIDTH)));
+  const even = sections.flat().length / count;
+  const columns: Line[][] = Array.from({ length: count }, () => []);
+  let placed = 0;
+  for (const lines of sections) {
+    columns[Math.floor((placed + lines.length / 2) / even)].push(...lines);
+    placed += lines.length;
+  }
+  const height = Math.max(...columns.map((lines) => lines.length));
+  const keys = Array.from({ length: height }, (_, row) =>
+    columns.flatMap((lines) => fitted(lines[row] ?? [], COLUMN_WIDTH)),
+  );
+  const notes = notesOf(store).flatMap((note) => wrap([span(note, AMBER)], width - 4));
+  return [...(notes.length > 0 ? [[span("Notes", BOLD)], ...notes, []] : []), ...keys].map((line) => [gap(2), ...line]);
+}

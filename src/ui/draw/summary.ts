@@ -1,0 +1,67 @@
+// An event in one line, and the small pieces that every view writes alike.
+import { agentName } from "../../kube/urls.ts";
+import type { Fields, LogEvent, Request, Severity } from "../../parse/event.ts";
+import { formatDuration, plural } from "../../units.ts";
+import { alignRight, gap, joined, type Line, type Span, span } from "../text/line.ts";
+import { AMBER, BOLD, DIM, PLAIN, RED, REVERSE, type Style } from "../text/style.ts";
+
+/** No row is scrolled further than this. The detail pane has the rest. */
+const LONGEST_ROW = 2000;
+/** Kubernetes' own objective for the latency of a request. */
+const SLOW_MS = 1000;
+
+export const SEVERITY_STYLES: Record<Severity, Style> = { info: PLAIN, warning: AMBER, error: RED, fatal: RED | BOLD };
+
+export function severityMark(severity: Severity): Span {
+  const emphasis = severity === "info" ? DIM : severity === "fatal" ? REVERSE : BOLD;
+  return span(severity[0].toUpperCase(), SEVERITY_STYLES[severity] | emphasis);
+}
+
+/** `04:19:39.878`, from an ISO time. */
+export const clockOf = (time: string): string => time.slice(11, 23);
+export const secondOf = (time: string): string => time.slice(11, 19);
+
+export const durationOf = (event: LogEvent): number | undefined => event.trace?.durationMs ?? event.request?.durationMs;
+
+export const durationSpan = (ms: number): Span => span(formatDuration(ms), ms >= SLOW_MS ? AMBER | BOLD : PLAIN);
+
+export const valueText = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));
+
+export const pairsOf = (fields: Fields): Line =>
+  Object.entries(fields).flatMap(([key, value]) => [
+    span(` ${key}=`, DIM),
+    span(valueText(value).slice(0, LONGEST_ROW)),
+  ]);
+
+export const codeSpan = (code: number): Span => span(String(code), code >= 500 ? RED : code >= 400 ? AMBER : DIM);
+
+function requestSummary({ verb, resource, subresource, name, url, code, userAgent, user, client }: Request): Line {
+  const target = resource ? [resource, subresource].filter(Boolean).join("/") : url;
+  const what = [[span(verb, BOLD)], [span(target)], [span(name ?? "")], code ? [codeSpan(code)] : []];
+  return joined([joined(what, gap(1)), [span((userAgent && agentName(userAgent)) || user || client || "", DIM)]]);
+}
+
+/** What happened, without how long it took. */
+export function subjectOf({ request, trace, message, fields, severity }: LogEvent): Line {
+  if (request) return requestSummary(request);
+  if (trace) return [span(trace.name, BOLD), ...pairsOf(trace.fields)];
+  const [first, ...rest] = message.trim().split("\n");
+  const style = severity === "warning" ? PLAIN : SEVERITY_STYLES[severity];
+  const more = rest.length > 0 ? ` +${plural(rest.length, "line")}` : "";
+  return [span(first.slice(0, LONGEST_ROW), style), span(more, DIM), ...pairsOf(fields)];
+}
+
+export function summaryOf(event: LogEvent, expanded: boolean): Line {
+  const ms = durationOf(event);
+  if (ms === undefined) return subjectOf(event);
+  const handle = event.trace ? (expanded ? "▾" : "▸") : " ";
+  return [
+    span(handle),
+    gap(1),
+    ...alignRight([durationSpan(ms)], Math.max(6, formatDuration(ms).length)),
+    gap(1),
+    ...subjectOf(event),
+  ];
+}
+
+export const percent = (share: number): string => `${Math.floor(share * 100)}%`;

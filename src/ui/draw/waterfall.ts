@@ -1,0 +1,129 @@
+// A trace as a tree, with a bar for each item on the trace's own time axis.
+import type { Trace, TraceItem } from "../../parse/event.ts";
+import { formatDuration } from "../../units.ts";
+import { clamp } from "../state/state.ts";
+import { alignRight, fitted, gap, type Line, span, widthOf } from "../text/line.ts";
+import { AMBER, BOLD, CYAN, DIM, PLAIN, type Style } from "../text/style.ts";
+import { type Stretch, track } from "./charts.ts";
+
+export type Step = {
+  /** The lines that tie it to its parent. */
+  branch: string;
+  name: string;
+  /** Such as which webhook was called. */
+  subject?: string;
+  kind: "whole" | "span" | "step" | "unaccounted";
+  depth: number;
+  isLeaf: boolean;
+  estimated: boolean;
+  durationMs: number;
+  stretches: Stretch[];
+};
+
+/** Less than this share of a trace, or than a few milliseconds, is rounding rather than unaccounted time. */
+const LEAST_UNACCOUNTED_SHARE = 0.02;
+const LEAST_UNACCOUNTED_MS = 3;
+/** An outer step often covers an inner one. The inner is the better answer if it explains this much of it. */
+const EXPLAINS = 0.9;
+const WIDEST_BAR = 90;
+const DURATION_WIDTH = 9;
+/** Below this width there is room for an arrow, but not for the word beside it. */
+const WORDY_WIDTH = 80;
+
+const stretchOf = ({ offsetMs, durationMs }: TraceItem): Stretch => ({ start: offsetMs, end: offsetMs + durationMs });
+
+function itemSteps(items: readonly TraceItem[], stem: string, depth: number, moreFollow: boolean): Step[] {
+  return items.flatMap((item, index) => {
+    const isLast = index === items.length - 1 && !moreFollow;
+    const children = item.children ?? [];
+    const step: Step = {
+      branch: stem + (isLast ? "└ " : "├ "),
+      name: item.name,
+      subject: typeof item.fields.webhook === "string" ? item.fields.webhook : undefined,
+      kind: item.kind,
+      depth,
+      isLeaf: children.length === 0,
+      estimated: item.estimated === true,
+      durationMs: item.durationMs,
+      stretches: [stretchOf(item)],
+    };
+    return [step, ...itemSteps(children, stem + (isLast ? "  " : "│ "), depth + 1, false)];
+  });
+}
+
+function gapsBetween(stretches: readonly Stretch[], total: number): Stretch[] {
+  const gaps: Stretch[] = [];
+  let reached = 0;
+  for (const { start, end } of [...stretches.toSorted((a, b) => a.start - b.start), { start: total, end: total }]) {
+    if (start - reached >= total * LEAST_UNACCOUNTED_SHARE) gaps.push({ start: reached, end: start });
+    reached = Math.max(reached, end);
+  }
+  return gaps;
+}
+
+/** One for each row of the tree. */
+export function stepsOf({ name, durationMs, unaccountedMs, children }: Trace): Step[] {
+  const hasGaps = unaccountedMs >= Math.max(LEAST_UNACCOUNTED_MS, durationMs * LEAST_UNACCOUNTED_SHARE);
+  const items = itemSteps(children, "", 1, hasGaps);
+  const common = { depth: 0, estimated: false };
+  const stretches = [{ start: 0, end: durationMs }];
+  const whole: Step = { ...common, branch: "", name, kind: "whole", isLeaf: false, durationMs, stretches };
+  if (!hasGaps) return [whole, ...items];
+  const covered = items.flatMap((item) => item.stretches);
+  const unaccounted: Step = {
+    ...common,
+    branch: "└ ",
+    name: "not in any step",
+    kind: "unaccounted",
+    isLeaf: true,
+    durationMs: unaccountedMs,
+    stretches: gapsBetween(covered, durationMs),
+  };
+  return [whole, ...items, unaccounted];
+}
+
+export function slowestOf(steps: readonly Step[]): Step | undefined {
+  const leaves = steps.filter((step) => step.isLeaf).sort((a, b) => b.durationMs - a.durationMs);
+  const innermost = (step: Step): number => step.depth * 2 + Number(step.kind === "span");
+  return leaves
+    .filter((step) => step.durationMs >= leaves[0].durationMs * EXPLAINS)
+    .sort((a, b) => innermost(b) - innermost(a))[0];
+}
+
+export const lengthOf = (step: Step): string => (step.estimated ? "~" : "") + formatDuration(step.durationMs);
+
+export const shareOf = (step: Step, trace: Trace): string =>
+  `${Math.min(100, Math.round((100 * step.durationMs) / (trace.durationMs || 1)))}%`;
+
+function lookOf(step: Step, isSlowest: boolean): { text: Style; bar: Style; glyph: string } {
+  const isGap = step.kind === "unaccounted";
+  const glyph = isGap ? "░" : step.estimated ? "▒" : "▆";
+  if (isSlowest) return { text: BOLD, bar: AMBER, glyph };
+  return { text: isGap ? DIM : PLAIN, bar: isGap || step.kind === "whole" ? DIM : CYAN, glyph };
+}
+
+export function waterfall(trace: Trace, width: number): Line[] {
+  const steps = stepsOf(trace);
+  const slowest = slowestOf(steps);
+  const pointer = width >= WORDY_WIDTH ? " ← slowest" : " ←";
+  const labels = steps.map((step): Line => {
+    const name = span(step.name, lookOf(step, step === slowest).text);
+    return [span(step.branch, DIM), name, span(step.subject ? ` ${step.subject}` : "", CYAN)];
+  });
+  const room = width - DURATION_WIDTH - " 100%".length - pointer.length - 1;
+  // A floor on the labels' width keeps the bars of neighbouring traces in line.
+  const widest = labels.reduce((most, label) => Math.max(most, widthOf(label)), 34);
+  const labelWidth = Math.min(widest, Math.floor(room * 0.65));
+  const barWidth = clamp(room - labelWidth, 0, WIDEST_BAR);
+  return steps.map((step, index) => {
+    const look = lookOf(step, step === slowest);
+    return [
+      ...fitted(labels[index], labelWidth),
+      gap(1),
+      ...track(step.stretches, { start: 0, end: trace.durationMs }, barWidth, span(look.glyph, look.bar)),
+      ...alignRight([span(lengthOf(step), look.text)], DURATION_WIDTH),
+      ...alignRight([span(step.kind === "whole" ? "" : shareOf(step, trace), DIM)], 5),
+      span(step === slowest ? pointer : "", AMBER),
+    ];
+  });
+}

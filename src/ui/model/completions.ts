@@ -1,0 +1,30 @@
+// What Tab offers at the query prompt: the names of terms, and the values that this log has for them.
+import { quoted } from "../../query/edit.ts";
+import { FIELDS, fieldNamed, KINDS } from "../../query/grammar.ts";
+import type { Editor } from "../state/editor.ts";
+import type { Completions } from "../state/state.ts";
+import { commonest } from "./panes.ts";
+import type { Results } from "./results.ts";
+
+const TERMS = [...FIELDS.map((field) => `${field}:`), "ns:", "is:", "took>", "since:", "until:", "during:", "re:"];
+
+function valuesFor(results: Results, name: string, typed: string): string[] {
+  if (name === "is") return KINDS.filter((kind) => kind.startsWith(typed));
+  const field = fieldNamed(name);
+  // Every request has an audit id of its own, and a tally of millions would help nobody to choose.
+  if (!field || field === "audit") return [];
+  const begins = (value: string): number => Number(value.toLowerCase().startsWith(typed));
+  return results.remember(`completions ${field} ${typed}`, () =>
+    commonest(results.valuesOf(field), (value) => value.toLowerCase().includes(typed))
+      .map(({ value }) => String(value))
+      .sort((a, b) => begins(b) - begins(a))
+      .map(quoted),
+  );
+}
+
+export function completionsFor(results: Results, { text, caret }: Editor): Completions {
+  const word = text.slice(0, caret).split(/\s/).at(-1)?.replace(/^-/, "") ?? "";
+  const [, name, typed = word] = /^(\w+):(?:.*,)?(.*)$/.exec(word.toLowerCase()) ?? [];
+  const options = name ? valuesFor(results, name, typed) : TERMS.filter((term) => word && term.startsWith(word));
+  return { start: caret - typed.length, options };
+}

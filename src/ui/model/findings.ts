@@ -1,0 +1,91 @@
+// The Findings view: what went wrong, worst first, and then what the log cannot show.
+import type { Analysis } from "../../analysis/analysis.ts";
+import { diagnose } from "../../analysis/findings/diagnose.ts";
+import type { Diagnosis, Episode, Finding, FindingSeverity } from "../../analysis/findings/finding.ts";
+import type { Selection } from "../../query/selection.ts";
+import type { Store } from "../../store/store.ts";
+import { formatCount, plural } from "../../units.ts";
+import { track } from "../draw/charts.ts";
+import { secondOf } from "../draw/summary.ts";
+import { gap, joined, type Line, type Span, span } from "../text/line.ts";
+import { AMBER, BOLD, CYAN, DIM, PLAIN, RED, type Style } from "../text/style.ts";
+import type { Results } from "./results.ts";
+import type { Table, TableRow } from "./table.ts";
+
+const LOOKS: Record<FindingSeverity, { mark: string; style: Style }> = {
+  critical: { mark: "■", style: RED },
+  warning: { mark: "▲", style: AMBER },
+  notice: { mark: "○", style: PLAIN },
+};
+
+const WHEN_WIDTH = 20;
+const MOST_EPISODES = 8;
+
+export const findingMark = (severity: FindingSeverity): Span => span(LOOKS[severity].mark, LOOKS[severity].style);
+
+export const diagnosisOf = (results: Results, selection: Selection): Analysis<Diagnosis> =>
+  results.analysis("diagnosis", selection, diagnose);
+
+function episodesLine(store: Store, episodes: readonly Episode[]): Line {
+  const timed = episodes.filter(({ start }) => Number.isFinite(start));
+  const listed = timed.slice(0, MOST_EPISODES).map(({ start, end, count }) => {
+    const [from, to] = [start, end].map((time) => secondOf(store.formatTime(time)));
+    return [span(from === to ? from : `${from}–${to}`), span(count > 1 ? ` ×${formatCount(count)}` : "", DIM)];
+  });
+  const more = timed.length > listed.length ? `and ${formatCount(timed.length - listed.length)} more` : "";
+  return joined([...listed, [span(more, DIM)]], span(", ", DIM));
+}
+
+const paragraph = (label: string, line: Line): Line => [span(label.padEnd(6), CYAN | BOLD), ...line];
+
+function findingRow(results: Results, finding: Finding): TableRow {
+  const { kind, subject, severity, title, episodes, details, query, advice, ongoing } = finding;
+  const { style } = LOOKS[severity];
+  const period = results.remember("period", () => results.store.span());
+  return {
+    cells: [
+      [findingMark(severity), gap(1), span(severity, style)],
+      period ? track(episodes, period, WHEN_WIDTH, span("▆", style), span("·", DIM)) : [],
+      [span(ongoing ? "ongoing " : "", RED | BOLD), span(title)],
+    ],
+    caption: [[span(kind, style)], [span(subject ?? "")], [span(ongoing ? "still going on as the log ends" : "", RED)]],
+    detail: () => [
+      [span(title, BOLD)],
+      ...details.map((sentence) => [span(sentence)]),
+      [],
+      paragraph("Next", [span(advice)]),
+      paragraph("When", episodesLine(results.store, episodes)),
+      paragraph("Query", [span(query)]),
+    ],
+    query,
+  };
+}
+
+const blindSpotRow = (text: string): TableRow => ({
+  cells: [[span("? unseen", DIM)], [], [span(text, DIM)]],
+  caption: [[span("what this log cannot show", DIM)]],
+  detail: () => [[span(text)]],
+});
+
+export function findingsTable(results: Results): Table {
+  const analysis = diagnosisOf(results, results.matches);
+  const { findings, blindSpots } = analysis.value;
+  const where = results.query ? "among the events that match" : "in this log";
+  const summary =
+    findings.length > 0 ? `${plural(findings.length, "finding")} ${where}, worst first` : `No trouble found ${where}`;
+  return {
+    analysis,
+    heading: [span(analysis.settled || findings.length > 0 ? summary : "", DIM)],
+    columns: [
+      { title: "severity", width: 10 },
+      { title: "when", width: WHEN_WIDTH, from: 110 },
+      { title: "what happened" },
+    ],
+    length: findings.length + blindSpots.length,
+    row: (index) =>
+      index < findings.length
+        ? findingRow(results, findings[index])
+        : blindSpotRow(blindSpots[index - findings.length]),
+    empty: "",
+  };
+}

@@ -1,0 +1,28 @@
+// A query with a `during:` term lists requests as bars on one time axis, so that a stall is something to see.
+import { resolveMoment } from "../../query/moment.ts";
+import { timeOf } from "../../store/order.ts";
+import { numeric } from "../../store/segment.ts";
+import type { Stretch } from "../draw/charts.ts";
+import type { Results } from "./results.ts";
+
+export type Flight = { moment: number; axis: Stretch };
+
+/** The server's default timeout. What ran for longer was a watch or the like, and would squash the rest. */
+const LONGEST_REQUEST_MS = 61_000;
+
+export function flightOf(results: Results): Flight | undefined {
+  const { matches, store } = results;
+  const during = matches.query.terms.find(({ kind, negated }) => kind === "during" && !negated);
+  if (!during || !("moment" in during)) return undefined;
+  return results.remember("flight", () => {
+    const moment = resolveMoment(during.moment, store);
+    const axis = { start: moment, end: moment };
+    for (const place of matches.walk()) {
+      const [end, ms] = [timeOf(place), numeric(place.segment, "duration")[place.index]];
+      if (ms > LONGEST_REQUEST_MS) continue;
+      axis.start = Math.min(axis.start, end - ms);
+      axis.end = Math.max(axis.end, end);
+    }
+    return { moment, axis };
+  });
+}

@@ -1,0 +1,68 @@
+// How the screen is shared out.
+import { clamp, type State } from "../state/state.ts";
+import type { Size } from "../terminal/painter.ts";
+
+export type Layout = Size & {
+  /** Rows of bars, above the timeline's axis. */
+  barRows: number;
+  bodyRows: number;
+  /** 0 while the panes are not shown. */
+  paneColumns: number;
+  listColumns: number;
+  listRows: number;
+  /** Not counting the rule above them. */
+  detailRows: number;
+};
+
+export const SMALLEST: Size = { columns: 40, rows: 12 };
+
+/** The title, the headline, the timeline's axis, the tabs, the query and the hints. */
+const FIXED_ROWS = 6;
+const NARROWEST_WITH_PANES = 70;
+/** A table needs more room than the list of events before there is some to spare. */
+const NARROWEST_TABLE_WITH_PANES = 150;
+const DETAIL_SHARE = 0.19;
+const FOCUSED_DETAIL_SHARE = 0.75;
+
+type Needs = {
+  hasBanner: boolean;
+  /** Set where the list is short and its detail long: the detail then takes what the list leaves. */
+  shortListRows?: number;
+};
+
+export function layoutOf(size: Size, state: State, { hasBanner, shortListRows }: Needs): Layout {
+  const { columns, rows } = size;
+  const barRows = rows >= 56 ? 3 : rows >= 32 ? 2 : 1;
+  const bodyRows = Math.max(3, rows - FIXED_ROWS - barRows - Number(hasBanner));
+  const narrowest = state.view === "events" ? NARROWEST_WITH_PANES : NARROWEST_TABLE_WITH_PANES;
+  const paneColumns = state.panesHidden || columns < narrowest ? 0 : clamp(Math.round(columns * 0.17), 21, 36);
+  const usual =
+    shortListRows === undefined
+      ? Math.round(bodyRows * DETAIL_SHARE)
+      : Math.max(Math.ceil(bodyRows / 2), bodyRows - shortListRows - 1);
+  const wanted = state.focus === "detail" ? Math.max(usual, Math.floor(bodyRows * FOCUSED_DETAIL_SHARE)) : usual;
+  const detailRows = clamp(wanted, 1, bodyRows - 2);
+  const listColumns = paneColumns === 0 ? columns : columns - paneColumns - 1;
+  return {
+    columns,
+    rows,
+    barRows,
+    bodyRows,
+    paneColumns,
+    listColumns,
+    listRows: bodyRows - detailRows - 1,
+    detailRows,
+  };
+}
+
+/** Shares rows between panes: each gets what it wants or an equal part, and `favoured` a triple part. */
+export function shareRows(wants: readonly number[], rows: number, favoured: number): number[] {
+  const shares = wants.map(() => 0);
+  const claim = (index: number): number => shares[index] / (index === favoured ? 3 : 1);
+  for (let left = rows; left > 0; left--) {
+    const [neediest] = [...wants.keys()].filter((i) => shares[i] < wants[i]).sort((a, b) => claim(a) - claim(b));
+    if (neediest === undefined) break;
+    shares[neediest]++;
+  }
+  return shares;
+}

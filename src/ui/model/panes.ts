@@ -1,0 +1,87 @@
+// What the panes list: each field's values, with live counts.
+import Fuse from "fuse.js";
+import { Heap } from "heap-js";
+import { SEVERITIES } from "../../parse/event.ts";
+import { PANE_FIELDS, type PaneField, type State } from "../state/state.ts";
+import type { Results } from "./results.ts";
+
+export type PaneValue = { value: string | null; count: number };
+
+export type Pane = {
+  field: PaneField;
+  values: readonly PaneValue[];
+  /** How many there are, listed or not. */
+  total: number;
+  cursor: number;
+};
+
+/** Nobody scrolls further, and narrowing still reaches every value. */
+const MOST_LISTED = 1000;
+const FUZZINESS = 0.35;
+
+const commonestFirst = (a: PaneValue, b: PaneValue): number =>
+  b.count - a.count || (String(a.value) < String(b.value) ? -1 : 1);
+
+/** The commonest values of which `keep` approves. */
+export function commonest(counts: Map<string | null, number>, keep: (value: string) => boolean): PaneValue[] {
+  const kept = new Heap<PaneValue>((a, b) => commonestFirst(b, a));
+  for (const [value, count] of counts) {
+    if (value === null || !keep(value)) continue;
+    if (kept.length < MOST_LISTED) kept.push({ value, count });
+    else if (count > (kept.peek()?.count ?? 0)) kept.replace({ value, count });
+  }
+  return kept.toArray().sort(commonestFirst);
+}
+
+function allValues(results: Results, field: PaneField): PaneValue[] {
+  const counts = results.matches.counts(field);
+  const known = results.valuesOf(field);
+  const counted = (value: string | null): PaneValue => ({ value, count: counts.get(value) ?? 0 });
+  if (field === "severity")
+    return SEVERITIES.filter((value) => value !== "fatal" || known.has(value))
+      .map(counted)
+      .reverse();
+  // Values that the query leaves empty stay listed, so that a ticked one can always be unticked.
+  const present = commonest(counts, () => true);
+  const absent = present.length < MOST_LISTED ? commonest(known, (value) => !counts.get(value)) : [];
+  return [...present, ...(known.has(null) ? [counted(null)] : []), ...absent.map(({ value }) => counted(value))];
+}
+
+function narrowed(results: Results, field: PaneField, values: PaneValue[], text: string): PaneValue[] {
+  const contains = (value: string): boolean => value.toLowerCase().includes(text.toLowerCase());
+  const counts = results.matches.counts(field);
+  const exact = commonest(results.valuesOf(field), contains).map(({ value }) => ({
+    value,
+    count: counts.get(value) ?? 0,
+  }));
+  if (exact.length > 0) return exact.sort(commonestFirst);
+  return new Fuse(values, { keys: ["value"], threshold: FUZZINESS, ignoreLocation: true })
+    .search(text)
+    .map(({ item }) => item);
+}
+
+/** Inputs and origins are worth a pane, and a column, only when there are several. */
+export function isShown(results: Results, field: PaneField): boolean {
+  if (field === "input") return results.store.inputs.length > 1;
+  if (field !== "origin") return true;
+  const origins = results.valuesOf(field);
+  return origins.size - Number(origins.has(null)) > 1;
+}
+
+export function panesOf(results: Results, state: State): Pane[] {
+  return PANE_FIELDS.filter((field) => isShown(results, field)).map((field) => {
+    const all = results.remember(`pane ${field}`, () => allValues(results, field));
+    const text = state.focus === field ? state.narrowing : "";
+    const values = text ? results.remember(`pane ${field} ${text}`, () => narrowed(results, field, all, text)) : all;
+    const cursor = Math.max(
+      0,
+      values.findIndex(({ value }) => value === state.paneCursors[field]),
+    );
+    return {
+      field,
+      values,
+      cursor,
+      total: text ? values.length : Math.max(values.length, results.valuesOf(field).size),
+    };
+  });
+}

@@ -1,0 +1,65 @@
+// The Patterns view: events that differ only in their values, one row each.
+import { foldPatterns, type Pattern } from "../../analysis/patterns.ts";
+import { SEVERITIES } from "../../parse/event.ts";
+import type { Store } from "../../store/store.ts";
+import { formatCount, plural } from "../../units.ts";
+import { sparkline } from "../draw/charts.ts";
+import { labelled } from "../draw/event-detail.ts";
+import { SEVERITY_STYLES, secondOf, severityMark } from "../draw/summary.ts";
+import type { State } from "../state/state.ts";
+import { joined, type Line, span } from "../text/line.ts";
+import { CYAN, DIM, PLAIN } from "../text/style.ts";
+import type { Results } from "./results.ts";
+import { choiceLine, chosenOf, type Table, type TableRow } from "./table.ts";
+
+const rankOf = ({ severity }: Pattern): number => SEVERITIES.indexOf(severity);
+
+const ORDERS: Record<string, (a: Pattern, b: Pattern) => number> = {
+  count: (a, b) => b.count - a.count,
+  rarity: (a, b) => a.count - b.count || rankOf(b) - rankOf(a),
+  severity: (a, b) => rankOf(b) - rankOf(a) || b.count - a.count,
+};
+
+const SPARKLINE_WIDTH = 16;
+
+const templateLine = (template: string): Line =>
+  template.split(/([…*])/).map((part, index) => span(part, index % 2 === 1 ? CYAN : PLAIN));
+
+function rowOf(store: Store, { template, query, count, severity, first, last, volume }: Pattern): TableRow {
+  const [from, to] = [first, last].map((time) => (Number.isFinite(time) ? store.formatTime(time) : ""));
+  return {
+    cells: [
+      [span(formatCount(count))],
+      [severityMark(severity)],
+      [span(sparkline(volume, SPARKLINE_WIDTH), SEVERITY_STYLES[severity] || CYAN)],
+      [span(secondOf(from), DIM)],
+      [span(secondOf(to), DIM)],
+      templateLine(template),
+    ],
+    caption: [[span(severity, SEVERITY_STYLES[severity])], [span(plural(count, "event"))]],
+    detail: () => [templateLine(template), joined([labelled("first", from), labelled("last", to)])],
+    query,
+  };
+}
+
+export function patternsTable(results: Results, state: State): Table {
+  const analysis = results.analysis("patterns", results.matches, foldPatterns);
+  const order = chosenOf(Object.keys(ORDERS), state.patternOrder);
+  const patterns = results.remember(`patterns ${order}`, () => analysis.value.toSorted(ORDERS[order]));
+  return {
+    analysis,
+    heading: choiceLine("order", Object.keys(ORDERS), order),
+    caveat: `${plural(results.matches.count, "event")} in ${plural(patterns.length, "pattern")}`,
+    columns: [
+      { title: "count", width: Math.max(5, formatCount(results.matches.count).length), right: true },
+      { title: "", width: 1 },
+      { title: "when", width: SPARKLINE_WIDTH, from: 60 },
+      { title: "first", width: 8, from: 110 },
+      { title: "last", width: 8, from: 110 },
+      { title: "pattern" },
+    ],
+    length: patterns.length,
+    row: (index) => rowOf(results.store, patterns[index]),
+    empty: results.query ? "No event matches. Esc clears the query." : "There are no events.",
+  };
+}

@@ -1,0 +1,101 @@
+// The Requests view: the slowest one by one, or in groups.
+import { GROUPINGS, type RequestGroup, tallyRequests } from "../../analysis/requests.ts";
+import { compareEvents, type EventRef } from "../../store/order.ts";
+import { formatCount, formatDuration, plural } from "../../units.ts";
+import { eventCaption, eventDetail, labelled } from "../draw/event-detail.ts";
+import { clockOf, durationOf, durationSpan, subjectOf } from "../draw/summary.ts";
+import type { State } from "../state/state.ts";
+import { gap, joined, type Line, span } from "../text/line.ts";
+import { BOLD, CYAN, DIM, MAGENTA } from "../text/style.ts";
+import type { Results } from "./results.ts";
+import { type Column, choiceLine, chosenOf, type Table, type TableRow } from "./table.ts";
+
+const SINGLE_COLUMNS: Column[] = [
+  { title: "ended", width: 12 },
+  { title: "took", width: 7, right: true },
+  { title: "time went to", width: 12 },
+  { title: "namespace", width: 18, from: 110 },
+  { title: "request" },
+];
+
+const figure = (title: string): Column => ({ title, width: 7, right: true });
+
+const GROUP_ORDERS = ["max", "p99", "p50", "count"] as const;
+const SINGLE_ORDERS = ["slowest", "time"] as const;
+
+function singleRow(results: Results, ref: EventRef): TableRow {
+  const { event, text } = results.read(ref);
+  return {
+    cells: [
+      [span(clockOf(event.time ?? ""), DIM)],
+      [durationSpan(durationOf(event) ?? 0)],
+      [span(event.trace ? (event.component ?? "") : "", CYAN)],
+      [span(event.namespace ?? "", MAGENTA)],
+      subjectOf(event),
+    ],
+    caption: eventCaption(event),
+    detail: () => eventDetail(event, text),
+    event: ref,
+  };
+}
+
+function groupRow({ label, query, count, p50, p99, max, waits }: RequestGroup): TableRow {
+  const shares = joined(
+    waits.map(({ component, share }) => [span(component, CYAN), span(` ${Math.round(share * 100)}%`)]),
+  );
+  const figures = Object.entries({ p50, p99, max }).map(([name, ms]) => labelled(name, formatDuration(ms)));
+  return {
+    cells: [[span(label)], [span(formatCount(count))], ...[p50, p99, max].map((ms) => [durationSpan(ms)]), shares],
+    caption: [[span(label, BOLD)]],
+    detail: (): Line[] => [
+      joined([[span(plural(count, "request"))], ...figures]),
+      ...(waits.length > 0 ? [[span("time went to ", DIM), ...shares]] : []),
+      labelled("query", query),
+    ],
+    query,
+  };
+}
+
+export function requestsTable(results: Results, state: State): Table {
+  const grouping = chosenOf(GROUPINGS, state.grouping);
+  const analysis = results.analysis(`requests ${grouping}`, results.matches, (of) => tallyRequests(of, grouping));
+  const { count, tracedOnly, slowest, groups } = analysis.value;
+  const heading = (orders: readonly string[]): Line => [
+    ...choiceLine("by", GROUPINGS, grouping),
+    gap(4),
+    ...choiceLine("order", orders, chosenOf(orders, state.requestOrder)),
+  ];
+  const counted = plural(count, "request");
+  const common = {
+    analysis,
+    caveat: tracedOnly ? `${counted}: only those slow enough to be traced, not all traffic` : counted,
+    empty: results.query
+      ? "No request matches. Esc clears the query."
+      : "This log has no traces, request lines or audit records.",
+  };
+  if (grouping === "single") {
+    const refs = chosenOf(SINGLE_ORDERS, state.requestOrder) === "time" ? slowest.toSorted(compareEvents) : slowest;
+    return {
+      ...common,
+      caveat: refs.length < count ? `The slowest ${formatCount(refs.length)} of ${common.caveat}` : common.caveat,
+      heading: heading(SINGLE_ORDERS),
+      columns: SINGLE_COLUMNS,
+      length: refs.length,
+      row: (index) => singleRow(results, refs[index]),
+    };
+  }
+  const order = chosenOf(GROUP_ORDERS, state.requestOrder);
+  const sorted = results.remember(`groups ${grouping} ${order}`, () => groups.toSorted((a, b) => b[order] - a[order]));
+  return {
+    ...common,
+    heading: heading(GROUP_ORDERS),
+    columns: [
+      { title: grouping === "resource" ? "verb and resource" : grouping, most: 48 },
+      { ...figure("count"), width: Math.max(5, formatCount(count).length) },
+      ...["p50", "p99", "max"].map(figure),
+      { title: "time went to" },
+    ],
+    length: sorted.length,
+    row: (index) => groupRow(sorted[index]),
+  };
+}

@@ -1,0 +1,33 @@
+// How the reading of the log is going.
+import type { Store } from "../../store/store.ts";
+import { plural } from "../../units.ts";
+import { type Line, span } from "../text/line.ts";
+import { AMBER, BOLD, DIM, RED } from "../text/style.ts";
+
+export const isGrowing = (store: Store): boolean =>
+  store.inputs.some(({ state }) => state === "live" || state === "reconnecting");
+
+/** Everything that the user should know about the inputs, the most pressing first. */
+export function notesOf(store: Store): string[] {
+  const troubled = store.inputs.filter(({ state, detail }) => state === "reconnecting" || detail);
+  return [
+    ...(store.error ? [store.error.message] : []),
+    ...troubled.map(({ name, state, detail }) => `${name}: ${[state, detail].filter(Boolean).join(": ")}`),
+    ...(store.droppedCount > 0
+      ? [`Let go of the oldest ${plural(store.droppedCount, "event")} to stay within --keep.`]
+      : []),
+    ...store.notes.toReversed(),
+  ];
+}
+
+/** A row of its own, for as long as there is anything to say. */
+export function bannerOf(store: Store): Line | undefined {
+  const [first, ...others] = notesOf(store);
+  if (first === undefined) return undefined;
+  const style = store.error ? RED : AMBER;
+  return [
+    span("! ", style | BOLD),
+    span(others.length > 0 ? `(${others.length} more under ?) ` : "", DIM),
+    span(first, style),
+  ];
+}

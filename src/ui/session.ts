@@ -1,0 +1,182 @@
+// Joins keys, state and the engine, and carries out whatever reaches beyond the screen.
+import { messageOf } from "../errors.ts";
+import type { Store } from "../store/store.ts";
+import { plural } from "../units.ts";
+import { commandLine, saveMatches } from "./export.ts";
+import { Results } from "./model/results.ts";
+import { Scene } from "./model/scene.ts";
+import { isGrowing } from "./model/status.ts";
+import type { Action, Effect } from "./state/actions.ts";
+import { commandFor } from "./state/keymap.ts";
+import { reduce } from "./state/reducer.ts";
+import { initialState, type Notice, type State } from "./state/state.ts";
+import type { Key } from "./terminal/keys.ts";
+import type { Size } from "./terminal/painter.ts";
+import { textOf } from "./text/line.ts";
+
+export type ExploreOptions = {
+  store: Store;
+  /** What the prompt starts with. */
+  query: string;
+  following: boolean;
+  /** Opens the same inputs again, this time to follow them. */
+  reopenFollowing?: () => Promise<Store>;
+  /** The words of the command that opened these inputs, without a query. */
+  command: string[];
+};
+
+/** What a session needs of the world. */
+export type Host = {
+  size(): Size;
+  /** Something has changed. It is urgent if the user is waiting to see it. */
+  changed(isUrgent: boolean): void;
+  copy(text: string): void;
+  quit(): void;
+  suspend(): void;
+  redraw(): void;
+};
+
+/** For this long a new query's first answer is worth waiting for, so that no frame or key meets an empty list. */
+const PATIENCE_MS = 80;
+
+export class Session {
+  state: State;
+  results: Results;
+  readonly #options: ExploreOptions;
+  readonly #host: Host;
+  readonly #keys: Key[] = [];
+  #reopen: ExploreOptions["reopenFollowing"];
+  #wasLive: boolean;
+  #waiting: NodeJS.Timeout | undefined;
+  /** The user has pressed a key, and not yet seen all that comes of it. */
+  #isOwed = true;
+
+  constructor(options: ExploreOptions, host: Host) {
+    this.#options = options;
+    this.#host = host;
+    this.#reopen = options.reopenFollowing;
+    this.#wasLive = options.following;
+    this.state = initialState(options.query, options.following);
+    this.results = this.#resultsFor(options.store);
+  }
+
+  scene(): Scene {
+    this.#wasLive ||= isGrowing(this.results.store);
+    return new Scene(this.results, this.state, this.#host.size(), this.#wasLive);
+  }
+
+  press(key: Key): void {
+    this.#keys.push(key);
+    this.#obey();
+  }
+
+  #resultsFor(store: Store): Results {
+    const results = new Results(store, () => queueMicrotask(() => this.#resultsChanged()));
+    results.setQuery(this.state.query);
+    return results;
+  }
+
+  #resultsChanged(): void {
+    if (this.#waiting && !this.results.isBusy) this.#stopWaiting();
+    if (this.#waiting) return;
+    const isAnswered = this.#isOwed && !this.results.isBusy;
+    if (isAnswered) this.#isOwed = false;
+    this.#host.changed(isAnswered);
+  }
+
+  #stopWaiting(): void {
+    clearTimeout(this.#waiting);
+    this.#waiting = undefined;
+    this.#obey();
+  }
+
+  #obey(): void {
+    for (let key = this.#keys[0]; key; key = this.#keys[0]) {
+      const command = "paste" in key ? ({ type: "type", key } as const) : commandFor(key.name, this.state);
+      // Typing need not wait, as it outdates the search.
+      if (this.#waiting && command?.type !== "type") return;
+      this.#keys.shift();
+      if (command?.type === "effect") this.#perform(command);
+      else if (command) this.#dispatch(command);
+    }
+    if (!this.#waiting) this.#host.changed(true);
+  }
+
+  #dispatch(action: Action): void {
+    const { prompt } = this.state;
+    const { matches } = this.results;
+    const before = this.scene();
+    this.state = reduce(this.state, action, before);
+    this.results.setQuery(this.state.query);
+    const isEnter = action.type === "type" && "name" in action.key && action.key.name === "enter";
+    if (prompt?.kind === "save" && isEnter && prompt.editor.text.trim()) void this.#save(prompt.editor.text.trim());
+    // Making the scene starts whatever analysis it shows.
+    const hasNewWork = this.scene().table?.analysis !== before.table?.analysis || this.results.matches !== matches;
+    if (!hasNewWork || !this.results.isBusy) return;
+    this.#isOwed = true;
+    this.#waiting ??= setTimeout(() => this.#stopWaiting(), PATIENCE_MS);
+  }
+
+  #perform({ name }: Effect): void {
+    if (name === "follow") this.#follow();
+    else if (name === "copy") this.#copyRow();
+    else if (name === "copyCommand") {
+      const line = commandLine(this.#options.command, this.results.query);
+      this.#copy(line, line);
+    } else this.#host[name]();
+  }
+
+  #copyRow(): void {
+    const { event, tableRow } = this.scene();
+    if (event) this.#copy(this.results.read(event).text, "the event");
+    else if (tableRow) this.#copy(tableRow.detail().map(textOf).join("\n"), "the row");
+  }
+
+  #copy(text: string, what: string): void {
+    this.#host.copy(text);
+    this.#say({ text: `Sent to the clipboard: ${what}` });
+  }
+
+  #follow(): void {
+    const reopen = this.#reopen;
+    if (this.scene().isLive || !reopen) {
+      if (this.results.store.ended) this.#say({ text: "The input has ended: there is nothing more to follow." });
+      else this.#dispatch({ type: "tail" });
+      return;
+    }
+    this.#reopen = undefined;
+    this.#say({ text: "Opening the log again, to follow it…" });
+    reopen().then(
+      (store) => this.#adopt(store),
+      (error) => {
+        this.#reopen = reopen;
+        this.#say({ text: messageOf(error), failed: true });
+      },
+    );
+  }
+
+  #adopt(store: Store): void {
+    const { query, view, history, panesHidden, allExpanded } = this.state;
+    this.results.close();
+    this.results.store.close();
+    this.#wasLive = true;
+    this.state = { ...initialState(query, true), view, history, panesHidden, allExpanded };
+    this.results = this.#resultsFor(store);
+    this.#host.changed(true);
+  }
+
+  async #save(path: string): Promise<void> {
+    this.#say({ text: `Saving to ${path}…` });
+    try {
+      const count = await saveMatches(this.results.store, this.results.matches.query, path);
+      this.#say({ text: `Saved ${plural(count, "event")} to ${path}` });
+    } catch (error) {
+      this.#say({ text: `Cannot save to ${path}: ${messageOf(error)}`, failed: true });
+    }
+  }
+
+  #say(notice: Notice): void {
+    this.state = { ...this.state, notice };
+    this.#host.changed(true);
+  }
+}

@@ -1,0 +1,146 @@
+// Every key. Dispatch, the hints, the help and the table in docs/keys.md all come from here.
+import type { Action, Direction, Effect, Landmark, Stride } from "./actions.ts";
+import { isPane, type State, VIEWS, type View } from "./state.ts";
+
+type Scope = View | "pane" | "detail" | "help" | "anywhere";
+
+export type Binding = {
+  keys: Readonly<Record<string, Action | Effect>>;
+  help: string;
+  where: readonly Scope[];
+  /** Shown at the foot of the screen, with the first key. */
+  hint?: string;
+};
+
+const move = (stride: Stride, direction: Direction): Action => ({ type: "move", stride, direction });
+const effect = (name: Effect["name"]): Effect => ({ type: "effect", name });
+const jumps = (key: string, to: Landmark): Binding["keys"] => ({
+  [key]: { type: "jump", to, direction: 1 },
+  [key.toUpperCase()]: { type: "jump", to, direction: -1 },
+});
+const bind = (where: readonly Scope[], keys: Binding["keys"], help: string, hint?: string): Binding => ({
+  keys,
+  help,
+  where,
+  hint,
+});
+
+const ALWAYS: Scope[] = ["anywhere", "help"];
+const ANYWHERE: Scope[] = ["anywhere"];
+const EVENTS: Scope[] = ["events"];
+const ON_A_REQUEST: Scope[] = ["events", "requests"];
+
+export const KEYMAP: Readonly<Record<string, readonly Binding[]>> = {
+  Move: [
+    bind(ALWAYS, { j: move("row", 1), k: move("row", -1), down: move("row", 1), up: move("row", -1) }, "Down, up"),
+    bind(ALWAYS, { pagedown: move("page", 1), pageup: move("page", -1) }, "A page down, up"),
+    bind(ALWAYS, { "ctrl+d": move("half", 1), "ctrl+u": move("half", -1) }, "Half a page down, up"),
+    bind(ALWAYS, { g: move("end", -1), G: move("end", 1), home: move("end", -1), end: move("end", 1) }, "First, last"),
+    bind(
+      EVENTS,
+      { left: { type: "shift", direction: -1 }, right: { type: "shift", direction: 1 } },
+      "Scroll long rows",
+    ),
+    bind(EVENTS, jumps("e", "error"), "Next, previous error", "next error"),
+    bind(EVENTS, jumps("w", "warning"), "Next, previous warning"),
+    bind(EVENTS, jumps("s", "slow"), "Next, previous slow request", "next slow"),
+    bind(EVENTS, jumps("n", "match"), "Next, previous match"),
+    bind(EVENTS, { "@": { type: "ask", kind: "time" } }, "Go to a time"),
+  ],
+  Filter: [
+    bind(ANYWHERE, { "/": { type: "ask", kind: "query" } }, "Edit the query", "search"),
+    bind(ALWAYS, { escape: { type: "back" } }, "Go back, or clear the query"),
+    bind(
+      ANYWHERE,
+      { tab: { type: "focus", direction: 1 }, "shift+tab": { type: "focus", direction: -1 } },
+      "Next, previous pane",
+      "panes",
+    ),
+    bind(
+      ["pane"],
+      { " ": { type: "tick", how: "tick" }, enter: { type: "tick", how: "tick" } },
+      "In a pane: tick the value",
+      "tick",
+    ),
+    bind(["pane"], { x: { type: "tick", how: "exclude" } }, "In a pane: exclude the value", "exclude"),
+    bind(["pane"], { "/": { type: "ask", kind: "narrow" } }, "In a pane: find a value", "find a value"),
+    bind(
+      EVENTS,
+      { "[": { type: "bound", bound: "since" }, "]": { type: "bound", bound: "until" } },
+      "Start, end the time range here",
+    ),
+    bind(EVENTS, { c: { type: "context" } }, "Show hidden events, dimmed", "context"),
+  ],
+  Look: [
+    bind(EVENTS, { enter: { type: "expand" } }, "Expand a trace, read an event", "expand"),
+    bind(EVENTS, { t: { type: "expandAll" } }, "Expand or fold all traces"),
+    bind(ON_A_REQUEST, { i: { type: "inFlight" } }, "What else was in flight", "in flight"),
+    bind(ON_A_REQUEST, { a: { type: "sameRequest" } }, "All records of this request", "same request"),
+    bind(ANYWHERE, { f: effect("follow") }, "Follow the log, or pause", "follow"),
+    bind(ANYWHERE, { p: { type: "panes" } }, "Hide or show the panes"),
+  ],
+  Views: [
+    bind(
+      ALWAYS,
+      Object.fromEntries(VIEWS.map((view, index) => [index + 1, { type: "view", view }])),
+      "Switch to that view",
+    ),
+    bind(["requests", "patterns", "findings"], { enter: { type: "open" } }, "Open the row's events", "open events"),
+    bind(["requests"], { b: { type: "group" } }, "Group the requests", "group by"),
+    bind(["requests", "patterns"], { o: { type: "order" } }, "Change the order", "order"),
+    bind(["patterns"], { x: { type: "hide" } }, "Hide the pattern's events", "hide"),
+  ],
+  "Take away": [
+    bind(ANYWHERE, { y: effect("copy") }, "Copy the event or row", "copy"),
+    bind(ANYWHERE, { Y: effect("copyCommand") }, "Copy this view's command"),
+    bind(ANYWHERE, { "ctrl+s": { type: "ask", kind: "save" } }, "Save matches to a new file"),
+  ],
+  Program: [
+    bind(ALWAYS, { "?": { type: "help" } }, "Help", "help"),
+    bind(ALWAYS, { "ctrl+l": effect("redraw") }, "Draw the screen again"),
+    bind(ALWAYS, { "ctrl+z": effect("suspend") }, "Suspend"),
+    bind(ANYWHERE, { q: effect("quit"), "ctrl+c": effect("quit") }, "Quit", "quit"),
+  ],
+};
+
+/** These work while text is being typed, too. */
+const NEVER_TYPED = ["ctrl+c", "ctrl+z", "ctrl+l"];
+
+const BINDINGS = Object.values(KEYMAP).flat();
+
+/** The scopes in force, the narrowest first. */
+function scopesOf({ helpTop, focus, view }: State): Scope[] {
+  if (helpTop !== undefined) return ["help"];
+  if (focus === "list") return [view, "anywhere"];
+  return [isPane(focus) ? "pane" : "detail", view, "anywhere"];
+}
+
+const firstBinding = (name: string, scopes: readonly Scope[]): Binding | undefined =>
+  scopes.flatMap((scope) =>
+    BINDINGS.filter(({ where, keys }) => where.includes(scope) && Object.hasOwn(keys, name)),
+  )[0];
+
+export function commandFor(name: string, state: State): Action | Effect | undefined {
+  if (NEVER_TYPED.includes(name)) return firstBinding(name, ANYWHERE)?.keys[name];
+  if (state.prompt) return { type: "type", key: { name } };
+  if (state.helpTop !== undefined && name === "q") return { type: "help" };
+  return firstBinding(name, scopesOf(state))?.keys[name];
+}
+
+/** What the key is called at the foot of the screen, if it does anything here. */
+export const hintFor = (name: string, state: State): string | undefined => firstBinding(name, scopesOf(state))?.hint;
+
+const LABELS: Record<string, string> = {
+  " ": "Space",
+  down: "↓",
+  up: "↑",
+  left: "←",
+  right: "→",
+  pagedown: "PgDn",
+  pageup: "PgUp",
+  escape: "Esc",
+  "shift+tab": "Shift-Tab",
+};
+
+export const labelOf = (name: string): string =>
+  LABELS[name] ?? (name.length === 1 ? name : name[0].toUpperCase() + name.slice(1).replace("+", "-"));

@@ -1,0 +1,22 @@
+import type { ReactElement } from "react";
+import { plural } from "../../units.ts";
+import type { Scene } from "../model/scene.ts";
+import { clamp } from "../state/state.ts";
+import { gap, joinedWithin, rule, span, widthOf } from "../text/line.ts";
+import { CURSOR, DIM } from "../text/style.ts";
+import { Rows } from "./rows.tsx";
+
+export function Detail({ scene }: { scene: Scene }): ReactElement {
+  const { listColumns: width, detailRows: rows } = scene.layout;
+  const { caption, lines } = scene.detail;
+  const top = clamp(scene.state.detailTop, 0, lines.length - rows);
+  const shown = lines.slice(top, top + rows);
+  const hidden = lines.length - shown.length;
+  const unfocused = hidden > 0 ? [span(`+${plural(hidden, "row")}`, DIM)] : [];
+  const right =
+    scene.state.focus === "detail"
+      ? [span(` ${top + 1}–${top + shown.length} of ${lines.length} `, CURSOR)]
+      : unfocused;
+  const head = rule(joinedWithin(caption, width - widthOf(right) - 7), right, width);
+  return <Rows lines={[head, ...shown.map((line) => [gap(1), ...line])]} width={width} height={rows + 1} />;
+}

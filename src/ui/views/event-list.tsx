@@ -1,0 +1,81 @@
+import type { ReactElement } from "react";
+import type { LogEvent } from "../../parse/event.ts";
+import { type EventRef, timeOf } from "../../store/order.ts";
+import { flightAxis, flightRow } from "../draw/flight.ts";
+import { clockOf, secondOf, severityMark, summaryOf } from "../draw/summary.ts";
+import { waterfall } from "../draw/waterfall.ts";
+import type { Block } from "../model/listing.ts";
+import { isShown } from "../model/panes.ts";
+import type { Scene } from "../model/scene.ts";
+import { clip, fitted, fittedEnd, gap, type Line, restyle, slice, span, widthOf } from "../text/line.ts";
+import { CURSOR, CYAN, DIM, GREEN, MAGENTA, PLAIN, REVERSE } from "../text/style.ts";
+import { Rows } from "./rows.tsx";
+
+/** The width of the list from which each of these has room beside the message. */
+const ROOM_FOR = { milliseconds: 70, component: 76, namespace: 110, indentedTrees: 110, wideColumns: 170 };
+
+function labelColumns({ results, layout: { listColumns: width } }: Scene, event: LogEvent): Line {
+  const isWide = width >= ROOM_FOR.wideColumns;
+  const sources = (["input", "origin"] as const).filter((field) => isShown(results, field));
+  const sourceWidth = isWide ? 22 : width >= ROOM_FOR.namespace ? 13 : 8;
+  const has = (field: "component" | "namespace"): boolean =>
+    width - sources.length * sourceWidth >= ROOM_FOR[field] &&
+    results.valuesOf(field).size > Number(results.valuesOf(field).has(null));
+  return [
+    ...sources.map((field) => fittedEnd([span(event[field] ?? "", GREEN)], sourceWidth)),
+    ...(has("component") ? [fitted([span(event.component ?? "", CYAN)], isWide ? 16 : 11)] : []),
+    ...(has("namespace") ? [fitted([span(event.namespace ?? "", MAGENTA)], isWide ? 20 : 12)] : []),
+  ].flatMap((column) => [...column, gap(1)]);
+}
+
+function eventRow(scene: Scene, ref: EventRef, hasCursor: boolean): Line {
+  const { state, results, layout, flight } = scene;
+  const { event } = results.read(ref);
+  const clock = (layout.listColumns >= ROOM_FOR.milliseconds ? clockOf : secondOf)(event.time ?? "");
+  // Only the first column shows the cursor: a bar across the row would cost a slow link two rows for every move.
+  const cursorStyle = state.focus === "list" ? CURSOR : DIM | REVERSE;
+  const lead = [
+    span(hasCursor ? "▌" : " ", state.focus === "list" ? CYAN : DIM),
+    span(clock || String(event.line).padStart(6), hasCursor ? cursorStyle : DIM),
+  ];
+  if (flight)
+    return [...lead, gap(1), ...flightRow(event, timeOf(ref), flight, layout.listColumns - widthOf(lead) - 2)];
+  const labels = [gap(1), severityMark(event.severity), gap(1), ...labelColumns(scene, event)];
+  const summary = scene.highlighted(summaryOf(event, scene.isExpanded(ref)));
+  const shifted = state.shift > 0 ? [span("…", DIM), ...slice(summary, state.shift + 1)] : summary;
+  const rest = clip([...labels, ...shifted], layout.listColumns - widthOf(lead) - 1);
+  if (!state.context) return [...lead, ...rest];
+  if (!results.matches.has(ref)) return [...lead, ...restyle(rest, DIM)];
+  return [...(hasCursor ? lead : [span("•", GREEN), { ...lead[1], style: PLAIN }]), ...rest];
+}
+
+function blockRows(scene: Scene, { ref, row, height }: Block, hasCursor: boolean): Line[] {
+  const width = scene.layout.listColumns;
+  const indent = width >= ROOM_FOR.indentedTrees ? 15 : 2;
+  const trace = height > 1 ? scene.results.read(ref).event.trace : undefined;
+  const tree = trace ? waterfall(trace, width - indent - 2) : [];
+  if (tree.length >= height)
+    tree.splice(height - 2, tree.length, [span(`… ${tree.length - height + 2} more in the detail pane`, DIM)]);
+  const edge = [span(hasCursor ? "▌" : " ", CYAN), gap(indent)];
+  const rows = [eventRow(scene, ref, hasCursor), ...tree.map((line) => [...edge, ...scene.highlighted(line)])];
+  return rows.slice(Math.max(0, -row));
+}
+
+function whyEmpty({ results: { store, matches, query }, isLive, flight }: Scene): string {
+  if (matches.error) return "";
+  if (!store.loaded || !matches.settled) return query ? "Searching…" : "Reading…";
+  if (flight) return "No logged request was in flight then. Esc goes back.";
+  if (query) return `No event matches${isLive ? " yet" : ""}. Esc clears the query.`;
+  return isLive ? "Waiting for the first event…" : "There are no events.";
+}
+
+export function EventList({ scene }: { scene: Scene }): ReactElement {
+  const { layout, listing, flight, results } = scene;
+  const rows = listing.blocks.flatMap((block) => blockRows(scene, block, block === listing.cursor));
+  if (flight && rows.length > 0) {
+    const indent = (layout.listColumns >= ROOM_FOR.milliseconds ? "00:00:00.000" : "00:00:00").length + 2;
+    rows.unshift([gap(indent), ...flightAxis(flight, results.store, layout.listColumns - indent - 1)]);
+  }
+  const lines = rows.length > 0 ? rows : [[], [gap(2), span(whyEmpty(scene), DIM)]];
+  return <Rows lines={lines} width={layout.listColumns} height={layout.listRows} />;
+}

@@ -1,0 +1,75 @@
+import type { ReactElement } from "react";
+import { completionsFor } from "../model/completions.ts";
+import type { Scene } from "../model/scene.ts";
+import { hintFor, labelOf } from "../state/keymap.ts";
+import { isPane, type Prompt } from "../state/state.ts";
+import { gap, joined, joinedWithin, type Line, span, spread, widthOf } from "../text/line.ts";
+import { BOLD, CURSOR, CYAN, DIM, GREEN, RED } from "../text/style.ts";
+import { Rows } from "./rows.tsx";
+
+const SPACING = gap(2);
+
+const hint = (key: string, text: string): Line => [span(key, CYAN), span(` ${text}`, DIM)];
+
+const PROMPT_HINTS: Record<Prompt["kind"], Line[]> = {
+  query: [hint("Enter", "keep"), hint("Esc", "undo"), hint("Tab", "complete"), hint("↑", "earlier queries")],
+  narrow: [hint("↑ ↓", "choose"), hint("Enter", "keep"), hint("Esc", "undo")],
+  time: [hint("Enter", "go"), hint("Esc", "cancel"), [span("04:19, 2026-02-26 04:19:30, or 10m before the end", DIM)]],
+  save: [hint("Enter", "save"), hint("Esc", "cancel"), [span("a new file; JSON Lines if it ends in .jsonl", DIM)]],
+};
+
+function promptLine({ results }: Scene, prompt: Prompt, width: number): Line {
+  if (prompt.kind === "query") {
+    const { options } = prompt.completing ?? completionsFor(results, prompt.editor);
+    const chosen = prompt.completing?.index ?? -1;
+    const offered = options.map((option, index) => [span(option, index === chosen ? CURSOR : DIM)]);
+    if (offered.length > 0)
+      return joinedWithin([[span("Tab", CYAN)], ...offered.slice(Math.max(0, chosen - 1))], width, SPACING);
+    if (results.queryError) return [span(results.queryError.message, RED)];
+  }
+  return joinedWithin(PROMPT_HINTS[prompt.kind], width, SPACING);
+}
+
+/** The keys most worth knowing here, in that order. */
+function usefulKeys(scene: Scene): string[] {
+  const { state, table, event } = scene;
+  if (isPane(state.focus)) return [" ", "x", "/", "tab"];
+  if (state.focus === "detail") return ["tab", "y"];
+  const onRequest = event && scene.results.read(event).event.request ? ["i", "a"] : [];
+  if (table) return ["enter", "b", "o", "x", ...onRequest, "/", "y"];
+  return ["/", "tab", "enter", ...(state.query ? ["c"] : []), "e", "s", "i", "a", "f", "y"];
+}
+
+function keysLine(scene: Scene, width: number): Line {
+  const { state } = scene;
+  if (state.helpTop !== undefined) return joined([hint("↓ ↑", "scroll"), hint("Esc", "close")], SPACING);
+  const hints = (keys: string[]): Line[] =>
+    keys.flatMap((key) => {
+      const text = hintFor(key, state);
+      return text ? [hint(labelOf(key), text)] : [];
+    });
+  const canGoBack = state.focus !== "list" || state.context || state.trail.length > 0;
+  const first = [
+    ...(scene.isLive && !state.tailing && !scene.table ? [hint("G", "resume")] : []),
+    ...(canGoBack ? [hint("Esc", "back")] : state.query ? [hint("Esc", "clear")] : []),
+  ];
+  const always = joined(hints(["?", "q"]), SPACING);
+  return spread(
+    joinedWithin([...first, ...hints(usefulKeys(scene))], width - widthOf(always) - 2, SPACING),
+    always,
+    width,
+  );
+}
+
+function footLine(scene: Scene, width: number): Line {
+  const { notice, prompt } = scene.state;
+  const error = scene.results.matches.error ?? scene.table?.analysis.error;
+  if (notice) return [span(notice.text, (notice.failed ? RED : GREEN) | BOLD)];
+  if (error) return [span(error.message, RED | BOLD)];
+  return prompt ? promptLine(scene, prompt, width) : keysLine(scene, width);
+}
+
+export function Hints({ scene }: { scene: Scene }): ReactElement {
+  const { columns } = scene.layout;
+  return <Rows lines={[[gap(1), ...footLine(scene, columns - 2)]]} width={columns} />;
+}

@@ -1,0 +1,77 @@
+import { Box } from "ink";
+import type { ReactElement } from "react";
+import type { Severity } from "../../parse/event.ts";
+import { valueState } from "../../query/edit.ts";
+import { formatCount } from "../../units.ts";
+import { SEVERITY_STYLES } from "../draw/summary.ts";
+import { shareRows } from "../model/layout.ts";
+import type { Pane, PaneValue } from "../model/panes.ts";
+import type { Scene } from "../model/scene.ts";
+import { clamp } from "../state/state.ts";
+import { fitEnd, gap, type Line, restyle, span, spread } from "../text/line.ts";
+import { BOLD, CURSOR, CYAN, DIM, GREEN, PLAIN, RED } from "../text/style.ts";
+import { Rows } from "./rows.tsx";
+import { capitalised } from "./tabs.tsx";
+
+/** Below this, the panes sit close together, and large counts are rounded. */
+const ROOMY_ROWS = 26;
+const ROOMY_COLUMNS = 27;
+
+function shortCount(count: number): string {
+  if (count < 10_000) return formatCount(count);
+  return count < 999_500 ? `${Math.round(count / 1000)}k` : `${(count / 1e6).toFixed(1)}M`;
+}
+
+function valueLine(scene: Scene, { field }: Pane, { value, count }: PaneValue, hasCursor: boolean): Line {
+  const width = scene.layout.paneColumns - 2;
+  const chosen = valueState(scene.results.query, field, value);
+  const box = chosen === "ticked" ? span("● ", GREEN) : chosen ? span("× ", RED | BOLD) : span("○ ", DIM);
+  const colour = field === "severity" ? SEVERITY_STYLES[value as Severity] : PLAIN;
+  const name = [
+    span(value ?? "(none)", chosen === "ticked" ? colour | BOLD : count > 0 && value !== null ? colour : DIM),
+  ];
+  const figure = (scene.layout.paneColumns >= ROOMY_COLUMNS ? formatCount : shortCount)(count);
+  const label = field === "input" || field === "origin" ? fitEnd(name, width - figure.length - 3) : name;
+  const line = spread([box, ...label], [span(figure, DIM)], width);
+  return [gap(1), ...(hasCursor ? restyle(line, CURSOR) : line)];
+}
+
+function PaneView({ scene, pane, rows }: { scene: Scene; pane: Pane; rows: number }): ReactElement {
+  const { state, layout } = scene;
+  const hasFocus = state.focus === pane.field;
+  const top = clamp(pane.cursor - Math.floor(rows / 2), 0, pane.values.length - rows);
+  const values = pane.values.slice(top, top + rows);
+  const position = hasFocus
+    ? `${pane.cursor + 1}/${shortCount(pane.total)}`
+    : `+${shortCount(pane.total - values.length)}`;
+  const narrowing = span(hasFocus && state.narrowing ? ` /${state.narrowing}` : "");
+  const name = span(capitalised(pane.field), hasFocus ? CYAN | BOLD : BOLD);
+  const title = spread(
+    [name, narrowing],
+    pane.total > values.length ? [span(position, DIM)] : [],
+    layout.paneColumns - 2,
+  );
+  const lines = values.map((value, index) => valueLine(scene, pane, value, hasFocus && top + index === pane.cursor));
+  return <Rows lines={[[gap(1), ...title], ...lines]} width={layout.paneColumns} />;
+}
+
+export function Panes({ scene }: { scene: Scene }): ReactElement {
+  const { panes, layout, state } = scene;
+  const spacing = Number(layout.bodyRows >= ROOMY_ROWS);
+  const shares = shareRows(
+    panes.map(({ values }) => values.length),
+    layout.bodyRows - panes.length - spacing * (panes.length - 1),
+    panes.findIndex(({ field }) => field === state.focus),
+  );
+  const edge = Array.from({ length: layout.bodyRows }, (_, row) => [span(row === layout.listRows ? "├" : "│", DIM)]);
+  return (
+    <Box>
+      <Box flexDirection="column" rowGap={spacing} width={layout.paneColumns} height={layout.bodyRows}>
+        {panes.map((pane, index) => (
+          <PaneView key={pane.field} scene={scene} pane={pane} rows={shares[index]} />
+        ))}
+      </Box>
+      <Rows lines={edge} width={1} />
+    </Box>
+  );
+}

@@ -1,0 +1,52 @@
+import type { ReactElement } from "react";
+import { percent } from "../draw/summary.ts";
+import type { Scene } from "../model/scene.ts";
+import type { Table } from "../model/table.ts";
+import { tableTopFor } from "../state/move.ts";
+import { alignRight, fitted, gap, type Line, restyle, span, spread } from "../text/line.ts";
+import { CURSOR, CYAN, DIM, REVERSE } from "../text/style.ts";
+import { Rows } from "./rows.tsx";
+
+const GUTTER = 2;
+/** Of the spare room, a column with a limit takes no more than this. */
+const CAPPED_SHARE = 0.65;
+
+function laidOut(table: Table, cells: readonly Line[], width: number): Line[] {
+  const shown = [...table.columns.entries()].filter(([, { from = 0 }]) => width >= from);
+  const spare = shown.reduce((left, [, column]) => left - (column.width ?? 0) - GUTTER, width + GUTTER);
+  const capped = Math.min(shown.find(([, { most }]) => most)?.[1].most ?? 0, Math.floor(spare * CAPPED_SHARE));
+  return shown.map(([index, column]) =>
+    (column.right ? alignRight : fitted)(cells[index], column.width ?? (column.most ? capped : spare - capped)),
+  );
+}
+
+export function TableView({ scene, table }: { scene: Scene; table: Table }): ReactElement {
+  const { layout, state, tableIndex } = scene;
+  const width = layout.listColumns - 2;
+  const row = (cells: readonly Line[], hasCursor: boolean): Line => {
+    const [first, ...rest] = laidOut(table, cells, width);
+    const lead = hasCursor
+      ? [span("▌", CYAN), ...restyle(first, state.focus === "list" ? CURSOR : DIM | REVERSE)]
+      : [gap(1), ...first];
+    return [...lead, ...rest.flatMap((cell) => [gap(GUTTER), ...cell])];
+  };
+  const top = tableTopFor(state.tableTop, tableIndex, table.length, scene.rows);
+  const rows = Array.from({ length: Math.min(scene.rows, table.length) }, (_, offset) =>
+    row(table.row(top + offset).cells, top + offset === tableIndex),
+  );
+  const isDone = table.analysis.settled || (scene.isLive && table.length > 0);
+  const progress = isDone ? [] : [span(`counting ${percent(table.analysis.progress)}`, CYAN)];
+  const titles = table.columns.map(({ title }) => [span(title, DIM)]);
+  const empty = [[], [gap(2), span(isDone ? table.empty : "", DIM)]];
+  const lines = [
+    [gap(1), ...spread(table.heading, progress, width)],
+    ...(rows.length > 0 ? [row(titles, false), ...rows] : empty),
+  ];
+  const caveat = table.caveat === undefined ? [] : [[gap(1), span(table.length > 0 ? table.caveat : "", DIM)]];
+  return (
+    <>
+      <Rows lines={lines} width={layout.listColumns} height={layout.listRows - caveat.length} />
+      <Rows lines={caveat} width={layout.listColumns} />
+    </>
+  );
+}

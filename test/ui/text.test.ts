@@ -1,0 +1,57 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { edit, editing } from "../../src/ui/state/editor.ts";
+import { fitted, fittedEnd, mark, span, spread, textOf, widthOf } from "../../src/ui/text/line.ts";
+import { MATCH, RED } from "../../src/ui/text/style.ts";
+import { wrap } from "../../src/ui/text/wrap.ts";
+
+const texts = fc
+  .array(fc.constantFrom("a", "word ", " ", "日", "本語", "🙂", "e\u0301"))
+  .map((parts) => parts.join(""));
+
+test("fitted text is exactly as wide as asked, wide characters and all", () => {
+  fc.assert(
+    fc.property(texts, texts, fc.integer({ min: 1, max: 30 }), (left, right, width) => {
+      expect(widthOf(fitted([span(left), span(right)], width))).toBe(width);
+      expect(widthOf(fittedEnd([span(left), span(right)], width))).toBe(width);
+      expect(widthOf(spread([span(left)], [span(right)], width))).toBe(width);
+    }),
+    { seed: 1 },
+  );
+});
+
+test("wrapping loses nothing and overflows nowhere", () => {
+  fc.assert(
+    fc.property(texts, fc.integer({ min: 2, max: 12 }), (text, width) => {
+      const rows = wrap([span(text)], width);
+      expect(rows.map(textOf).join("")).toBe(text);
+      expect(Math.max(...rows.map(widthOf))).toBeLessThanOrEqual(width);
+    }),
+    { seed: 1 },
+  );
+});
+
+test("control characters are spelled out", () => {
+  expect(span("a\x1b[2J\tb\nc\r").text).toBe("a^[[2J  b ↵ c^M");
+});
+
+test("a mark crosses from one span into the next", () => {
+  expect(mark([span("web", RED), span("hooks")], [[1, 7]], MATCH)).toEqual([
+    span("w", RED),
+    span("eb", MATCH),
+    span("hook", MATCH),
+    span("s"),
+  ]);
+});
+
+test.each([
+  [["backspace"], "ns:shop 日|"],
+  [["left", "left", "x"], "ns:shop x|日🙂"],
+  [["ctrl+w"], "ns:shop |"],
+  [["home", "delete", "ctrl+right", "ctrl+k"], "s:shop|"],
+  [["ctrl+left", "ctrl+u"], "|日🙂"],
+  [["f5"], "ns:shop 日🙂|"],
+])("the line editor obeys %j", (names, expected) => {
+  const { text, caret } = names.reduce((editor, name) => edit(editor, { name }), editing("ns:shop 日🙂"));
+  expect(`${text.slice(0, caret)}|${text.slice(caret)}`).toBe(expected);
+});
