@@ -8,7 +8,7 @@ import { shareRows } from "../model/layout.ts";
 import type { Pane, PaneValue } from "../model/panes.ts";
 import type { Scene } from "../model/scene.ts";
 import { clamp } from "../state/state.ts";
-import { fitEnd, gap, type Line, restyle, span, spread } from "../text/line.ts";
+import { fittedEnd, gap, type Line, restyle, span, spread } from "../text/line.ts";
 import { BOLD, CURSOR, CYAN, DIM, GREEN, PLAIN, RED } from "../text/style.ts";
 import { Rows } from "./rows.tsx";
 import { capitalised } from "./tabs.tsx";
@@ -31,7 +31,7 @@ function valueLine(scene: Scene, { field }: Pane, { value, count }: PaneValue, h
     span(value ?? "(none)", chosen === "ticked" ? colour | BOLD : count > 0 && value !== null ? colour : DIM),
   ];
   const figure = (scene.layout.paneColumns >= ROOMY_COLUMNS ? formatCount : shortCount)(count);
-  const label = field === "input" || field === "origin" ? fitEnd(name, width - figure.length - 3) : name;
+  const label = field === "input" || field === "origin" ? fittedEnd(name, width - figure.length - 3) : name;
   const line = spread([box, ...label], [span(figure, DIM)], width);
   return [gap(1), ...(hasCursor ? restyle(line, CURSOR) : line)];
 }
