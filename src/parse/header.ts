@@ -1,5 +1,6 @@
 // How a record announces itself. Text here is bytes read as Latin-1, so that offsets are byte offsets.
 import type { Format } from "./event.ts";
+import { asObject, tryJson } from "./json.ts";
 
 export const KLOG_HEADER = /[IWEF](?:0[1-9]|1[0-2])[0-3]\d \d\d:\d\d:\d\d\.\d{6} +\d+ [^ :\n]{1,200}:\d+\]/y;
 
@@ -34,21 +35,13 @@ export function lineEnd(text: string, from: number): number {
   return newline < 0 ? text.length : newline;
 }
 
-export function tryJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 function jsonFormatAt(text: string, at: number): Format | undefined {
   for (const [format, header] of JSON_HEADERS) if (matchesAt(header, text, at)) return format;
   const line = text.slice(at, lineEnd(text, at));
   if (!line.includes('"msg"') && !line.includes('"auditID"')) return undefined;
   // Only the outermost keys count: an export may hold a whole record inside its own.
-  const record = tryJson(line) as Record<string, unknown> | undefined;
-  return record && JSON_KEYS.find(([, one, other]) => one in record && other in record)?.[0];
+  const record = asObject(tryJson(line));
+  return JSON_KEYS.find(([, one, other]) => one in record && other in record)?.[0];
 }
 
 /** The format of the record that begins at `at`, the start of a line. None if the line continues another. */

@@ -1,17 +1,30 @@
 // The quick way through text that needs no decoding. Wherever it gives events, the decoder gives the same.
 import { needsCleaning } from "./decode/clean.ts";
 import { isCollapsed, mayBeCollapsed } from "./decode/collapsed.ts";
-import { isStray, isTraceLine, singleSpaced } from "./decode/lines.ts";
+import { beginsDocument } from "./decode/document.ts";
+import { isBlank, isStray, isTraceLine, singleSpaced } from "./decode/lines.ts";
 import { findNotice } from "./decode/notices.ts";
+import { readHeading } from "./decode/table.ts";
 import { findLayer } from "./decode/wrappers.ts";
 import { formatAt, lineEnd } from "./header.ts";
 import { MAX_EVENT_BYTES } from "./limits.ts";
 
 export type Split = { starts: Uint32Array; lines: Uint32Array; lineCount: number };
 
-/** Whatever comes before a first header is odd enough to be left to the decoder. */
+/** Longer than any piece of a trace or a stack that a cut could leave, and well within what the decoder joins. */
+const MAX_LEAD_IN_LINES = 500;
+
+/** Whether the text reaches its first header with nothing that the decoder would treat specially. */
 function beginsPlainly(text: string): boolean {
-  return formatAt(text, 0) !== undefined && !isCollapsed(text.slice(0, lineEnd(text, 0)), true);
+  for (let at = 0, count = 0; at < text.length && count < MAX_LEAD_IN_LINES; count++) {
+    const line = text.slice(at, lineEnd(text, at));
+    if (line.includes("\r") || isCollapsed(line, true)) return false;
+    if (formatAt(line, 0)) return true;
+    if (isBlank(line) || findNotice(line) || findLayer(line, false)) return false;
+    if (beginsDocument(`${line}\n`) || readHeading(`${line}\n`)) return false;
+    at += line.length + 1;
+  }
+  return false;
 }
 
 function justContinues(line: string): boolean {
@@ -38,7 +51,7 @@ export function splitPlain(text: string): Split | undefined {
     line++;
     end = lineEnd(text, at);
     if (mayBeCollapsed(text, at, end) && isCollapsed(text.slice(at, end), false)) return undefined;
-    if (formatAt(text, at)) {
+    if (formatAt(text, at) || at === 0) {
       if (hasBlank && isDoubleSpaced(text, start, at)) return undefined;
       hasBlank = false;
       start = at;

@@ -61,6 +61,10 @@ export const FORMS: Record<string, Form> = {
       .map((log) => escaped(JSON.stringify({ log, stream: "stderr", time: nano })))
       .join("\n"),
   ),
+  "Docker, whole lines": each(({ line, iso }) =>
+    escaped(JSON.stringify({ log: `${line}\n`, stream: "stderr", time: iso })),
+  ),
+  CRI: each(({ line, iso }) => `${iso} stderr F ${line}`),
   stern: each(({ line }) => `\x1b[32m${POD}\x1b[0m kube-apiserver ${line}`),
   "stern with namespace and time": each(({ line, iso }) => `kube-system ${POD} kube-apiserver ${iso} ${line}`),
   journalctl: each(({ line, ms }) => `${syslogTime(ms)} cp1 k3s[812]: ${line.replace(/^\t/, "        ")}`),

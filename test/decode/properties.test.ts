@@ -34,7 +34,9 @@ const linesOf = (events: string[]) => events.join("").slice(0, -1).split("\n");
 test.each(Object.entries(FORMS))("%s, cut anywhere, gives the clean log's events", (_, form) => {
   fc.assert(
     fc.property(log, cuts, (events, sizes) => {
-      expect(texts(form(linesOf(events)), sizes)).toEqual(events);
+      const input = form(linesOf(events));
+      expect(texts(input, sizes)).toEqual(events);
+      expect(decode(input)).toEqual(decode(input, [7]));
     }),
     seeded(40),
   );
@@ -100,8 +102,8 @@ test("any bytes give the same events however they are cut", () => {
 test("text that is split in place has the events that the decoder gives it line by line", () => {
   let plain = 0;
   fc.assert(
-    fc.property(fc.array(scrap, { maxLength: 12 }), (scraps) => {
-      const text = `I0304 10:15:02.123456       1 a.go:1] ${scraps.join("")}\n`;
+    fc.property(fc.array(scrap, { maxLength: 3 }), fc.array(scrap, { maxLength: 12 }), (leadIn, scraps) => {
+      const text = `${leadIn.join("")}I0304 10:15:02.123456       1 a.go:1] ${scraps.join("")}\n`;
       const split = splitPlain(text);
       if (!split) return;
       plain++;

@@ -33,10 +33,6 @@ export class Assembler {
     return this.record !== undefined;
   }
 
-  get isOpen(): boolean {
-    return this.record?.state === "open";
-  }
-
   begin(text: string, line: number, time: string | undefined): void {
     this.finish();
     this.record = this.outlet.queue.begin(`${text}\n`, line, time, this.origin);

@@ -1,7 +1,7 @@
 import type { Block } from "../block.ts";
 import { BLOCK_BYTES } from "../limits.ts";
-import type { Split } from "../split.ts";
-import { NO_ZONE } from "../stamp.ts";
+import { NO_ZONE, type Stamp } from "../stamp.ts";
+import type { Stretch } from "./stretch.ts";
 import { readWrapperTime } from "./times.ts";
 
 /** Text is copied in parts this long: V8 asks the system for fresh memory for each much longer string. */
@@ -26,23 +26,15 @@ export class BlockWriter {
 
   add(text: string, line: number, time: string | undefined, origin: string): void {
     if (this.size + text.length > BLOCK_BYTES) this.finishBlock();
-    const index = this.starts.length;
-    this.starts.push(this.size);
-    this.lines.push(line);
+    this.mark(0, line, time === undefined ? undefined : readWrapperTime(time), this.idOf(origin));
     this.append(text);
-    const stamp = time === undefined ? undefined : readWrapperTime(time);
-    if (stamp) {
-      put(this.times, index, stamp.time, Number.NaN);
-      put(this.zones, index, stamp.zone, NO_ZONE);
-    }
-    if (origin) put(this.originIds, index, this.idOf(origin), 0);
   }
 
-  addPlain(text: string, { starts, lines }: Split, firstLine: number): void {
+  addStretch({ text, split: { starts, lines }, stampOf }: Stretch, firstLine: number, origin: string): void {
     if (this.size + text.length > BLOCK_BYTES) this.finishBlock();
+    const originId = this.idOf(origin);
     for (let index = 0; index < starts.length; index++) {
-      this.starts.push(this.size + starts[index]);
-      this.lines.push(firstLine + lines[index] - 1);
+      this.mark(starts[index], firstLine + lines[index] - 1, stampOf?.(lines[index]), originId);
     }
     this.append(text);
   }
@@ -56,6 +48,25 @@ export class BlockWriter {
   take(): Block[] {
     this.finishBlock();
     return this.blocks.splice(0);
+  }
+
+  /** Records an event that starts this far into the text to be appended next. */
+  private mark(start: number, line: number, stamp: Stamp | undefined, originId: number): void {
+    const index = this.starts.length;
+    this.starts.push(this.size + start);
+    this.lines.push(line);
+    if (stamp) {
+      while (this.times.length < index) {
+        this.times.push(Number.NaN);
+        this.zones.push(NO_ZONE);
+      }
+      this.times.push(stamp.time);
+      this.zones.push(stamp.zone);
+    }
+    if (originId > 0) {
+      while (this.originIds.length < index) this.originIds.push(0);
+      this.originIds.push(originId);
+    }
   }
 
   private append(text: string): void {
@@ -105,9 +116,4 @@ export class BlockWriter {
     this.dateHint = undefined;
     this.continues = false;
   }
-}
-
-function put(column: number[], index: number, value: number, none: number): void {
-  while (column.length < index) column.push(none);
-  column.push(value);
 }

@@ -11,7 +11,7 @@ const RECORD_STARTS = [
   /time="[^" ]{1,60}" level=/.source,
   /Flag --[\w-]{1,80} has been deprecated|Log file created at: /.source,
 ];
-const BOUNDARY = new RegExp(` (?=${RECORD_STARTS.join("|")})`, "g");
+const BOUNDARY = new RegExp(` (?:${RECORD_STARTS.join("|")})`, "g");
 const SQUEEZED_HEADER = /[IWEF]\d{4} \d\d:\d\d:\d\d\.\d{6} \d{1,6} /;
 const SQUEEZED_START = new RegExp(SQUEEZED_HEADER.source, "y");
 const HEADER = new RegExp(`${KLOG_HEADER.source}|${GO_DATE.source}`, "y");
@@ -34,9 +34,11 @@ function eachLineEnd(text: string, visit: (end: number) => boolean | undefined):
     traceId = message >= 0 && matchesAt(TRACE_ID, text, message) ? text.slice(message, TRACE_ID.lastIndex) : undefined;
   };
   beginRecord(0);
-  for (let from = 0; matchesAt(BOUNDARY, text, from); ) {
-    from = BOUNDARY.lastIndex;
-    const space = from - 1;
+  for (let from = 0; ; ) {
+    BOUNDARY.lastIndex = from;
+    const space = BOUNDARY.exec(text)?.index;
+    if (space === undefined) return;
+    from = space + 1;
     if (space === message || text.endsWith(PREAMBLE, from)) continue;
     if (text[from] !== "T") beginRecord(from);
     // Before any header, the text may have been cut in the middle of a trace.

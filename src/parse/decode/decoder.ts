@@ -8,19 +8,21 @@
 import type { Block } from "../block.ts";
 import { formatAt, lineEnd } from "../header.ts";
 import { MAX_EVENT_BYTES } from "../limits.ts";
-import { splitPlain } from "../split.ts";
 import { cutPoint, tooLong } from "./assembler.ts";
 import { BlockWriter } from "./blocks.ts";
 import { clean } from "./clean.ts";
 import { EventQueue } from "./queue.ts";
 import { Router } from "./router.ts";
+import { readStretch } from "./stretch.ts";
 
 /** After a quiet this long, an unfinished event is not going to be finished. */
 export const GIVE_UP_MS = 30_000;
 /** Small enough for V8 to keep the text among its short-lived objects. */
-const SLICE_BYTES = 96 * 1024;
+const SLICE_BYTES = 56 * 1024;
 /** A line longer than this may be a whole log, and is offered in parts. It is longer than any slice. */
-const LONG_LINE_BYTES = 100 * 1024;
+const LONG_LINE_BYTES = 60 * 1024;
+/** Looking for a stretch costs more than a line does, so it is done only once in this much text. */
+const RETRY_BYTES = 8 * 1024;
 const MAX_NOTES = 5;
 
 export type DecoderOptions = { firstLine?: number; note(text: string): void };
@@ -138,32 +140,25 @@ export class Decoder {
     this.oldMac = false;
   }
 
-  /** Takes whole lines. Once they prove plain, all but the last event are split at one go. */
   private readLines(text: string): void {
-    let mayBePlain = true;
-    for (let at = 0; at < text.length; ) {
-      if (mayBePlain && this.router.isPlain && this.queue.size === 1 && formatAt(text, at)) {
-        mayBePlain = false;
-        at = this.readPlain(text, at);
-      }
+    let nextTry = 0;
+    for (let at = 0; at < text.length; this.line++) {
       const end = lineEnd(text, at);
-      this.router.line(text.slice(at, end), this.line++);
-      at = end + 1;
+      const line = text.slice(at, end);
+      const since = this.queue.clock;
+      this.router.line(line, this.line);
+      const draft = at >= nextTry ? this.queue.onlyBegun(since) : undefined;
+      if (draft?.line !== this.line || !formatAt(draft.text, 0)) {
+        at = end + 1;
+        continue;
+      }
+      const stretch = readStretch(text, at, { line, text: draft.text.slice(0, -1), time: draft.time });
+      nextTry = at + RETRY_BYTES;
+      at = stretch?.end ?? end + 1;
+      if (!stretch) continue;
+      this.queue.withdraw(draft);
+      this.writer.addStretch(stretch, this.line, draft.origin);
+      this.line += stretch.split.lineCount - 1;
     }
-  }
-
-  /** Gives the place from which lines are still to be read. */
-  private readPlain(text: string, from: number): number {
-    let last = text.length;
-    do last = text.lastIndexOf("\n", last - 2) + 1;
-    while (last > from && !formatAt(text, last));
-    const stretch = text.slice(from, last);
-    const split = last > from ? splitPlain(stretch) : undefined;
-    if (!split) return from;
-    this.router.finishPlain();
-    this.queue.releaseAll();
-    this.writer.addPlain(stretch, split, this.line);
-    this.line += split.lineCount;
-    return last;
   }
 }

@@ -1,9 +1,11 @@
 // A JSON document that lists records. It may be any size, so it is only scanned for where each
 // record begins and ends, and those are parsed one at a time.
+import type { Fields } from "../event.ts";
 import { matchesAt } from "../header.ts";
+import { isObject } from "../json.ts";
 import { MAX_EVENT_BYTES, MAX_JSON_DEPTH } from "../limits.ts";
 import type { ExportReader, ExportSink } from "./export.ts";
-import { isObject, type Json, oneLine, parseJson } from "./json.ts";
+import { oneLine, parseJson } from "./json.ts";
 import { openEnvelope } from "./open-envelope.ts";
 
 const LIST_KEY = /"(?:events|logEvents|records|entries|hits|results?|value)" ?: ?\[/.source;
@@ -27,7 +29,7 @@ function recordsIn(item: unknown): unknown[] {
   }
   // Loki's query API
   if (isObject(item) && isObject(item.stream) && Array.isArray(item.values)) {
-    return item.values.map((pair): Json => ({ labels: item.stream, timestamp: pair?.[0], line: pair?.[1] }));
+    return item.values.map((pair): Fields => ({ labels: item.stream, timestamp: pair?.[0], line: pair?.[1] }));
   }
   return [item];
 }
@@ -120,7 +122,7 @@ export class DocumentReader implements ExportReader {
     for (const record of item === undefined ? [] : recordsIn(item)) {
       const layer = openEnvelope(record);
       if (layer) this.sink.layer(layer, this.keptLine);
-      else this.sink.text(oneLine(record) ?? "", this.keptLine);
+      else this.sink.text(oneLine(record), this.keptLine);
     }
   }
 

@@ -1,10 +1,6 @@
 // JSON whose text and strings are UTF-8 read as Latin-1, like all text in the decoder.
-import { tryJson } from "../header.ts";
-import { MAX_JSON_DEPTH } from "../limits.ts";
-
-export type Json = Record<string, unknown>;
-
-export const isObject = (value: unknown): value is Json => typeof value === "object" && value !== null;
+import type { Fields } from "../event.ts";
+import { isObject, tryJson, withinDepth } from "../json.ts";
 
 // An escaped backslash is matched only so that it cannot be taken for the start of an escape.
 const WIDE_ESCAPES = /\\\\|(?:\\u(?!00[0-7])[\da-fA-F]{4}){1,2}(?:\\u[dD][c-fC-F][\da-fA-F]{2})?/g;
@@ -16,16 +12,10 @@ export function parseJson(text: string): unknown {
   return tryJson(text.includes("\\u") ? text.replace(WIDE_ESCAPES, asBytes) : text);
 }
 
-function nestsDeeperThan(value: unknown, depth: number): boolean {
-  return isObject(value) && (depth === 0 || Object.values(value).some((inner) => nestsDeeperThan(inner, depth - 1)));
-}
-
-export function oneLine(value: unknown): string | undefined {
-  return nestsDeeperThan(value, MAX_JSON_DEPTH) ? undefined : JSON.stringify(value);
-}
+export const oneLine = (value: unknown): string => JSON.stringify(withinDepth(value));
 
 /** Reads the value at a dotted path. A table's column has the whole path as its name. */
-export function getter(path: string): (record: Json) => unknown {
+export function getter(path: string): (record: Fields) => unknown {
   const keys = path.split(".");
   if (keys.length === 1) return (record): unknown => record[path];
   return (record): unknown => {

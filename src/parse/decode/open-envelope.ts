@@ -1,16 +1,18 @@
 // Reads records by the table of envelopes.
+import type { Fields } from "../event.ts";
 import { formatAt } from "../header.ts";
+import { isObject } from "../json.ts";
 import { clean } from "./clean.ts";
 import { ENVELOPES, type Envelope } from "./envelopes.ts";
-import { getter, isObject, type Json, oneLine, parseJson } from "./json.ts";
+import { getter, oneLine, parseJson } from "./json.ts";
 import type { Layer, Wrapper } from "./layer.ts";
 import { readWrapperTime } from "./times.ts";
 
-type Field = (record: Json) => unknown;
+type Field = (record: Fields) => unknown;
 
 /** Ends the part of a source that names it. */
 const APART = "\n";
-const SEVERITY_LETTERS: Json = { WARNING: "W", ERROR: "E", CRITICAL: "F", ALERT: "F", EMERGENCY: "F" };
+const SEVERITY_LETTERS: Fields = { WARNING: "W", ERROR: "E", CRITICAL: "F", ALERT: "F", EMERGENCY: "F" };
 const TRACE_CONTINUATION = /^Trace\[\d+\]: +[-[]/;
 
 function firstOf(paths: readonly string[]): Field {
@@ -34,7 +36,7 @@ function textOf(value: unknown): string | undefined {
   return isObject(value) ? oneLine(value) : undefined;
 }
 
-function withHeader(text: string, record: Json, time: string, parts: NonNullable<Envelope["header"]>): string {
+function withHeader(text: string, record: Fields, time: string, parts: NonNullable<Envelope["header"]>): string {
   const part = (path: string): string => scalar(getter(path)(record));
   const file = part(parts.file);
   const stamp = readWrapperTime(time);
@@ -45,7 +47,7 @@ function withHeader(text: string, record: Json, time: string, parts: NonNullable
   return `${letter}${clock}.${micros} ${(part(parts.pid) || "1").padStart(7)} ${file}:${part(parts.line) || 0}] ${text}`;
 }
 
-function opener(envelope: Envelope): (record: Json) => Layer | undefined {
+function opener(envelope: Envelope): (record: Fields) => Layer | undefined {
   const [marks, texts, times] = [envelope.marks, envelope.text, envelope.time].map(firstOf);
   const origins = (envelope.origin ?? []).map(firstOf);
   const others = (envelope.apart ?? []).map(getter);

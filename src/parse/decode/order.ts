@@ -1,13 +1,13 @@
 // Exports often run newest first, line by line, which turns traces upside down too.
 import { KLOG_HEADER } from "../header.ts";
-import type { Layer } from "./layer.ts";
+import type { Layer, Wrapper } from "./layer.ts";
 import { readWrapperTime } from "./times.ts";
 
 /** Neighbouring lines are often a little out of order, so it takes several steps one way to settle the direction. */
 const CONVINCING_STEPS = 6;
 const MAX_UNDECIDED_LINES = 5000;
 /** How much can be turned round at once, counting `LINE_OVERHEAD` for each line. */
-export const MAX_REVERSED_BYTES = 256 * 2 ** 20;
+const MAX_REVERSED_BYTES = 256 * 2 ** 20;
 const LINE_OVERHEAD = 200;
 
 const HEADER = new RegExp(KLOG_HEADER.source);
@@ -48,6 +48,7 @@ export class Order {
   private held: Held[] = [];
   private size = 0;
   private steps = 0;
+  private wrapper: Wrapper | undefined;
   private readonly previous = new Map<string, Held>();
 
   constructor(private readonly note: (text: string) => void) {}
@@ -58,6 +59,11 @@ export class Order {
 
   add(layer: Layer | undefined, length: number, deliver: () => void): void {
     const time = layer?.time === undefined ? undefined : readWrapperTime(layer.time)?.time;
+    if (layer && this.direction === "unknown" && layer.wrapper !== this.wrapper) {
+      // The times of two wrappers cannot be compared: one may have no year.
+      this.reset();
+      this.wrapper = layer.wrapper;
+    }
     if (this.direction === "forwards" || (time === undefined && !this.isHolding)) {
       deliver();
       return;
@@ -66,7 +72,7 @@ export class Order {
     this.held.push(line);
     this.size += length + LINE_OVERHEAD;
     if (this.direction === "unknown") this.judge(layer?.source ?? "", line);
-    // Parting after a header keeps each event in one piece.
+    // Parting after a header keeps each event in one piece, so one is waited for a little.
     else if (this.size > MAX_REVERSED_BYTES * (line.clock ? 1 : 1.1)) {
       this.note("This export runs newest first and is too big to turn round at once: its parts are out of order.");
       this.release();

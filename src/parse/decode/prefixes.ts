@@ -29,10 +29,12 @@ const before = (pattern: string): RegExp => new RegExp(`^${pattern}(?: |$)`);
 const WHOLE = /(.*)/;
 const SYSLOG_ORIGIN = /(\S+) ([^[ ]+)/;
 
+export const hasOctalEscapes = (text: string): boolean => text.includes("#01");
+
 /** journalctl prints a tab as eight spaces, and rsyslog writes control characters in octal. */
 function restoreSyslog(text: string): string {
   if (text[0] === " ") return text.replace(/^(?: {8}){1,2}(?! {8})/, (spaces) => "\t".repeat(spaces.length / 8));
-  return text.includes("#01") ? text.replaceAll("#011", "\t").replaceAll("#012", "\n") : text;
+  return hasOctalEscapes(text) ? text.replaceAll("#011", "\t").replaceAll("#012", "\n") : text;
 }
 
 const SYSLOG = { time: 1, source: 2, origin: SYSLOG_ORIGIN, restore: restoreSyslog };

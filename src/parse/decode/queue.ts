@@ -28,7 +28,7 @@ export type Draft = {
 
 export class EventQueue {
   /** Counts lines. Waits are measured by it, so that how the input was cut changes nothing. */
-  private clock = 0;
+  clock = 0;
   private waiting: Draft[] = [];
   private head = 0;
   /** Unfinished events of silent sources, which no longer hold up the others. */
@@ -38,8 +38,17 @@ export class EventQueue {
 
   constructor(private readonly writer: BlockWriter) {}
 
-  get size(): number {
-    return this.waiting.length - this.head + this.aside.size;
+  /** The event that the last line began, if that line came at `since` and nothing else is waiting. */
+  onlyBegun(since: number): Draft | undefined {
+    const draft = this.waiting[this.head];
+    const isOnly = this.head === this.waiting.length - 1 && this.aside.size === 0;
+    return isOnly && draft.began === since && this.clock === since + 1 ? draft : undefined;
+  }
+
+  /** Forgets an event whose line is going out another way. */
+  withdraw(draft: Draft): void {
+    draft.text = "";
+    this.close(draft);
   }
 
   begin(text: string, line: number, time: string | undefined, origin: string): Draft {

@@ -9,7 +9,7 @@ import type { Layer, Wrapper } from "./layer.ts";
 import { isBlank } from "./lines.ts";
 import { dateOfNotice, findNotice } from "./notices.ts";
 import { Order } from "./order.ts";
-import { tableReader } from "./table.ts";
+import { readHeading, TableReader } from "./table.ts";
 import { findLayer } from "./wrappers.ts";
 
 export class Router {
@@ -41,17 +41,6 @@ export class Router {
     this.root = new Channel(outlet);
     this.root.atStart = atStart;
     this.channel = this.root;
-  }
-
-  /** Whether lines are going straight into records with no wrapper and no source. */
-  get isPlain(): boolean {
-    const direct = this.channel === this.root && !this.reader && !this.order.isHolding;
-    return direct && this.root.isBare && this.root.assembler.isOpen;
-  }
-
-  /** Ends the open event of plain text, as a header follows. */
-  finishPlain(): void {
-    this.root.assembler.finish();
   }
 
   line(text: string, line: number): void {
@@ -108,10 +97,10 @@ export class Router {
 
   /** Gives back whatever of the text is no part of an export. */
   private readExport(text: string, line: number): string | undefined {
-    for (let rest = text, isFirst = true; ; isFirst = false) {
+    for (let rest = text; ; ) {
       const isNew = !this.reader;
       if (!this.reader) {
-        if (!beginsDocument(rest)) return this.readHeading(rest);
+        if (!beginsDocument(rest)) return this.beginTable(rest);
         this.reader = new DocumentReader(this.sink, line);
       }
       const after: string | undefined = this.reader.read(rest, line);
@@ -119,13 +108,14 @@ export class Router {
       this.reader = undefined;
       this.afterExport = true;
       if (after === "" || after === "\n") return undefined;
-      if (isNew && (after === rest || !isFirst)) return after;
+      if (isNew && after === rest) return after;
       rest = after;
     }
   }
 
-  private readHeading(text: string): string | undefined {
-    this.reader = tableReader(text, this.sink);
+  private beginTable(text: string): string | undefined {
+    const heading = readHeading(text);
+    this.reader = heading && new TableReader(this.sink, heading);
     this.afterExport = this.reader !== undefined || (this.afterExport && text === "\n");
     return this.reader ? undefined : text;
   }

@@ -1,8 +1,9 @@
 // An export as CSV, whose first row names the fields of an envelope.
+
 import { parse } from "csv-parse/sync";
+import type { Fields } from "../event.ts";
 import { MAX_EVENT_BYTES } from "../limits.ts";
 import type { ExportReader, ExportSink } from "./export.ts";
-import type { Json } from "./json.ts";
 import { openEnvelope } from "./open-envelope.ts";
 
 const DELIMITERS = [",", ";", "\t"];
@@ -17,8 +18,8 @@ function parseRows(text: string, delimiter: string): string[][] {
 }
 
 /** An empty cell is a field that the row lacks, unless the row's text would then be missing. */
-function toRecord(columns: readonly string[], cells: readonly string[], keepEmpty: boolean): Json {
-  const record: Json = {};
+function toRecord(columns: readonly string[], cells: readonly string[], keepEmpty: boolean): Fields {
+  const record: Fields = {};
   for (const [index, column] of columns.entries()) if (keepEmpty || cells[index]) record[column] = cells[index];
   return record;
 }
@@ -29,17 +30,19 @@ function hasOddQuotes(text: string): boolean {
   return odd;
 }
 
-/** A reader for the rows that follow, if this line is the heading of an export. */
-export function tableReader(heading: string, sink: ExportSink): ExportReader | undefined {
-  if (!HEADING.test(heading)) return undefined;
-  for (const delimiter of DELIMITERS.filter((each) => heading.includes(each))) {
-    const columns = parseRows(heading, delimiter)[0]?.map((name) => name.trim().replace(/^_source\./, "")) ?? [];
-    if (openEnvelope(toRecord(columns, columns, true))) return new TableReader(sink, heading, columns, delimiter);
+type Heading = { text: string; columns: string[]; delimiter: string };
+
+/** Gives nothing unless the line names the columns of an export. */
+export function readHeading(text: string): Heading | undefined {
+  if (!HEADING.test(text)) return undefined;
+  for (const delimiter of DELIMITERS.filter((each) => text.includes(each))) {
+    const columns = parseRows(text, delimiter)[0]?.map((name) => name.trim().replace(/^_source\./, "")) ?? [];
+    if (openEnvelope(toRecord(columns, columns, true))) return { text, columns, delimiter };
   }
   return undefined;
 }
 
-class TableReader implements ExportReader {
+export class TableReader implements ExportReader {
   /** Parsed together, because setting the parser up costs more than a row does. */
   private rows: { text: string; line: number }[] = [];
   private unfinished = "";
@@ -48,14 +51,12 @@ class TableReader implements ExportReader {
 
   constructor(
     private readonly sink: ExportSink,
-    private readonly heading: string,
-    private readonly columns: readonly string[],
-    private readonly delimiter: string,
+    private readonly heading: Heading,
   ) {}
 
   read(text: string, line: number): undefined {
     if (this.unfinished === "") {
-      if (text === "\n" || text === this.heading) return;
+      if (text === "\n" || text === this.heading.text) return;
       this.firstLine = line;
     }
     this.unfinished += text;
@@ -69,12 +70,13 @@ class TableReader implements ExportReader {
   flush(): void {
     const rows = this.rows.splice(0);
     if (rows.length === 0) return;
-    const parsed = parseRows(rows.map(({ text }) => text).join(""), this.delimiter);
+    const { columns, delimiter } = this.heading;
+    const parsed = parseRows(rows.map(({ text }) => text).join(""), delimiter);
     for (const [index, { text, line }] of rows.entries()) {
-      const cells = parsed.length === rows.length ? parsed[index] : (parseRows(text, this.delimiter)[0] ?? []);
+      const cells = parsed.length === rows.length ? parsed[index] : (parseRows(text, delimiter)[0] ?? []);
       const layer =
-        cells.length === this.columns.length &&
-        (openEnvelope(toRecord(this.columns, cells, false)) ?? openEnvelope(toRecord(this.columns, cells, true)));
+        cells.length === columns.length &&
+        (openEnvelope(toRecord(columns, cells, false)) ?? openEnvelope(toRecord(columns, cells, true)));
       if (layer) this.sink.layer(layer, line);
       else this.passAsText(text, line);
     }

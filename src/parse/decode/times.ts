@@ -16,7 +16,7 @@ const STERN = /^\d\d-\d\d \d\d:\d\d:\d\d/;
 const DASHBOARD = /^([A-Z][a-z]{2}) (\d\d?), (\d{4}) @ (\d\d:\d\d:\d\d(?:\.\d+)?)$/;
 const AZURE_PORTAL = /^(\d\d?)\/(\d\d?)\/(\d{4}),? (\d\d?)(:\d\d:\d\d(?:\.\d+)?) ([AP])M$/;
 
-const monthOf = (text: string): number => MONTHS.indexOf(text.slice(0, 3)) + 1;
+const monthOf = (text: string, at = 0): number => MONTHS.indexOf(text.slice(at, at + 3)) + 1;
 
 function yearless(month: number, day: number, clock: number): Stamp | undefined {
   const time = yearlessDay(month, day) + clock;
@@ -37,13 +37,14 @@ function readSpreadsheetTime(text: string): Stamp | undefined {
 }
 
 /** Reads a time in any form that a wrapper writes. */
-export function readWrapperTime(text: string): Stamp | undefined {
-  if (text[4] === "-") return readDated(text);
-  if (text[3] === " " && text[SYSLOG_CLOCK_AT + 2] === ":") {
-    return yearless(monthOf(text), Number(text.slice(4, 6)), timeOfDay(text, SYSLOG_CLOCK_AT));
+export function readWrapperTime(text: string, at = 0, end = text.length): Stamp | undefined {
+  if (text[at + 4] === "-") return readDated(text, at);
+  if (text[at + 3] === " " && text[at + SYSLOG_CLOCK_AT + 2] === ":") {
+    return yearless(monthOf(text, at), Number(text.slice(at + 4, at + 6)), timeOfDay(text, at + SYSLOG_CLOCK_AT));
   }
-  const count = Number(text);
+  const time = text.slice(at, end);
+  const count = Number(time);
   if (count > 0 && count < 1e19) return readEpoch(count);
-  if (STERN.test(text)) return yearless(twoDigits(text, 0), twoDigits(text, 3), timeOfDay(text, 6));
-  return readSpreadsheetTime(text);
+  if (STERN.test(time)) return yearless(twoDigits(time, 0), twoDigits(time, 3), timeOfDay(time, 6));
+  return readSpreadsheetTime(time);
 }

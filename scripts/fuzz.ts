@@ -1,0 +1,88 @@
+// Feeds damaged logs, in every saved form, to the decoder and the parsers.
+// Usage: npx tsx scripts/fuzz.ts SECONDS [SEED] [LOG…]
+import assert from "node:assert";
+import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import fc from "fast-check";
+import { API_SERVER } from "../src/kube/programs.ts";
+import { Reading } from "../src/parse/reading.ts";
+import { stampOf } from "../src/parse/record.ts";
+import { splitPlain } from "../src/parse/split.ts";
+import { Surroundings } from "../src/parse/surroundings.ts";
+import { templateOf } from "../src/parse/template.ts";
+import { traceTree } from "../src/parse/trace-tree.ts";
+import { collapse, FORMS } from "../test/decode/forms.ts";
+import { decode } from "../test/decode/support.ts";
+
+/** No input here is above a megabyte or two, so a slower one shows work that is more than linear. */
+const SLOW_MS = 2000;
+const FRAGMENTS = [...'\n\r\t "\\{}[]():,=<>-0/\0\x1b\xff', "Trace[1]: ", '["', '---"', "=<\n", "\n >", "1e999", "\\u"];
+
+const [seconds = "60", seed = String(Date.now()), ...paths] = process.argv.slice(2);
+const logs = (paths.length > 0 ? paths : ["samples/incident.log"]).map((path) =>
+  readFileSync(path, "utf8").split("\n"),
+);
+const forms = [...Object.values(FORMS), (lines: string[]) => collapse(lines.join("\n"))];
+
+const anywhere = fc.noBias(fc.nat());
+const damage = fc.record({
+  at: anywhere,
+  removed: fc.constantFrom(0, 0, 1, 5, 80),
+  added: fc.constantFrom("", ...FRAGMENTS),
+  times: fc.constantFrom(1, 1, 1, 1, 2, 300, 30_000),
+});
+const damaged = fc
+  .tuple(
+    fc.constantFrom(...logs),
+    anywhere,
+    fc.oneof(fc.constant(FORMS.plain), fc.constantFrom(...forms)),
+    fc.array(damage),
+  )
+  .map(([lines, from, form, damages]) => {
+    let text = Buffer.from(form(lines.slice(from % lines.length).slice(0, 30))).toString("latin1");
+    for (const { at, removed, added, times } of damages) {
+      const place = at % (text.length + 1);
+      text = text.slice(0, place) + added.repeat(times) + text.slice(place + removed);
+    }
+    return text;
+  });
+
+function parse(text: string): void {
+  const reading = new Reading(text.trimEnd(), API_SERVER, new Surroundings(() => []));
+  const { record, trace, content, component, namespace, request, symptom } = reading;
+  const tree = trace && traceTree(record.body, trace, stampOf(record).time, String);
+  JSON.stringify([content, component, namespace, request, symptom, tree, templateOf(reading)]);
+}
+
+let runs = 0;
+function check(text: string, size: number): void {
+  runs++;
+  const began = performance.now();
+  const bytes = Buffer.from(text, "latin1");
+  const events = decode(bytes);
+  assert.deepStrictEqual(decode(bytes, [size]), events, "the cuts changed the events");
+  const lines = splitPlain(text)?.lines;
+  if (lines)
+    assert.deepStrictEqual(
+      [...lines],
+      events.map(({ line }) => line),
+      "splitting in place gave other events",
+    );
+  for (const event of events) parse(event.text);
+  assert(performance.now() - began < SLOW_MS, "too slow");
+}
+
+const result = fc.check(fc.property(damaged, fc.integer({ min: 20, max: 5000 }), check), {
+  seed: Number(seed),
+  numRuns: Number.MAX_SAFE_INTEGER,
+  interruptAfterTimeLimit: Number(seconds) * 1000,
+});
+console.log(`${runs} inputs from seed ${seed}`);
+if (result.counterexample) {
+  const [text, size] = result.counterexample;
+  const path = join(mkdtempSync(join(tmpdir(), "kaplore-fuzz-")), "failing.log");
+  writeFileSync(path, text, "latin1");
+  console.error(`${path}, in pieces of ${size} bytes:`, String((result.errorInstance as Error).stack).slice(0, 2000));
+  process.exitCode = 1;
+}
