@@ -30,7 +30,7 @@ const damage = fc.record({
   at: anywhere,
   removed: fc.constantFrom(0, 0, 1, 5, 80),
   added: fc.constantFrom("", ...FRAGMENTS),
-  times: fc.constantFrom(1, 1, 1, 1, 2, 300, 30_000),
+  times: fc.oneof({ weight: 100, arbitrary: fc.constantFrom(1, 1, 1, 2, 300) }, fc.constant(30_000)),
 });
 const damaged = fc
   .tuple(

@@ -2,15 +2,15 @@
 
 export type Form = (lines: string[]) => string;
 
-const START = Date.UTC(2026, 2, 4, 10, 15, 2);
+const START = Date.UTC(2026, 0, 1);
 const POD = "kube-apiserver-cp1";
 
-/** Lines of one record share its time, as they do when one write is collected. */
+/** Lines of one record share its time, as when one write is collected, and a collector never steps back. */
 function timed(lines: string[]) {
   let ms = START;
   return lines.map((line) => {
     const header = /^[IWEF](\d\d)(\d\d) (\d\d:\d\d:\d\d\.\d{3})/.exec(line);
-    if (header) ms = Date.parse(`2026-${header[1]}-${header[2]}T${header[3]}Z`);
+    if (header) ms = Math.max(ms, Date.parse(`2026-${header[1]}-${header[2]}T${header[3]}Z`));
     return { line, ms, iso: new Date(ms).toISOString(), nano: new Date(ms).toISOString().replace("Z", "000000Z") };
   });
 }
