@@ -6,6 +6,7 @@ import { commandLine, saveMatches } from "./export.ts";
 import { Results } from "./model/results.ts";
 import { Scene } from "./model/scene.ts";
 import { isGrowing } from "./model/status.ts";
+import type { Table } from "./model/table.ts";
 import type { Action, Effect } from "./state/actions.ts";
 import { commandFor } from "./state/keymap.ts";
 import { reduce } from "./state/reducer.ts";
@@ -47,6 +48,7 @@ export class Session {
   readonly #keys: Key[] = [];
   #reopen: ExploreOptions["reopenFollowing"];
   #wasLive: boolean;
+  #analysis: Table["analysis"] | undefined;
   #waiting: NodeJS.Timeout | undefined;
   /** The user has pressed a key, and not yet seen all that comes of it. */
   #isOwed = true;
@@ -65,6 +67,11 @@ export class Session {
     return new Scene(this.results, this.state, this.#host.size(), this.#wasLive);
   }
 
+  /** Whether the screen's answer to the query is still on its way. */
+  get isBusy(): boolean {
+    return !this.results.matches.settled || this.#analysis?.settled === false;
+  }
+
   press(key: Key): void {
     this.#keys.push(key);
     this.#obey();
@@ -77,9 +84,9 @@ export class Session {
   }
 
   #resultsChanged(): void {
-    if (this.#waiting && !this.results.isBusy) this.#stopWaiting();
+    if (this.#waiting && !this.isBusy) this.#stopWaiting();
     if (this.#waiting) return;
-    const isAnswered = this.#isOwed && !this.results.isBusy;
+    const isAnswered = this.#isOwed && !this.isBusy;
     if (isAnswered) this.#isOwed = false;
     this.#host.changed(isAnswered);
   }
@@ -105,14 +112,15 @@ export class Session {
   #dispatch(action: Action): void {
     const { prompt } = this.state;
     const { matches } = this.results;
-    const before = this.scene();
-    this.state = reduce(this.state, action, before);
+    const analysis = this.#analysis;
+    this.state = reduce(this.state, action, this.scene());
     this.results.setQuery(this.state.query);
     const isEnter = action.type === "type" && "name" in action.key && action.key.name === "enter";
     if (prompt?.kind === "save" && isEnter && prompt.editor.text.trim()) void this.#save(prompt.editor.text.trim());
     // Making the scene starts whatever analysis it shows.
-    const hasNewWork = this.scene().table?.analysis !== before.table?.analysis || this.results.matches !== matches;
-    if (!hasNewWork || !this.results.isBusy) return;
+    this.#analysis = this.scene().table?.analysis;
+    const hasNewWork = this.#analysis !== analysis || this.results.matches !== matches;
+    if (!hasNewWork || !this.isBusy) return;
     this.#isOwed = true;
     this.#waiting ??= setTimeout(() => this.#stopWaiting(), PATIENCE_MS);
   }
@@ -160,6 +168,7 @@ export class Session {
     this.results.close();
     this.results.store.close();
     this.#wasLive = true;
+    this.#analysis = undefined;
     this.state = { ...initialState(query, true), view, history, panesHidden, allExpanded };
     this.results = this.#resultsFor(store);
     this.#host.changed(true);

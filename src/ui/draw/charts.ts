@@ -12,7 +12,7 @@ export const columnOf = (time: number, axis: Stretch, width: number): number =>
 /** Fills the columns that the stretches touch, so that even the shortest shows. */
 export function track(stretches: readonly Stretch[], axis: Stretch, width: number, fill: Span, empty = gap(1)): Line {
   const cells = new Array<Span>(Math.max(0, width)).fill(empty);
-  for (const { start, end } of stretches)
+  for (const { start, end } of stretches.filter(({ start }) => Number.isFinite(start)))
     cells.fill(fill, columnOf(start, axis, width), columnOf(end, axis, width) + 1);
   return cells;
 }

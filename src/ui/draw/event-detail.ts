@@ -10,7 +10,7 @@ import { lengthOf, shareOf, slowestOf, stepsOf } from "./waterfall.ts";
 /** `26 Feb 2026`, from an ISO time. Only its date is read, so the viewer's zone plays no part. */
 export const dayOf = (time: string): string => format(new Date(`${time.slice(0, 10)}T12:00`), "d MMM yyyy");
 
-export const linesOf = (text: string, style?: number): Line[] => text.split("\n").map((line) => [span(line, style)]);
+const linesOf = (text: string): Line[] => text.split("\n").map((line) => [span(line)]);
 
 export const labelled = (label: string, value: string | undefined): Line =>
   value ? [span(`${label} `, DIM), span(value)] : [];
@@ -44,7 +44,8 @@ function fieldLines(fields: Fields): Line[] {
 /** `text` is the event as it was logged. */
 export function eventDetail(event: LogEvent, text: string): Line[] {
   const { request, trace, message, fields } = event;
-  const facts = [...(request ? requestLines(request) : []), trace ? slowestLine(trace) : []];
+  const [what = [], who = []] = request ? requestLines(request) : [];
+  const facts = [what, trace ? slowestLine(trace) : [], who];
   const shown = facts.filter((line) => line.length > 0);
   if (shown.length === 0) return [...linesOf(message.trimEnd()), ...fieldLines(fields)];
   return [...shown, [], [span("As logged", DIM)], ...linesOf(text.trimEnd())];

@@ -1,16 +1,26 @@
-// Requests that were in flight together, as bars on one time axis.
-import type { LogEvent } from "../../parse/event.ts";
+// Requests that were in flight together, and their steps, as bars on one time axis.
+import type { LogEvent, Trace } from "../../parse/event.ts";
 import type { Store } from "../../store/store.ts";
 import { formatDuration } from "../../units.ts";
 import type { Flight } from "../model/flight.ts";
-import { alignRight, fitted, gap, type Line, rule, span } from "../text/line.ts";
+import { alignRight, fitted, gap, type Line, rule, type Span, span } from "../text/line.ts";
 import { AMBER, BOLD, CYAN, DIM } from "../text/style.ts";
-import { columnOf, track } from "./charts.ts";
+import { columnOf, type Stretch, track } from "./charts.ts";
 import { clockOf, durationOf, durationSpan, subjectOf } from "./summary.ts";
+import { labelOf, lengthOf, lookOf, slowestOf, stepsOf } from "./waterfall.ts";
 
 const DURATION_WIDTH = 7;
+const COMPONENT_WIDTH = 11;
+const WIDEST_LABEL = 80;
+const ROOM_FOR_COMPONENT = 90;
 
-const labelWidthIn = (width: number): number => Math.min(70, Math.floor(width * 0.55));
+const labelWidthIn = (width: number): number => Math.min(WIDEST_LABEL, Math.floor(width * 0.58));
+
+function row(label: Line, stretches: Stretch[], fill: Span, { axis, moment }: Flight, width: number): Line {
+  const barWidth = width - labelWidthIn(width) - 1;
+  const bar = track(stretches, axis, barWidth, fill).with(columnOf(moment, axis, barWidth), span("┃", AMBER));
+  return [...fitted(label, labelWidthIn(width)), gap(1), ...bar];
+}
 
 export function flightAxis({ axis, moment }: Flight, store: Store, width: number): Line {
   const label = [span("In flight at ", BOLD), span(clockOf(store.formatTime(moment)), AMBER | BOLD)];
@@ -19,16 +29,22 @@ export function flightAxis({ axis, moment }: Flight, store: Store, width: number
   return [...fitted(label, labelWidth + 1), ...rule([span(start, DIM)], [span(length, DIM)], width - labelWidth - 1)];
 }
 
-export function flightRow(event: LogEvent, end: number, { axis, moment }: Flight, width: number): Line {
+/** `end` is the event's time: a request is logged as it ends. */
+export function flightRow(event: LogEvent, end: number, flight: Flight, width: number): Line {
   const ms = durationOf(event) ?? 0;
-  const labelWidth = labelWidthIn(width);
-  const barWidth = width - labelWidth - 1;
-  const label = [...alignRight([durationSpan(ms)], DURATION_WIDTH), gap(1), ...subjectOf(event)];
-  const bar = track([{ start: end - ms, end }], axis, barWidth, span("▆", CYAN));
-  const waitedOn = span(event.component ? ` ${event.component}` : "", CYAN);
-  return [
-    ...fitted([...label, waitedOn], labelWidth),
-    gap(1),
-    ...bar.with(columnOf(moment, axis, barWidth), span("┃", AMBER)),
-  ];
+  const component = width >= ROOM_FOR_COMPONENT ? fitted([span(event.component ?? "", CYAN)], COMPONENT_WIDTH) : [];
+  const label = [...alignRight([durationSpan(ms)], DURATION_WIDTH), gap(1), ...component, ...subjectOf(event)];
+  return row(label, [{ start: end - ms, end }], span("▆", CYAN), flight, width);
+}
+
+export function flightTree(trace: Trace, end: number, flight: Flight, width: number): Line[] {
+  const steps = stepsOf(trace);
+  const slowest = slowestOf(steps);
+  const began = end - trace.durationMs;
+  return steps.map((step) => {
+    const { bar, glyph } = lookOf(step, step === slowest);
+    const label = [...alignRight([span(lengthOf(step), DIM)], DURATION_WIDTH), gap(1), ...labelOf(step, step === slowest)];
+    const stretches = step.stretches.map(({ start, end }) => ({ start: began + start, end: began + end }));
+    return row(label, stretches, span(glyph === "▆" ? "━" : glyph, bar), flight, width);
+  });
 }

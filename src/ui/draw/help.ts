@@ -7,7 +7,7 @@ import { wrap } from "../text/wrap.ts";
 
 type Section = { title: string; entries: readonly (readonly [label: string, help: string])[] };
 
-export const QUERY_EXAMPLES: Section["entries"] = [
+const QUERY_EXAMPLES: Section["entries"] = [
   ["webhook", "Text anywhere; typos forgiven"],
   ['"no such host"', "Exactly this text"],
   ['re:"lease.*lock"', "A regular expression"],

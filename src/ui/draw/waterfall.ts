@@ -27,7 +27,7 @@ const LEAST_UNACCOUNTED_MS = 3;
 const EXPLAINS = 0.9;
 const WIDEST_BAR = 90;
 const DURATION_WIDTH = 9;
-/** Below this width there is room for an arrow, but not for the word beside it. */
+/** Below this width there is room for an arrow, but not for the word beside it or for shares. */
 const WORDY_WIDTH = 80;
 
 const stretchOf = ({ offsetMs, durationMs }: TraceItem): Stretch => ({ start: offsetMs, end: offsetMs + durationMs });
@@ -95,25 +95,29 @@ export const lengthOf = (step: Step): string => (step.estimated ? "~" : "") + fo
 export const shareOf = (step: Step, trace: Trace): string =>
   `${Math.min(100, Math.round((100 * step.durationMs) / (trace.durationMs || 1)))}%`;
 
-function lookOf(step: Step, isSlowest: boolean): { text: Style; bar: Style; glyph: string } {
+export function lookOf(step: Step, isSlowest: boolean): { text: Style; bar: Style; glyph: string } {
   const isGap = step.kind === "unaccounted";
   const glyph = isGap ? "░" : step.estimated ? "▒" : "▆";
   if (isSlowest) return { text: BOLD, bar: AMBER, glyph };
   return { text: isGap ? DIM : PLAIN, bar: isGap || step.kind === "whole" ? DIM : CYAN, glyph };
 }
 
+export const labelOf = (step: Step, isSlowest: boolean): Line => [
+  span(step.branch, DIM),
+  span(step.name, lookOf(step, isSlowest).text),
+  span(step.subject ? ` ${step.subject}` : "", CYAN),
+];
+
 export function waterfall(trace: Trace, width: number): Line[] {
   const steps = stepsOf(trace);
   const slowest = slowestOf(steps);
   const pointer = width >= WORDY_WIDTH ? " ← slowest" : " ←";
-  const labels = steps.map((step): Line => {
-    const name = span(step.name, lookOf(step, step === slowest).text);
-    return [span(step.branch, DIM), name, span(step.subject ? ` ${step.subject}` : "", CYAN)];
-  });
-  const room = width - DURATION_WIDTH - " 100%".length - pointer.length - 1;
+  const shareWidth = width >= WORDY_WIDTH ? " 100%".length : 0;
+  const labels = steps.map((step) => labelOf(step, step === slowest));
+  const room = width - DURATION_WIDTH - shareWidth - pointer.length - 1;
   // A floor on the labels' width keeps the bars of neighbouring traces in line.
   const widest = labels.reduce((most, label) => Math.max(most, widthOf(label)), 34);
-  const labelWidth = Math.min(widest, Math.floor(room * 0.65));
+  const labelWidth = Math.min(widest, Math.floor(room * 0.7));
   const barWidth = clamp(room - labelWidth, 0, WIDEST_BAR);
   return steps.map((step, index) => {
     const look = lookOf(step, step === slowest);
@@ -122,7 +126,7 @@ export function waterfall(trace: Trace, width: number): Line[] {
       gap(1),
       ...track(step.stretches, { start: 0, end: trace.durationMs }, barWidth, span(look.glyph, look.bar)),
       ...alignRight([span(lengthOf(step), look.text)], DURATION_WIDTH),
-      ...alignRight([span(step.kind === "whole" ? "" : shareOf(step, trace), DIM)], 5),
+      ...alignRight([span(step.kind === "whole" ? "" : shareOf(step, trace), DIM)], shareWidth),
       span(step === slowest ? pointer : "", AMBER),
     ];
   });

@@ -1,8 +1,6 @@
 // The Findings view: what went wrong, worst first, and then what the log cannot show.
-import type { Analysis } from "../../analysis/analysis.ts";
 import { diagnose } from "../../analysis/findings/diagnose.ts";
-import type { Diagnosis, Episode, Finding, FindingSeverity } from "../../analysis/findings/finding.ts";
-import type { Selection } from "../../query/selection.ts";
+import type { Episode, Finding, FindingSeverity } from "../../analysis/findings/finding.ts";
 import type { Store } from "../../store/store.ts";
 import { formatCount, plural } from "../../units.ts";
 import { track } from "../draw/charts.ts";
@@ -23,9 +21,6 @@ const MOST_EPISODES = 8;
 
 export const findingMark = (severity: FindingSeverity): Span => span(LOOKS[severity].mark, LOOKS[severity].style);
 
-export const diagnosisOf = (results: Results, selection: Selection): Analysis<Diagnosis> =>
-  results.analysis("diagnosis", selection, diagnose);
-
 function episodesLine(store: Store, episodes: readonly Episode[]): Line {
   const timed = episodes.filter(({ start }) => Number.isFinite(start));
   const listed = timed.slice(0, MOST_EPISODES).map(({ start, end, count }) => {
@@ -36,7 +31,10 @@ function episodesLine(store: Store, episodes: readonly Episode[]): Line {
   return joined([...listed, [span(more, DIM)]], span(", ", DIM));
 }
 
-const paragraph = (label: string, line: Line): Line => [span(label.padEnd(6), CYAN | BOLD), ...line];
+const paragraph = (label: string, line: Line): Line => [
+  { ...span(label.padEnd(7), CYAN | BOLD), hangs: true },
+  ...line,
+];
 
 function findingRow(results: Results, finding: Finding): TableRow {
   const { kind, subject, severity, title, episodes, details, query, advice, ongoing } = finding;
@@ -45,30 +43,30 @@ function findingRow(results: Results, finding: Finding): TableRow {
   return {
     cells: [
       [findingMark(severity), gap(1), span(severity, style)],
-      period ? track(episodes, period, WHEN_WIDTH, span("▆", style), span("·", DIM)) : [],
+      period ? track(episodes, period, WHEN_WIDTH, span("━", style), span("·", DIM)) : [],
       [span(ongoing ? "ongoing " : "", RED | BOLD), span(title)],
     ],
     caption: [[span(kind, style)], [span(subject ?? "")], [span(ongoing ? "still going on as the log ends" : "", RED)]],
     detail: () => [
       [span(title, BOLD)],
-      ...details.map((sentence) => [span(sentence)]),
-      [],
       paragraph("Next", [span(advice)]),
+      ...details.map((sentence, index) => paragraph(index === 0 ? "Seen" : "", [span(sentence)])),
       paragraph("When", episodesLine(results.store, episodes)),
       paragraph("Query", [span(query)]),
     ],
     query,
+    episodes,
   };
 }
 
 const blindSpotRow = (text: string): TableRow => ({
-  cells: [[span("? unseen", DIM)], [], [span(text, DIM)]],
+  cells: [[span("? unknown", DIM)], [], [span(text, DIM)]],
   caption: [[span("what this log cannot show", DIM)]],
   detail: () => [[span(text)]],
 });
 
 export function findingsTable(results: Results): Table {
-  const analysis = diagnosisOf(results, results.matches);
+  const analysis = results.query ? results.analysis("diagnosis", diagnose) : results.diagnosis;
   const { findings, blindSpots } = analysis.value;
   const where = results.query ? "among the events that match" : "in this log";
   const summary =

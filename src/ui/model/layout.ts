@@ -5,6 +5,7 @@ import type { Size } from "../terminal/painter.ts";
 export type Layout = Size & {
   /** Rows of bars, above the timeline's axis. */
   barRows: number;
+  hasBorders: boolean;
   bodyRows: number;
   /** 0 while the panes are not shown. */
   paneColumns: number;
@@ -18,35 +19,42 @@ export const SMALLEST: Size = { columns: 40, rows: 12 };
 
 /** The title, the headline, the timeline's axis, the tabs, the query and the hints. */
 const FIXED_ROWS = 6;
+const SHORTEST_WITH_BORDERS = 32;
 const NARROWEST_WITH_PANES = 70;
 /** A table needs more room than the list of events before there is some to spare. */
 const NARROWEST_TABLE_WITH_PANES = 150;
 const DETAIL_SHARE = 0.19;
+const LONG_DETAIL_SHARE = 0.45;
 const FOCUSED_DETAIL_SHARE = 0.75;
 
 type Needs = {
   hasBanner: boolean;
   /** Set where the list is short and its detail long: the detail then takes what the list leaves. */
   shortListRows?: number;
+  /** The rows that the detail would fill at a width. It grows towards them while it has the focus. */
+  detailRowsAt(width: number): number;
 };
 
-export function layoutOf(size: Size, state: State, { hasBanner, shortListRows }: Needs): Layout {
+export function layoutOf(size: Size, state: State, { hasBanner, shortListRows, detailRowsAt }: Needs): Layout {
   const { columns, rows } = size;
   const barRows = rows >= 56 ? 3 : rows >= 32 ? 2 : 1;
-  const bodyRows = Math.max(3, rows - FIXED_ROWS - barRows - Number(hasBanner));
+  const hasBorders = rows >= SHORTEST_WITH_BORDERS;
+  const bodyRows = Math.max(3, rows - FIXED_ROWS - barRows - Number(hasBanner) - 2 * Number(hasBorders));
   const narrowest = state.view === "events" ? NARROWEST_WITH_PANES : NARROWEST_TABLE_WITH_PANES;
   const paneColumns = state.panesHidden || columns < narrowest ? 0 : clamp(Math.round(columns * 0.17), 21, 36);
+  const listColumns = paneColumns === 0 ? columns : columns - paneColumns - 1;
   const usual =
     shortListRows === undefined
       ? Math.round(bodyRows * DETAIL_SHARE)
-      : Math.max(Math.ceil(bodyRows / 2), bodyRows - shortListRows - 1);
-  const wanted = state.focus === "detail" ? Math.max(usual, Math.floor(bodyRows * FOCUSED_DETAIL_SHARE)) : usual;
+      : Math.max(Math.ceil(bodyRows * LONG_DETAIL_SHARE), bodyRows - shortListRows - 1);
+  const most = Math.floor(bodyRows * FOCUSED_DETAIL_SHARE);
+  const wanted = state.focus === "detail" ? clamp(detailRowsAt(listColumns), usual, most) : usual;
   const detailRows = clamp(wanted, 1, bodyRows - 2);
-  const listColumns = paneColumns === 0 ? columns : columns - paneColumns - 1;
   return {
     columns,
     rows,
     barRows,
+    hasBorders,
     bodyRows,
     paneColumns,
     listColumns,

@@ -17,7 +17,7 @@ export type Pane = {
 
 /** Nobody scrolls further, and narrowing still reaches every value. */
 const MOST_LISTED = 1000;
-const FUZZINESS = 0.35;
+const FUZZINESS = 0.45;
 
 const commonestFirst = (a: PaneValue, b: PaneValue): number =>
   b.count - a.count || (String(a.value) < String(b.value) ? -1 : 1);

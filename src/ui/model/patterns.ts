@@ -43,7 +43,7 @@ function rowOf(store: Store, { template, query, count, severity, first, last, vo
 }
 
 export function patternsTable(results: Results, state: State): Table {
-  const analysis = results.analysis("patterns", results.matches, foldPatterns);
+  const analysis = results.analysis("patterns", foldPatterns);
   const order = chosenOf(Object.keys(ORDERS), state.patternOrder);
   const patterns = results.remember(`patterns ${order}`, () => analysis.value.toSorted(ORDERS[order]));
   return {

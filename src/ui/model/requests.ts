@@ -13,7 +13,7 @@ import { type Column, choiceLine, chosenOf, type Table, type TableRow } from "./
 const SINGLE_COLUMNS: Column[] = [
   { title: "ended", width: 12 },
   { title: "took", width: 7, right: true },
-  { title: "time went to", width: 12 },
+  { title: "component", width: 11 },
   { title: "namespace", width: 18, from: 110 },
   { title: "request" },
 ];
@@ -29,7 +29,7 @@ function singleRow(results: Results, ref: EventRef): TableRow {
     cells: [
       [span(clockOf(event.time ?? ""), DIM)],
       [durationSpan(durationOf(event) ?? 0)],
-      [span(event.trace ? (event.component ?? "") : "", CYAN)],
+      [span(event.component ?? "", CYAN)],
       [span(event.namespace ?? "", MAGENTA)],
       subjectOf(event),
     ],
@@ -58,7 +58,7 @@ function groupRow({ label, query, count, p50, p99, max, waits }: RequestGroup): 
 
 export function requestsTable(results: Results, state: State): Table {
   const grouping = chosenOf(GROUPINGS, state.grouping);
-  const analysis = results.analysis(`requests ${grouping}`, results.matches, (of) => tallyRequests(of, grouping));
+  const analysis = results.analysis(`requests ${grouping}`, (of) => tallyRequests(of, grouping));
   const { count, tracedOnly, slowest, groups } = analysis.value;
   const heading = (orders: readonly string[]): Line => [
     ...choiceLine("by", GROUPINGS, grouping),

@@ -1,27 +1,41 @@
 // The engine's live answers to what is on screen. Each is started when first wanted, and cancelled when outdated.
+import type { Analysis } from "../../analysis/analysis.ts";
+import { diagnose } from "../../analysis/findings/diagnose.ts";
+import type { Diagnosis } from "../../analysis/findings/finding.ts";
 import { entryOf } from "../../collections.ts";
-import { type Field, parseQuery, QueryError } from "../../query/grammar.ts";
+import { type Field, parseQuery, type Query, QueryError } from "../../query/grammar.ts";
 import { Selection } from "../../query/selection.ts";
 import type { EventRef } from "../../store/order.ts";
 import { type ReadEvent, readEvent } from "../../store/read-event.ts";
 import type { Store } from "../../store/store.ts";
 import { PANE_FIELDS } from "../state/state.ts";
 
-export type Live = { settled: boolean; subscribe(listener: () => void): () => void; close(): void };
+type Live = { subscribe(listener: () => void): () => void; close(): void };
 
 /** Several screens' worth. */
 const MOST_REMEMBERED = 500;
 
+/** A half-typed term is left out, so that it does not empty the list. */
+function readable(text: string): { query: Query; error?: QueryError } {
+  try {
+    return { query: parseQuery(text.trimEnd(), { fuzzy: true }) };
+  } catch (error) {
+    if (!(error instanceof QueryError)) throw error;
+    return { query: readable(text.slice(0, error.start) + text.slice(error.end)).query, error };
+  }
+}
+
 export class Results {
   readonly store: Store;
   readonly everything: Selection;
-  /** For the last query that could be read, so that a half-typed term does not empty the list. */
+  /** Of the whole log, whatever the query. */
+  readonly diagnosis: Analysis<Diagnosis>;
   matches: Selection;
-  query = "";
+  /** About a term that `matches` leaves out. */
   queryError: QueryError | undefined;
   #typed = "";
-  readonly #ofEverything = new Map<string, Live>();
-  readonly #ofMatches = new Map<string, Live>();
+  readonly #analyses = new Map<Selection, { name: string; analysis: Live }>();
+  readonly #tallies = new Map<Field, Selection>();
   readonly #remembered = new Map<string, unknown>();
   readonly #onChange: () => void;
 
@@ -29,44 +43,40 @@ export class Results {
     this.store = store;
     this.#onChange = onChange;
     store.subscribe(() => this.#changed());
-    this.everything = this.matches = this.#select("", [...PANE_FIELDS]);
+    this.everything = this.matches = this.#selectAll(PANE_FIELDS);
+    this.diagnosis = this.#watched(diagnose(this.everything));
   }
 
-  /** Whether an answer is still on its way. */
-  get isBusy(): boolean {
-    return [this.matches, ...this.#ofMatches.values(), ...this.#ofEverything.values()].some(({ settled }) => !settled);
+  /** The part of the query that could be read. */
+  get query(): string {
+    return this.matches.query.text;
   }
 
   setQuery(text: string): void {
     if (text === this.#typed) return;
     this.#typed = text;
-    this.queryError = undefined;
-    if (text.trim() === this.query) return;
-    try {
-      const matches = text.trim() === "" ? this.everything : this.#select(text, [...PANE_FIELDS]);
-      this.#closeMatches();
-      this.matches = matches;
-      this.query = text.trim();
-      this.#remembered.clear();
-    } catch (error) {
-      if (!(error instanceof QueryError)) throw error;
-      this.queryError = error;
-    }
+    const { query, error } = readable(text);
+    this.queryError = error;
+    if (query.text === this.query) return;
+    if (this.matches !== this.everything) this.#release(this.matches);
+    this.matches = query.text === "" ? this.everything : this.#watched(new Selection(this.store, query, { facets: PANE_FIELDS }));
+    this.#remembered.clear();
   }
 
-  /** An analysis of a selection, started on the first call and kept for as long as the selection is. */
-  analysis<Analysis extends Live>(name: string, of: Selection, start: (selection: Selection) => Analysis): Analysis {
-    const running = of === this.everything ? this.#ofEverything : this.#ofMatches;
-    return entryOf(running, name, () => this.#watched(start(of))) as Analysis;
+  /** An analysis of the matches. Only the last that was asked for is kept up, as each costs time while following. */
+  analysis<Value>(name: string, start: (selection: Selection) => Analysis<Value>): Analysis<Value> {
+    const running = this.#analyses.get(this.matches);
+    if (running?.name === name) return running.analysis as Analysis<Value>;
+    running?.analysis.close();
+    const analysis = this.#watched(start(this.matches));
+    this.#analyses.set(this.matches, { name, analysis });
+    return analysis;
   }
 
   /** The values that a field has anywhere in the log. */
   valuesOf(field: Field): Map<string | null, number> {
-    const isPane = (PANE_FIELDS as readonly string[]).includes(field);
-    const tally = isPane
-      ? this.everything
-      : entryOf(this.#ofEverything, `values ${field}`, () => this.#select("", [field]));
-    return (tally as Selection).counts(field);
+    if ((PANE_FIELDS as readonly string[]).includes(field)) return this.everything.counts(field);
+    return entryOf(this.#tallies, field, () => this.#selectAll([field])).counts(field);
   }
 
   /** Works something out once, until the log or the query changes. */
@@ -85,19 +95,18 @@ export class Results {
   }
 
   close(): void {
-    this.#closeMatches();
-    for (const live of this.#ofEverything.values()) live.close();
-    this.everything.close();
+    this.diagnosis.close();
+    for (const selection of [this.matches, this.everything, ...this.#tallies.values()]) this.#release(selection);
   }
 
-  #closeMatches(): void {
-    for (const live of this.#ofMatches.values()) live.close();
-    this.#ofMatches.clear();
-    if (this.matches !== this.everything) this.matches.close();
+  #release(selection: Selection): void {
+    this.#analyses.get(selection)?.analysis.close();
+    this.#analyses.delete(selection);
+    selection.close();
   }
 
-  #select(text: string, facets: Field[]): Selection {
-    return this.#watched(new Selection(this.store, parseQuery(text, { fuzzy: true }), { facets }));
+  #selectAll(facets: readonly Field[]): Selection {
+    return this.#watched(new Selection(this.store, readable("").query, { facets }));
   }
 
   #watched<Source extends Live>(source: Source): Source {

@@ -20,25 +20,32 @@ import { tableFor } from "./tables.ts";
 /** A table's heading and the titles of its columns. */
 const TABLE_HEAD_ROWS = 2;
 
+type Detail = { caption: readonly Line[]; lines: Line[] };
+
 export class Scene {
+  readonly results: Results;
+  readonly state: State;
+  /** Whether the log is being followed, or was until it ended. */
+  readonly wasLive: boolean;
   readonly layout: Layout;
   readonly banner: Line | undefined;
   readonly table: Table | undefined;
   readonly flight: Flight | undefined;
-  #listed: Listing | undefined;
+  #listing: Listing | undefined;
 
-  constructor(
-    readonly results: Results,
-    readonly state: State,
-    size: Size,
-    /** Whether the log is being followed, or was until it ended. */
-    readonly wasLive: boolean,
-  ) {
+  constructor(results: Results, state: State, size: Size, wasLive: boolean) {
+    this.results = results;
+    this.state = state;
+    this.wasLive = wasLive;
     this.banner = bannerOf(results.store);
     this.table = tableFor(results, state);
     this.flight = state.view === "events" && !state.context ? flightOf(results) : undefined;
     const shortListRows = state.view === "findings" ? (this.table?.length ?? 0) + TABLE_HEAD_ROWS + 1 : undefined;
-    this.layout = layoutOf(size, state, { hasBanner: this.banner !== undefined, shortListRows });
+    this.layout = layoutOf(size, state, {
+      hasBanner: this.banner !== undefined,
+      shortListRows,
+      detailRowsAt: (width) => this.#detailAt(width).lines.length,
+    });
   }
 
   get isLive(): boolean {
@@ -59,13 +66,10 @@ export class Scene {
   }
 
   get listing(): Listing {
-    if (this.#listed) return this.#listed;
-    const { tailing, cursor, cursorRow } = this.state;
-    const ref = tailing ? lastOf(this.selection) : nearest(this.selection, cursor);
-    this.#listed = ref
-      ? listAround(this.selection, ref, cursorRow, this.rows, (at) => this.heightOf(at))
-      : { blocks: [] };
-    return this.#listed;
+    const { table, event, selection, state, rows } = this;
+    if (table || !event) return { blocks: [] };
+    this.#listing ??= listAround(selection, event, state.cursorRow, rows, (ref) => this.heightOf(ref));
+    return this.#listing;
   }
 
   get tableIndex(): number {
@@ -78,15 +82,20 @@ export class Scene {
 
   /** The event under the cursor, in any view. */
   get event(): EventRef | undefined {
-    return this.table ? this.tableRow?.event : this.listing.cursor?.ref;
+    if (this.table) return this.tableRow?.event;
+    return this.state.tailing ? lastOf(this.selection) : nearest(this.selection, this.state.cursor);
   }
 
   get panes(): Pane[] {
     return this.layout.paneColumns === 0 ? [] : panesOf(this.results, this.state);
   }
 
-  get detail(): { caption: readonly Line[]; lines: Line[] } {
-    const width = this.layout.listColumns - 2;
+  get detail(): Detail {
+    return this.#detailAt(this.layout.listColumns);
+  }
+
+  #detailAt(columns: number): Detail {
+    const width = columns - 2;
     const wrapped = (lines: Line[]): Line[] => lines.flatMap((line) => wrap(line, width));
     const { tableRow, event: ref, results } = this;
     if (tableRow) return { caption: tableRow.caption, lines: wrapped(tableRow.detail()) };

@@ -1,4 +1,5 @@
 import type { EventRef } from "../../store/order.ts";
+import type { Stretch } from "../draw/charts.ts";
 import { gap, joined, type Line, span } from "../text/line.ts";
 import { BOLD, CYAN, DIM, UNDERLINE } from "../text/style.ts";
 
@@ -12,6 +13,8 @@ export type TableRow = {
   query?: string;
   /** The row's own event, if it is just one. */
   event?: EventRef;
+  /** When it happened, to be marked on the timeline. */
+  episodes?: readonly Stretch[];
 };
 
 /** Columns with no `width` share what the others leave, up to `most`. One with `from` needs a table that wide. */

@@ -19,7 +19,7 @@ const withTerms = (query: string, terms: string): string => `${query} ${terms}`.
 
 /** Makes the event on which the cursor shows the one that it stays on, whatever happens to the query next. */
 function pinned(state: State, scene: Scene): State {
-  const block = scene.table ? undefined : scene.listing.cursor;
+  const block = scene.listing.cursor;
   if (!block) return state;
   const tailing = state.tailing && (scene.isLive || !scene.results.store.loaded || !scene.selection.settled);
   return { ...state, cursor: block.ref, cursorRow: block.row, tailing };

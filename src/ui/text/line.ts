@@ -3,7 +3,12 @@ import { printable } from "../../printable.ts";
 import { columnsOf, sliceColumns } from "./cells.ts";
 import { DIM, escapeFor, PLAIN, type Style } from "./style.ts";
 
-export type Span = { readonly text: string; readonly style: Style };
+export type Span = {
+  readonly text: string;
+  readonly style: Style;
+  /** A label at the start of a line: what wraps is indented past it. */
+  readonly hangs?: true;
+};
 export type Line = readonly Span[];
 export type Range = readonly [start: number, end: number];
 

@@ -12,7 +12,7 @@ import { Panes } from "./panes.tsx";
 import { QueryLine } from "./query-line.tsx";
 import { Rows } from "./rows.tsx";
 import { TableView } from "./table.tsx";
-import { Tabs } from "./tabs.tsx";
+import { Border, Tabs } from "./tabs.tsx";
 import { Timeline } from "./timeline.tsx";
 import { Title } from "./title.tsx";
 
@@ -44,7 +44,9 @@ export function App({ scene }: { scene: Scene }): ReactElement {
       <Title scene={scene} />
       <Timeline scene={scene} />
       <Tabs scene={scene} />
+      <Border scene={scene} joint="┬" />
       <Body scene={scene} />
+      <Border scene={scene} joint="┴" />
       <QueryLine scene={scene} />
       <Hints scene={scene} />
     </Box>

@@ -6,13 +6,15 @@ import { gap, joinedWithin, rule, span, widthOf } from "../text/line.ts";
 import { CURSOR, DIM } from "../text/style.ts";
 import { Rows } from "./rows.tsx";
 
+const ROOM_FOR_KEY = 100;
+
 export function Detail({ scene }: { scene: Scene }): ReactElement {
   const { listColumns: width, detailRows: rows } = scene.layout;
   const { caption, lines } = scene.detail;
   const top = clamp(scene.state.detailTop, 0, lines.length - rows);
   const shown = lines.slice(top, top + rows);
   const hidden = lines.length - shown.length;
-  const unfocused = hidden > 0 ? [span(`+${plural(hidden, "row")}`, DIM)] : [];
+  const unfocused = hidden > 0 ? [span(`+${plural(hidden, "row")}${width >= ROOM_FOR_KEY ? ": Shift-Tab" : ""}`, DIM)] : [];
   const right =
     scene.state.focus === "detail"
       ? [span(` ${top + 1}–${top + shown.length} of ${lines.length} `, CURSOR)]

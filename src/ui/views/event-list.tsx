@@ -1,7 +1,7 @@
 import type { ReactElement } from "react";
-import type { LogEvent } from "../../parse/event.ts";
+import type { LogEvent, Trace } from "../../parse/event.ts";
 import { type EventRef, timeOf } from "../../store/order.ts";
-import { flightAxis, flightRow } from "../draw/flight.ts";
+import { flightAxis, flightRow, flightTree } from "../draw/flight.ts";
 import { clockOf, secondOf, severityMark, summaryOf } from "../draw/summary.ts";
 import { waterfall } from "../draw/waterfall.ts";
 import type { Block } from "../model/listing.ts";
@@ -12,7 +12,7 @@ import { CURSOR, CYAN, DIM, GREEN, MAGENTA, PLAIN, REVERSE } from "../text/style
 import { Rows } from "./rows.tsx";
 
 /** The width of the list from which each of these has room beside the message. */
-const ROOM_FOR = { milliseconds: 70, component: 76, namespace: 110, indentedTrees: 110, wideColumns: 170 };
+const ROOM_FOR = { milliseconds: 70, component: 76, namespace: 110, indentedTrees: 110, wholeNamespaces: 125, wideColumns: 170 };
 
 function labelColumns({ results, layout: { listColumns: width } }: Scene, event: LogEvent): Line {
   const isWide = width >= ROOM_FOR.wideColumns;
@@ -24,7 +24,7 @@ function labelColumns({ results, layout: { listColumns: width } }: Scene, event:
   return [
     ...sources.map((field) => fittedEnd([span(event[field] ?? "", GREEN)], sourceWidth)),
     ...(has("component") ? [fitted([span(event.component ?? "", CYAN)], isWide ? 16 : 11)] : []),
-    ...(has("namespace") ? [fitted([span(event.namespace ?? "", MAGENTA)], isWide ? 20 : 12)] : []),
+    ...(has("namespace") ? [fitted([span(event.namespace ?? "", MAGENTA)], isWide ? 22 : width >= ROOM_FOR.wholeNamespaces ? 15 : 12)] : []),
   ].flatMap((column) => [...column, gap(1)]);
 }
 
@@ -49,16 +49,22 @@ function eventRow(scene: Scene, ref: EventRef, hasCursor: boolean): Line {
   return [...(hasCursor ? lead : [span("•", GREEN), { ...lead[1], style: PLAIN }]), ...rest];
 }
 
+/** The cursor's edge, the time and a space. */
+const leadWidthIn = ({ layout }: Scene): number => (layout.listColumns >= ROOM_FOR.milliseconds ? 14 : 10);
+
+function treeRows(scene: Scene, ref: EventRef, trace: Trace, hasCursor: boolean): Line[] {
+  const { flight, layout } = scene;
+  const indent = flight ? leadWidthIn(scene) : layout.listColumns >= ROOM_FOR.indentedTrees ? 16 : 3;
+  const width = layout.listColumns - indent - 1;
+  const tree = flight ? flightTree(trace, timeOf(ref), flight, width) : waterfall(trace, width);
+  return tree.map((line) => [span(hasCursor ? "▌" : " ", CYAN), gap(indent - 1), ...scene.highlighted(line)]);
+}
+
 function blockRows(scene: Scene, { ref, row, height }: Block, hasCursor: boolean): Line[] {
-  const width = scene.layout.listColumns;
-  const indent = width >= ROOM_FOR.indentedTrees ? 15 : 2;
   const trace = height > 1 ? scene.results.read(ref).event.trace : undefined;
-  const tree = trace ? waterfall(trace, width - indent - 2) : [];
-  if (tree.length >= height)
-    tree.splice(height - 2, tree.length, [span(`… ${tree.length - height + 2} more in the detail pane`, DIM)]);
-  const edge = [span(hasCursor ? "▌" : " ", CYAN), gap(indent)];
-  const rows = [eventRow(scene, ref, hasCursor), ...tree.map((line) => [...edge, ...scene.highlighted(line)])];
-  return rows.slice(Math.max(0, -row));
+  const rows = [eventRow(scene, ref, hasCursor), ...(trace ? treeRows(scene, ref, trace, hasCursor) : [])];
+  const rest = [gap(3), span(`… ${rows.length - height + 1} more in the detail pane`, DIM)];
+  return (rows.length > height ? [...rows.slice(0, height - 1), rest] : rows).slice(Math.max(0, -row));
 }
 
 function whyEmpty({ results: { store, matches, query }, isLive, flight }: Scene): string {
@@ -73,7 +79,7 @@ export function EventList({ scene }: { scene: Scene }): ReactElement {
   const { layout, listing, flight, results } = scene;
   const rows = listing.blocks.flatMap((block) => blockRows(scene, block, block === listing.cursor));
   if (flight && rows.length > 0) {
-    const indent = (layout.listColumns >= ROOM_FOR.milliseconds ? "00:00:00.000" : "00:00:00").length + 2;
+    const indent = leadWidthIn(scene);
     rows.unshift([gap(indent), ...flightAxis(flight, results.store, layout.listColumns - indent - 1)]);
   }
   const lines = rows.length > 0 ? rows : [[], [gap(2), span(whyEmpty(scene), DIM)]];

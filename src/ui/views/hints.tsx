@@ -1,4 +1,6 @@
 import type { ReactElement } from "react";
+import { plural } from "../../units.ts";
+import { helpLines } from "../draw/help.ts";
 import { completionsFor } from "../model/completions.ts";
 import type { Scene } from "../model/scene.ts";
 import { hintFor, labelOf } from "../state/keymap.ts";
@@ -35,14 +37,18 @@ function usefulKeys(scene: Scene): string[] {
   const { state, table, event } = scene;
   if (isPane(state.focus)) return [" ", "x", "/", "tab"];
   if (state.focus === "detail") return ["tab", "y"];
-  const onRequest = event && scene.results.read(event).event.request ? ["i", "a"] : [];
+  const request = event && scene.results.read(event).event.request;
+  const onRequest = [...(request ? ["i"] : []), ...(request?.auditId ? ["a"] : [])];
   if (table) return ["enter", "b", "o", "x", ...onRequest, "/", "y"];
-  return ["/", "tab", "enter", ...(state.query ? ["c"] : []), "e", "s", "i", "a", "f", "y"];
+  return ["/", "tab", "enter", ...(state.query ? ["c"] : []), ...onRequest, "e", "s", "f", "y"];
 }
 
 function keysLine(scene: Scene, width: number): Line {
   const { state } = scene;
-  if (state.helpTop !== undefined) return joined([hint("↓ ↑", "scroll"), hint("Esc", "close")], SPACING);
+  if (state.helpTop !== undefined) {
+    const below = helpLines(scene.layout.columns, scene.results.store).length - state.helpTop - scene.layout.bodyRows;
+    return joined([hint("Esc", "close"), below > 0 ? hint("↓", plural(below, "more row")) : []], SPACING);
+  }
   const hints = (keys: string[]): Line[] =>
     keys.flatMap((key) => {
       const text = hintFor(key, state);

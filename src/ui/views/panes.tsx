@@ -52,14 +52,15 @@ function PaneView({ scene, pane, rows }: { scene: Scene; pane: Pane; rows: numbe
     layout.paneColumns - 2,
   );
   const lines = values.map((value, index) => valueLine(scene, pane, value, hasFocus && top + index === pane.cursor));
-  return <Rows lines={[[gap(1), ...title], ...lines]} width={layout.paneColumns} />;
+  const nothing = narrowing.text && pane.total === 0 ? [[span("   none like that", DIM)]] : [];
+  return <Rows lines={[[gap(1), ...title], ...lines, ...nothing]} width={layout.paneColumns} />;
 }
 
 export function Panes({ scene }: { scene: Scene }): ReactElement {
   const { panes, layout, state } = scene;
   const spacing = Number(layout.bodyRows >= ROOMY_ROWS);
   const shares = shareRows(
-    panes.map(({ values }) => values.length),
+    panes.map(({ values }) => Math.max(1, values.length)),
     layout.bodyRows - panes.length - spacing * (panes.length - 1),
     panes.findIndex(({ field }) => field === state.focus),
   );

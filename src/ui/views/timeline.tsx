@@ -1,6 +1,6 @@
 import type { ReactElement } from "react";
 import { timeOf } from "../../store/order.ts";
-import { barGlyph, barHeight, columnOf } from "../draw/charts.ts";
+import { barGlyph, barHeight, track } from "../draw/charts.ts";
 import { secondOf } from "../draw/summary.ts";
 import type { Scene } from "../model/scene.ts";
 import { gap, type Line, type Span, span } from "../text/line.ts";
@@ -11,6 +11,8 @@ type Bin = { info: number; warning: number; error: number };
 
 /** A time, with a space on either side. */
 const MARGIN = 10;
+
+const CURSOR_MARK = span("▲", BOLD);
 
 const totalOf = ({ info, warning, error }: Bin): number => info + warning + error;
 
@@ -41,7 +43,10 @@ export function Timeline({ scene }: { scene: Scene }): ReactElement {
     const rows = Array.from({ length: layout.barRows }, (_, row) => [gap(MARGIN), ...barRow(row)]);
     return { bars: rows.reverse(), marks: bins.map(axisCell) };
   });
-  const axis = event ? marks.with(columnOf(timeOf(event), period, width), span("▲", BOLD)) : marks;
+  const here = event ? [{ start: timeOf(event), end: timeOf(event) }] : (scene.tableRow?.episodes ?? []);
+  const axis = track(here, period, width, CURSOR_MARK).map((cell, column) =>
+    cell === CURSOR_MARK ? cell : marks[column],
+  );
   const label = (time: number): Span => span(` ${secondOf(results.store.formatTime(time))} `, DIM);
   return <Rows lines={[...bars, [label(period.start), ...axis, label(period.end)]]} width={layout.columns} />;
 }

@@ -4,7 +4,7 @@ import type { Store } from "../../store/store.ts";
 import { formatCount, plural } from "../../units.ts";
 import { dayOf } from "../draw/event-detail.ts";
 import { percent, secondOf } from "../draw/summary.ts";
-import { diagnosisOf, findingMark } from "../model/findings.ts";
+import { findingMark } from "../model/findings.ts";
 import type { Scene } from "../model/scene.ts";
 import { gap, joined, joinedWithin, type Line, span, spread, widthOf } from "../text/line.ts";
 import { AMBER, BOLD, CYAN, DIM, GREEN, RED } from "../text/style.ts";
@@ -37,22 +37,18 @@ function statusOf(scene: Scene): Line {
 }
 
 function headline({ results, layout, state }: Scene): Line {
-  const { value, settled } = diagnosisOf(results, results.everything);
+  const { value, settled } = results.diagnosis;
   const { findings, blindSpots } = value;
   const key = (text: string): Line =>
-    state.view === "findings" ? [] : [span("4", CYAN | BOLD), span(` ${text}`, DIM)];
+    state.view === "findings" ? [] : [span(`${text}: press `, DIM), span("4", CYAN | BOLD)];
   const [worst] = findings;
   const width = layout.columns - 2;
   if (worst && worst.severity !== "notice") {
-    const more = findings.length > 1 ? `all ${findings.length} findings` : "details";
+    const more = findings.length > 1 ? `${formatCount(findings.length - 1)} more` : "details";
     return spread([findingMark(worst.severity), gap(1), span(worst.title, BOLD)], key(more), width);
   }
   if (!settled || !results.store.loaded) return [span("Looking for trouble…", DIM)];
-  const more = worst
-    ? key(plural(findings.length, "notice"))
-    : blindSpots.length > 0
-      ? key("what this log cannot show")
-      : [];
+  const more = worst ? key(plural(findings.length, "notice")) : blindSpots.length > 0 ? key("blind spots") : [];
   return spread([span("✓ ", GREEN | BOLD), span("No trouble found")], more, width);
 }
 
@@ -60,7 +56,7 @@ export function Title({ scene }: { scene: Scene }): ReactElement {
   const { results, layout, banner } = scene;
   const { store } = results;
   const name = store.inputs.length === 1 ? store.inputs[0].name : plural(store.inputs.length, "input");
-  const { server } = diagnosisOf(results, results.everything).value;
+  const { server } = results.diagnosis.value;
   const right = joined([statusOf(scene), [span(plural(store.eventCount, "event"))]]);
   const parts = [[span(name, BOLD)], [span(server ?? "")], [span(periodOf(store), DIM)]];
   const title = spread(joinedWithin(parts, layout.columns - 3 - widthOf(right)), right, layout.columns - 2);
