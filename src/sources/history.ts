@@ -1,0 +1,100 @@
+// Reading what a log's files already hold, and then handing the newest to the follower.
+
+import { UserError } from "../errors.ts";
+import type { Log, Member } from "./catalogue.ts";
+import { textOf } from "./content.ts";
+import { note, type OpenFile, Unreadable } from "./disk.ts";
+import { follow } from "./follower.ts";
+import { BrokenGzip, OversizedGzip } from "./gzip.ts";
+import type { Context, Draft } from "./input.ts";
+import { namingOfPath } from "./names.ts";
+import type { Arrival } from "./source.ts";
+import { LastLines, tailOffset } from "./tail.ts";
+
+/** Where reading begins: in which file, and at an offset or, where one cannot seek, with so many last lines. */
+type Start = { index: number; offset: number; lines?: number };
+
+async function findTail({ disk, files }: Log, wanted: number): Promise<Start> {
+  for (let index = files.length - 1, lines = wanted; index >= 0; index--) {
+    const member = files[index];
+    if (member.form === "gzip" || member.form === "utf-16") return { index, offset: 0, lines };
+    const file = disk.open(member);
+    const { offset, missing } = await tailOffset(file, member.size, lines).finally(file.close);
+    if (missing === 0) return { index, offset };
+    lines = missing;
+  }
+  return { index: 0, offset: 0 };
+}
+
+async function* readOnce(log: Log, member: Member, file: OpenFile, start?: Start): AsyncGenerator<Arrival> {
+  const last = start?.lines === undefined ? undefined : new LastLines(start.lines);
+  const name = log.disk.prefix + member.path;
+  let trouble: string | undefined;
+  try {
+    for await (const bytes of textOf(log.disk, file, member, start?.offset)) {
+      if (last) last.add(bytes);
+      else yield { type: "bytes", bytes };
+    }
+  } catch (error) {
+    if (error instanceof OversizedGzip) throw new UserError(`${name} ${error.message}`);
+    if (!(error instanceof BrokenGzip || error instanceof Unreadable)) throw error;
+    if (error instanceof Unreadable && log.files.length === 1) throw new UserError(`${name} ${error.message}`);
+    trouble = error.message;
+  }
+  if (last) yield { type: "bytes", bytes: (await last.take()).bytes };
+  if (trouble) yield note(`${name} ${trouble}`);
+}
+
+const sizeOf = (files: readonly Member[]): number => files.reduce((sum, { size }) => sum + size, 0);
+
+export function draftOf(log: Log, options: Pick<Context, "follow" | "tail">): Draft {
+  const { disk, files } = log;
+  const newest = files[files.length - 1];
+  const follows = options.follow && newest.form !== "gzip";
+  const progress = { read: 0, total: sizeOf(files) };
+
+  function open(member: Member): OpenFile {
+    const file = disk.open(member);
+    const before = sizeOf(files.slice(0, files.indexOf(member)));
+    return {
+      close: file.close,
+      async read(offset, length): Promise<Buffer | undefined> {
+        const bytes = await file.read(offset, length);
+        progress.read = Math.min(progress.total, Math.max(progress.read, before + offset + (bytes?.length ?? 0)));
+        return bytes;
+      },
+    };
+  }
+
+  const inPlace = !disk.prefix && files.length === 1 && newest.form === "plain";
+  return {
+    naming: namingOfPath(disk.prefix, log.title),
+    modified: newest.modified,
+    progress,
+    path: inPlace && !options.follow && options.tail === undefined ? newest.path : undefined,
+    empty: !follows && files.every(({ sample }) => !sample) ? `${disk.prefix}${log.title} is empty` : undefined,
+    async *read({ signal, interject, from = 0 }): AsyncGenerator<Arrival> {
+      let settled: Arrival = { type: "state", state: "reading" };
+      disk.watchConnection?.(
+        (detail) => interject(detail ? { type: "state", state: "reconnecting", detail } : settled),
+        signal,
+      );
+      const start = options.tail === undefined ? { index: 0, offset: from } : await findTail(log, options.tail);
+      for (const [index, member] of files.slice(start.index).entries()) {
+        if (index > 0) yield { type: "file" };
+        const file = open(member);
+        try {
+          if (!follows || member !== newest) yield* readOnce(log, member, file, index === 0 ? start : undefined);
+          else {
+            for await (const arrival of follow(log, file, index === 0 ? start.offset : 0, signal)) {
+              if (arrival.type === "state") settled = arrival;
+              yield arrival;
+            }
+          }
+        } finally {
+          file.close();
+        }
+      }
+    },
+  };
+}

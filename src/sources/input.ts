@@ -1,0 +1,32 @@
+// What each kind of input hands to `openSources`.
+
+import type { Naming } from "./names.ts";
+import type { Arrival, Source, SourceOptions } from "./source.ts";
+
+export type Context = SourceOptions & {
+  /** Aborts when the sources are closed. */
+  signal: AbortSignal;
+  notes: string[];
+};
+
+/** A source that has yet to be named. */
+export type Draft = Pick<Source, "modified" | "progress" | "path"> & {
+  naming: Naming;
+  /** Set when it holds nothing and never will: the line that says so. */
+  empty?: string;
+  /** `interject` says something ahead of the next arrival, for use while that is awaited. */
+  read(reading: { signal: AbortSignal; interject(arrival: Arrival): void; from?: number }): AsyncIterable<Arrival>;
+};
+
+export type Input = {
+  drafts: Draft[];
+  /** Looks for logs that have appeared since it was last asked. */
+  discover?(): Promise<Draft[]>;
+  /** How long to leave between two looks. */
+  discoverMs?: number;
+};
+
+const FIRST_RETRY_MS = 250;
+const LONGEST_RETRY_MS = 10_000;
+
+export const retryDelay = (failures: number): number => Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 2 ** failures);

@@ -1,0 +1,122 @@
+// Turns the inputs of a command line into sources.
+
+import { setMaxListeners } from "node:events";
+import { type Stats, statSync } from "node:fs";
+import { Readable } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
+import { UserError } from "../errors.ts";
+import { openFiles } from "./files.ts";
+import type { Context, Draft, Input } from "./input.ts";
+import { localDisk } from "./local.ts";
+import { namer } from "./names.ts";
+import type { Arrival, Source, SourceOptions, Sources } from "./source.ts";
+
+/** How many arrivals are prepared while the consumer is busy with the last. */
+const READ_AHEAD = 2;
+
+function statOf(path: string): Stats | undefined {
+  try {
+    return statSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+/** One at a time, because each may put a question to the user. */
+async function openInputs(specs: string[], context: Context): Promise<Input[]> {
+  const inputs: Input[] = [];
+  const local: string[] = [];
+  for (const spec of new Set(specs)) {
+    const stats = statOf(spec);
+    if (spec === "-" || spec === "/dev/stdin") {
+      inputs.push({ drafts: [(await import("./pipe.ts")).openStdin(context)] });
+    } else if (stats?.isFIFO()) {
+      inputs.push({ drafts: [(await import("./pipe.ts")).openFifo(spec, context)] });
+    } else local.push(spec);
+  }
+  if (local.length > 0) inputs.unshift(await openFiles(localDisk, local, context));
+  return inputs;
+}
+
+/** Reads a draft a little ahead of its consumer, and stops it when the consumer leaves or the sources close. */
+async function* arrivalsOf(draft: Draft, closed: AbortSignal, from?: number): AsyncGenerator<Arrival> {
+  const reading = new AbortController();
+  const stop = (): void => reading.abort();
+  let failure: { error: unknown } | undefined;
+  async function* guarded(): AsyncGenerator<Arrival> {
+    try {
+      yield* draft.read({ signal: reading.signal, from, interject: (arrival) => void queue.push(arrival) });
+    } catch (error) {
+      // A stream that fails drops what it has queued, so the error waits its turn.
+      if (!reading.signal.aborted) failure = { error };
+    } finally {
+      stop();
+    }
+  }
+  if (closed.aborted) return;
+  const queue = Readable.from(guarded(), { highWaterMark: READ_AHEAD });
+  closed.addEventListener("abort", stop);
+  try {
+    yield* queue;
+    if (closed.aborted) return;
+    if (failure) throw failure.error;
+    yield { type: "state", state: "ended" };
+  } finally {
+    closed.removeEventListener("abort", stop);
+    stop();
+  }
+}
+
+function discovered(inputs: Input[], signal: AbortSignal, toSources: (drafts: Draft[]) => Source[]): Readable {
+  const later = new Readable({ objectMode: true, read(): void {} });
+  const watches = inputs.map(async ({ discover, discoverMs }) => {
+    while (discover) {
+      await sleep(discoverMs, undefined, { signal });
+      for (const source of toSources(await discover())) later.push(source);
+    }
+  });
+  Promise.all(watches).then(
+    () => later.push(null),
+    (error) => (signal.aborted ? later.push(null) : later.destroy(error)),
+  );
+  return later;
+}
+
+/** Resolves once every input is known to be readable, and otherwise throws a `UserError`. */
+export async function openSources(specs: string[], options: SourceOptions): Promise<Sources> {
+  const closing = new AbortController();
+  const { signal } = closing;
+  setMaxListeners(0, signal);
+  const notes: string[] = [];
+  const name = namer();
+
+  function toSources(drafts: Draft[]): Source[] {
+    const names = name(drafts.map(({ naming }) => naming));
+    return drafts.map((draft, index) => {
+      const { modified, progress, path } = draft;
+      return { name: names[index], modified, progress, path, read: (from) => arrivalsOf(draft, signal, from) };
+    });
+  }
+
+  try {
+    const inputs = await openInputs(specs, { ...options, signal, notes });
+    const drafts = inputs.flatMap((input) => input.drafts);
+    const empty = drafts.flatMap((draft) => draft.empty ?? []);
+    if (empty.length > 0 && empty.length === drafts.length) {
+      throw new UserError(`${empty[0]}: add --follow to wait for its first lines`);
+    }
+    notes.push(...empty);
+    return {
+      initial: toSources(drafts.filter((draft) => !draft.empty)),
+      later: {
+        [Symbol.asyncIterator]: (): AsyncIterator<Source> =>
+          discovered(options.follow ? inputs : [], signal, toSources)[Symbol.asyncIterator](),
+      },
+      notes,
+      close: () => closing.abort(),
+    };
+  } catch (error) {
+    closing.abort();
+    throw error;
+  }
+}
