@@ -27,7 +27,7 @@ export async function showScreen(inputs: string[], options: Options): Promise<vo
       inputs,
       { ...options, follow },
       {
-        needs: { columns: ["severity", "component", ...DIAGNOSIS_COLUMNS], probes: [] },
+        needs: { columns: ["severity", "component", "namespace", ...DIAGNOSIS_COLUMNS], probes: [] },
         keepBytes: options.keep ?? (follow || isPipe ? DEFAULT_KEEP_BYTES : undefined),
       },
     );

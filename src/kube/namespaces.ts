@@ -6,9 +6,10 @@ const QUOTE = String.raw`\\?"`;
 const OBJECT_NAME = String.raw`(?!v\d+(?:[."\\]|alpha|beta))[a-z0-9][a-z0-9.:-]*`;
 
 const KINDS = "[Pp]od|[Ss]ervice|[Ss]ecret|[Cc]onfig[Mm]ap|[Dd]eployment|[Ee]ndpoints|[Ll]ease|[Jj]ob|PVC|[a-z]Set";
-/** Keys whose values have a slash for other reasons: media types, paths, images, API versions. */
+/** The ends of keys whose values have a slash for other reasons: media types, paths, images, API versions. */
 const NOT_A_REFERENCE =
-  /(?:type|agent|version|path|file|dir|image|plugin|logger|accept|platform|resource|controller|check|hook|gv|err)$/i;
+  "[Tt]ype|[Aa]gent|[Vv]ersion|[Pp]ath|[Ff]ile|[Dd]ir|[Ii]mage|[Pp]lugin|[Rr]esource|[Cc]ontroller|[Hh]ook|" +
+  "logger|accept|platform|check|gv|err|error";
 
 const CLUSTER_WIDE = new Set(
   `minions nodes masterleases ranges clusterroles clusterrolebindings persistentvolumes storageclasses csinodes
@@ -30,18 +31,28 @@ export function namespaceInKey(key: string, isList: boolean): string | undefined
   return name || isList || resource === "namespaces" ? asNamespace(namespace) : undefined;
 }
 
-// Each of these is tried only at a slash, which `indexOf` finds far faster than a pattern can.
-const AT_SLASH = new RegExp(
-  [
-    String.raw`/namespaces/(?<=/(?:api/v1|apis/[^/ ]+/[^/ ]+)(?:/watch)?/namespaces/)(${LABEL})(?![\w.-])`,
-    String.raw`(?<= ([\w.-]+)=\[?"(${LABEL}))/${OBJECT_NAME}"`,
-    `(?<=(?:${KINDS}|error resolving) (?:${QUOTE})?(${LABEL}))/${OBJECT_NAME}`,
-    String.raw`/registry(/[\w./-]+)`,
-  ].join("|"),
+// Each of these is tried only at the start of a word that a slash follows, which `indexOf` finds far faster.
+const IN_URL = new RegExp(
+  String.raw`(?<=/(?:api/v1|apis/[^/ ]+/[^/ ]+)(?:/watch)?/)namespaces/${LABEL}(?![\w.-])`,
   "y",
 );
+const REFERENCE = new RegExp(
+  String.raw`(?<=(?<!${NOT_A_REFERENCE})=\[?")[^/]+/${OBJECT_NAME}"|` +
+    `(?<=(?:${KINDS}|error resolving) (?:${QUOTE})?)[^/]+/${OBJECT_NAME}`,
+  "y",
+);
+const STORAGE_KEY = /registry\/[\w./-]+/y;
 const SERVICE_URL = new RegExp(String.raw`//(${LABEL})\.(${LABEL})\.svc\b`, "y");
 const NAMED = new RegExp(`amespace(?:=|s? )${QUOTE}(${LABEL})${QUOTE}`);
+const [SLASH, SPACE, DOUBLE_QUOTE] = [...'/ "'].map((character) => character.charCodeAt(0));
+const MAX_LABEL = 63;
+
+const isLabelCode = (code: number): boolean => (code >= 97 && code <= 122) || (code >= 48 && code <= 57) || code === 45;
+
+function endOfMatch(sticky: RegExp, text: string, at: number): number {
+  sticky.lastIndex = at;
+  return sticky.test(text) ? sticky.lastIndex : 0;
+}
 
 /** The `namespace/name` of the Service whose address starts at this `//`. */
 export function serviceAt(text: string, slash: number): string | undefined {
@@ -51,23 +62,32 @@ export function serviceAt(text: string, slash: number): string | undefined {
 }
 
 function namespaceAt(text: string, slash: number): string | undefined {
-  AT_SLASH.lastIndex = slash;
-  const match = AT_SLASH.exec(text);
-  if (!match) return undefined;
-  if (match[2]) return NOT_A_REFERENCE.test(match[2]) ? undefined : match[3];
-  return match[1] ?? match[4] ?? namespaceInKey(match[5], false);
+  let word = slash;
+  let before = 0;
+  while (word > 0) {
+    before = text.charCodeAt(word - 1);
+    if (!isLabelCode(before)) break;
+    word--;
+  }
+  const length = slash - word;
+  if (before === DOUBLE_QUOTE || before === SPACE) {
+    return length > 0 && length <= MAX_LABEL && endOfMatch(REFERENCE, text, word) ? text.slice(word, slash) : undefined;
+  }
+  if (before !== SLASH) return undefined;
+  const urlEnd = length === "namespaces".length && endOfMatch(IN_URL, text, word);
+  if (urlEnd) return text.slice(slash + 1, urlEnd);
+  const keyEnd = length === "registry".length && endOfMatch(STORAGE_KEY, text, word);
+  return keyEnd ? namespaceInKey(text.slice(word, keyEnd), false) : undefined;
 }
 
 /** The namespace acted on, failing that the one of a Service that is called. */
 export function namespaceInText(text: string): string | undefined {
   let called: string | undefined;
-  for (let slash = text.indexOf("/"); slash >= 0; slash = text.indexOf("/", slash + 1)) {
-    if (text[slash + 1] === "/") {
-      called ??= serviceAt(text, slash++);
-      continue;
-    }
+  for (let slash = text.indexOf("/"), last = -2; slash >= 0; slash = text.indexOf("/", slash + 1)) {
+    if (slash === last + 1) called ??= serviceAt(text, last);
     const namespace = namespaceAt(text, slash);
     if (namespace) return namespace;
+    last = slash;
   }
   const named = text.includes('"') ? NAMED.exec(text)?.[1] : undefined;
   return named ?? called?.slice(0, called.indexOf("/"));

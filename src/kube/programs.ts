@@ -15,6 +15,7 @@ const TELLTALES: readonly (readonly [string, RegExp])[] = [
   ],
   ["kube-scheduler", /\b(?:schedule_one|scheduler|scheduling_queue|eventhandlers)\.go:|Kubernetes Scheduler/],
   ["kube-proxy", /\b(?:proxier|server_others)\.go:/],
+  ["rke2", /level=\w+ msg="[^"]*rke2/],
   ["etcd", /"caller":"(?:etcdserver|etcdmain|mvcc|embed)\//],
 ];
 

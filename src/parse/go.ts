@@ -22,20 +22,42 @@ export function unescaped(text: string): string {
   });
 }
 
-const UNIT_MS: Record<string, number> = { ns: 1e-6, us: 1e-3, ms: 1, s: 1e3, m: 60e3, h: 3600e3, d: 86_400e3 };
-// The micro sign is one character in decoded text, and two in bytes read as Latin-1.
-const PART = /(\d+(?:\.\d*)?|\.\d+)(ns|ms|[smhd]|(?:u|µ|μ|\xc2\xb5)s)/y;
+/** Longer names first. The micro sign is one character in decoded text, and two in bytes read as Latin-1. */
+const UNITS: readonly (readonly [string, number])[] = [
+  ["ms", 1],
+  ["s", 1e3],
+  ["\xc2\xb5s", 1e-3],
+  ["µs", 1e-3],
+  ["μs", 1e-3],
+  ["us", 1e-3],
+  ["ns", 1e-6],
+  ["m", 60e3],
+  ["h", 3600e3],
+  ["d", 86_400e3],
+];
 
 /** `543.5µs` or `1m0.2s`, in milliseconds, to the microsecond. NaN for anything else. */
 export function readDuration(text: string): number {
   const isNegative = text[0] === "-";
   let total = 0;
-  PART.lastIndex = Number(isNegative);
+  let at = Number(isNegative);
   do {
-    const part = PART.exec(text);
-    if (!part) return Number.NaN;
-    total += Number(part[1]) * (UNIT_MS[part[2]] ?? UNIT_MS.us);
-  } while (PART.lastIndex < text.length);
+    let digits = Number.NaN;
+    let scale = 0;
+    for (; at < text.length; at++) {
+      const digit = text.charCodeAt(at) - 48;
+      if (digit >= 0 && digit <= 9) {
+        digits = (digits || 0) * 10 + digit;
+        scale *= 10;
+      } else if (text[at] === "." && !scale) scale = 1;
+      else break;
+    }
+    let unit = 0;
+    while (unit < UNITS.length && !text.startsWith(UNITS[unit][0], at)) unit++;
+    if (unit === UNITS.length) return Number.NaN;
+    total += (digits / (scale || 1)) * UNITS[unit][1];
+    at += UNITS[unit][0].length;
+  } while (at < text.length);
   return toMicroseconds(isNegative ? -total : total);
 }
 

@@ -6,7 +6,7 @@ import { targetOf } from "../kube/urls.ts";
 import type { Fields, Request } from "./event.ts";
 import { asObject, asText, withinDepth } from "./json.ts";
 import { readStructured } from "./pairs.ts";
-import { fileStem, type LogRecord, readRecord } from "./record.ts";
+import type { LogRecord } from "./record.ts";
 import { readRequest, traceUrl } from "./request.ts";
 import type { Surroundings } from "./surroundings.ts";
 import { type Symptom, symptomOf } from "./symptom.ts";
@@ -24,15 +24,15 @@ export class Reading {
   #file: string | null = null;
   #symptom: Symptom | undefined | null = null;
 
-  constructor(text: string, program: string, surroundings: Surroundings) {
-    this.record = readRecord(text);
+  constructor(record: LogRecord, program: string, surroundings: Surroundings) {
+    this.record = record;
     this.trace = this.record.body[0] === "T" ? readTraceHead(this.record.body) : undefined;
     this.program = program;
     this.surroundings = surroundings;
   }
 
   get file(): string {
-    this.#file ??= fileStem(this.record.source);
+    this.#file ??= this.record.file;
     return this.#file;
   }
 
@@ -69,7 +69,9 @@ export class Reading {
     }
     const isTrouble = severity !== "info" || format !== "klog";
     const known = this.program === API_SERVER ? serverComponent(this.file, body, isTrouble) : undefined;
-    return known ?? (this.file || asText(parts?.fields.logger));
+    // Beside the components that they embed or start, k3s and rke2 keep a log of their own.
+    const supervisor = format === "logrus" ? "supervisor" : undefined;
+    return known ?? (this.file || asText(parts?.fields.logger) || supervisor);
   }
 
   get namespace(): string | undefined {

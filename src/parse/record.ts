@@ -1,25 +1,84 @@
 // One event's header, whatever its format. The text may be decoded, or bytes read as Latin-1.
 import type { Fields, Format, Severity } from "./event.ts";
-import { formatAt, lineEnd } from "./header.ts";
+import { formatAt, klogHeaderEnd, lineEnd, PID_COLUMN } from "./header.ts";
 import { asObject, asText, isObject, tryJson } from "./json.ts";
 import { readPairs, writeStructured } from "./pairs.ts";
 import { NO_YEAR, NO_ZONE, readDated, readEpoch, type Stamp, timeOfDay, twoDigits, yearlessDay } from "./stamp.ts";
 
+/** Formats other than klog come taken apart. */
+type Parts = { stamp?: Stamp; message: string; fields: Fields };
+
 export type LogRecord = {
-  format: Format;
-  severity: Severity;
+  readonly format: Format;
+  readonly severity: Severity;
   /** `dispatcher.go:210`, or empty. */
-  source: string;
+  readonly source: string;
+  /** The source's stem: `dispatcher`. */
+  readonly file: string;
   /** All that follows the header, as klog's text format has it. */
-  body: string;
-  /** Formats other than klog come taken apart. */
-  parts: { stamp?: Stamp; message: string; fields: Fields } | undefined;
-  /** The whole event. */
-  text: string;
+  readonly body: string;
+  readonly stamp: Stamp;
+  readonly parts: Parts | undefined;
 };
 
-const KLOG_SEVERITIES: Record<string, Severity> = { I: "info", W: "warning", E: "error", F: "fatal" };
-const PID_COLUMN = "I0304 10:15:02.123456 ".length;
+const NO_STAMP: Stamp = { time: Number.NaN, zone: NO_ZONE };
+const [SPACE, DOT, SLASH, COLON] = [..." ./:"].map((character) => character.charCodeAt(0));
+
+/** `mutating/dispatcher.go:210` is `dispatcher`. */
+function stemOf(text: string, from: number, to: number): string {
+  let end = to;
+  let start = to;
+  while (start > from) {
+    const code = text.charCodeAt(--start);
+    if (code === DOT || code === COLON) end = start;
+    else if (code === SLASH || code === SPACE) return text.slice(start + 1, end);
+  }
+  return text.slice(start, end);
+}
+
+/** Millions of these are made for a single column each, so only the body is cut out before it is asked for. */
+class KlogRecord implements LogRecord {
+  readonly body: string;
+  private readonly text: string;
+  private readonly start: number;
+  private readonly headerEnd: number;
+
+  constructor(text: string, start: number, headerEnd: number, end: number) {
+    this.body = text.slice(text.charCodeAt(headerEnd) === SPACE ? headerEnd + 1 : headerEnd, end);
+    this.text = text;
+    this.start = start;
+    this.headerEnd = headerEnd;
+  }
+
+  get format(): Format {
+    return "klog";
+  }
+
+  get parts(): undefined {
+    return undefined;
+  }
+
+  get severity(): Severity {
+    const letter = this.text[this.start];
+    return letter === "I" ? "info" : letter === "W" ? "warning" : letter === "E" ? "error" : "fatal";
+  }
+
+  get source(): string {
+    let at = this.headerEnd - 1;
+    while (this.text.charCodeAt(at - 1) !== SPACE) at--;
+    return this.text.slice(at, this.headerEnd - 1);
+  }
+
+  get file(): string {
+    return stemOf(this.text, this.start + PID_COLUMN, this.headerEnd - 1);
+  }
+
+  get stamp(): Stamp {
+    const { text, start } = this;
+    const day = yearlessDay(twoDigits(text, start + 1), twoDigits(text, start + 3));
+    return { time: day + timeOfDay(text, start + 6), zone: NO_YEAR };
+  }
+}
 
 function severityNamed(level: unknown): Severity {
   const name = String(level).toLowerCase();
@@ -28,64 +87,49 @@ function severityNamed(level: unknown): Severity {
   return /^[fpc]/.test(name) ? "fatal" : "info";
 }
 
-function record(
-  text: string,
-  format: Format,
-  severity: Severity,
-  parts: LogRecord["parts"] & {},
-  source = "",
-): LogRecord {
+function record(format: Format, severity: Severity, parts: Parts, source = ""): LogRecord {
   const isTrace = parts.message.startsWith("Trace[");
   const body = isTrace || format === "audit" ? parts.message : writeStructured(parts.message, parts.fields);
-  return { format, severity, source, body, parts, text };
-}
-
-function klogRecord(text: string): LogRecord {
-  let at = PID_COLUMN;
-  while (text.charCodeAt(at) === 32) at++;
-  while (text.charCodeAt(at) !== 32) at++;
-  const close = text.indexOf("]", at);
-  const source = text.slice(at + 1, close);
-  const body = text.slice(text.charCodeAt(close + 1) === 32 ? close + 2 : close + 1);
-  return { format: "klog", severity: KLOG_SEVERITIES[text[0]], source, body, parts: undefined, text };
+  const file = stemOf(source, 0, source.length);
+  return { format, severity, source, file, body, stamp: parts.stamp ?? NO_STAMP, parts };
 }
 
 const stampIn = (value: unknown): Stamp | undefined =>
   typeof value === "number" ? (value > 0 && value < 1e19 ? readEpoch(value) : undefined) : readDated(String(value));
 
-function auditRecord(text: string, fields: Fields): LogRecord {
+function auditRecord(fields: Fields): LogRecord {
   const { code, message } = asObject(fields.responseStatus);
   const status = typeof code === "number" ? code : 0;
   const isRefusal = status === 401 || status === 403 || status === 429;
   const severity = fields.stage === "Panic" || status >= 500 ? "error" : isRefusal ? "warning" : "info";
   const summary = [asText(fields.verb), asText(fields.requestURI), status || asText(fields.stage), asText(message)];
   const stamp = stampIn(asText(fields.stageTimestamp) ?? asText(fields.requestReceivedTimestamp));
-  return record(text, "audit", severity, { stamp, message: summary.filter(Boolean).join(" "), fields });
+  return record("audit", severity, { stamp, message: summary.filter(Boolean).join(" "), fields });
 }
 
 function jsonRecord(text: string, format: Format): LogRecord | undefined {
   const end = lineEnd(text, 0);
   const json = tryJson(text.slice(0, end));
   if (!isObject(json)) return undefined;
-  if (format === "audit") return auditRecord(text, json);
+  if (format === "audit") return auditRecord(json);
   const { ts, time, caller, msg, v, level, ...fields } = json;
   const stamp = stampIn(typeof ts === "number" ? ts : asText(ts ?? time));
   const parts = { stamp, message: (asText(msg) ?? "").trimEnd() + text.slice(end), fields };
   const source = asText(caller) ?? "";
-  if (format === "zap") return record(text, format, severityNamed(asText(level)), parts, source);
+  if (format === "zap") return record(format, severityNamed(asText(level)), parts, source);
   // Errors have no verbosity. Releases too old to log a caller gave them one, and only `err` hints at them.
   const isError = v === undefined || (!source && "err" in fields);
-  return record(text, format, isError ? "error" : "info", parts, source);
+  return record(format, isError ? "error" : "info", parts, source);
 }
 
 function logrusRecord(text: string): LogRecord {
   if (!text.startsWith("time=")) {
-    return record(text, "logrus", severityNamed(text[0]), { message: text.slice(text.indexOf("] ") + 2), fields: {} });
+    return record("logrus", severityNamed(text[0]), { message: text.slice(text.indexOf("] ") + 2), fields: {} });
   }
   const { fields: pairs, rest } = readPairs(text, 0);
   const { time, level, msg, ...fields } = pairs;
   const parts = { stamp: stampIn(asText(time)), message: (asText(msg) ?? "") + rest, fields };
-  return record(text, "logrus", severityNamed(asText(level)), parts);
+  return record("logrus", severityNamed(asText(level)), parts);
 }
 
 const GO_PREFIX = /^\S+ \S+ (?:([A-Z]) \| )?/;
@@ -95,35 +139,23 @@ function goRecord(text: string): LogRecord {
   const prefix = stamp && GO_PREFIX.exec(text);
   const isCrash = text.startsWith("panic: ") || text.startsWith("fatal error: ");
   const severity = isCrash ? "fatal" : severityNamed(prefix?.[1]);
-  return record(text, "go", severity, { stamp, message: text.slice(prefix?.[0].length), fields: {} });
+  return record("go", severity, { stamp, message: text.slice(prefix?.[0].length), fields: {} });
 }
 
 const PREAMBLE = "Log file created at: ";
 
 function plainRecord(text: string): LogRecord {
   const stamp = readDated(text, text.startsWith(PREAMBLE) ? PREAMBLE.length : Number(text[0] === "["));
-  return record(text, "plain", text.startsWith("Error: ") ? "error" : "info", { stamp, message: text, fields: {} });
+  return record("plain", text.startsWith("Error: ") ? "error" : "info", { stamp, message: text, fields: {} });
 }
 
-/** `text` is one event, without its final newline. */
-export function readRecord(text: string): LogRecord {
+/** Reads the event that lies between two offsets, which leave out its final newline. */
+export function readRecord(page: string, start: number, end: number): LogRecord {
+  const headerEnd = klogHeaderEnd(page, start);
+  if (headerEnd > 0) return new KlogRecord(page, start, headerEnd, end);
+  const text = page.slice(start, end);
   const format = formatAt(text, 0) ?? "plain";
-  if (format === "klog") return klogRecord(text);
   if (format === "logrus") return logrusRecord(text);
   if (format === "go") return goRecord(text);
   return (format !== "plain" && jsonRecord(text, format)) || plainRecord(text);
-}
-
-const NO_STAMP: Stamp = { time: Number.NaN, zone: NO_ZONE };
-
-export function stampOf({ parts, text }: LogRecord): Stamp {
-  if (parts) return parts.stamp ?? NO_STAMP;
-  return { time: yearlessDay(twoDigits(text, 1), twoDigits(text, 3)) + timeOfDay(text, 6), zone: NO_YEAR };
-}
-
-/** `mutating/dispatcher.go:210` is `dispatcher`. */
-export function fileStem(source: string): string {
-  const start = source.lastIndexOf("/") + 1;
-  const dot = source.indexOf(".", start);
-  return source.slice(start, dot < 0 ? source.indexOf(":") >>> 0 : dot);
 }

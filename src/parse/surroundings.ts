@@ -1,6 +1,7 @@
 // What the text round an event says about it. Each kind of fact is looked for once, and only if it is asked for.
 import { entryOf, firstIndex } from "../collections.ts";
 import { readDuration } from "./go.ts";
+import type { LogRecord } from "./record.ts";
 import { DAY, MINUTE, timeOfDay } from "./stamp.ts";
 import type { TraceHead } from "./trace-head.ts";
 import { coveredMs } from "./trace-items.ts";
@@ -10,7 +11,6 @@ type Call = { start: number; end: number };
 const WEBHOOK_TRACE =
   /\]: \\?"Call (?:mutating|validating) webhook[^\n(]*\((?:started: )?[\w-]+ (\d\d:[\d:.]+)[^\n(]*\(total time: ([^)]+)\)/g;
 const ALLOCATION = '"allocated clusterIPs"';
-const ALLOCATED_SERVICE = / service="([^"]+)"|,"v":\d,"service":\{"name":"([^"]+)","namespace":"([^"]+)"/y;
 const LINE_CLOCK = /[IWEF]\d{4} (\d\d:\S+)|\{"ts":([\d.]+)/y;
 /** A pod is rarely ready sooner than this after its Service is made. */
 export const NEW_SERVICE_MS = 2 * MINUTE;
@@ -30,13 +30,19 @@ function* webhookCalls(text: string): Generator<Call> {
 }
 
 export class Surroundings {
-  readonly #texts: () => string[];
+  readonly #read: () => string[];
+  #alreadyRead?: string[];
   #calls?: Call[];
-  #allocations?: Map<string, number[]>;
+  readonly #allocations = new Map<string, number[]>();
 
   /** `texts` gives the events' own block, after the end of the one before it. */
   constructor(texts: () => string[]) {
-    this.#texts = texts;
+    this.#read = texts;
+  }
+
+  #texts(): string[] {
+    this.#alreadyRead ??= this.#read();
+    return this.#alreadyRead;
   }
 
   /** Up to 1.25 a webhook call is a trace of its own, and the trace of its request counts the time as storage. */
@@ -54,23 +60,23 @@ export class Surroundings {
     return coveredMs(inside);
   }
 
-  /** Whether the Service `namespace/name` was given its address about when this event was logged. */
-  isNewService(service: string, event: string): boolean {
-    this.#allocations ??= this.#findAllocations();
-    const now = clockOfLine(event, 0);
-    const isNear = (clock: number): boolean => (Math.abs(clock - now) + NEW_SERVICE_MS) % DAY < 2 * NEW_SERVICE_MS;
-    return this.#allocations.get(service)?.some(isNear) ?? false;
+  /** Whether the Service `namespace/name` was given its address at about the time of this record. */
+  isNewService(service: string, { format, stamp: { time } }: LogRecord): boolean {
+    const isNear = (clock: number): boolean =>
+      (Math.abs(clock - (time % DAY)) + NEW_SERVICE_MS) % DAY < 2 * NEW_SERVICE_MS;
+    return entryOf(this.#allocations, service, () => this.#allocationsOf(service, format === "json")).some(isNear);
   }
 
-  #findAllocations(): Map<string, number[]> {
-    const clocks = new Map<string, number[]>();
+  #allocationsOf(service: string, isJson: boolean): number[] {
+    const [namespace, name] = service.split("/");
+    const wanted = isJson
+      ? `"service":{"name":"${name}","namespace":"${namespace}"`
+      : `${ALLOCATION} service="${service}"`;
+    const clocks: number[] = [];
     for (const text of this.#texts()) {
-      for (let at = text.indexOf(ALLOCATION); at >= 0; at = text.indexOf(ALLOCATION, at + 1)) {
-        ALLOCATED_SERVICE.lastIndex = at + ALLOCATION.length;
-        const match = ALLOCATED_SERVICE.exec(text);
-        if (!match) continue;
-        const service = match[1] ?? `${match[3]}/${match[2]}`;
-        entryOf(clocks, service, () => []).push(clockOfLine(text, text.lastIndexOf("\n", at) + 1));
+      for (let at = text.indexOf(wanted); at >= 0; at = text.indexOf(wanted, at + 1)) {
+        const line = text.lastIndexOf("\n", at) + 1;
+        if (text.slice(line, at + wanted.length).includes(ALLOCATION)) clocks.push(clockOfLine(text, line));
       }
     }
     return clocks;

@@ -62,8 +62,7 @@ function describeCall(reading: Reading, text: string, clue: Clue): void {
   clue.cause = CAUSES.find(([message]) => message.test(text))?.[1];
   clue.address = /dial tcp (\S+:\d+)/.exec(text)?.[1];
   clue.service = serviceAt(text, text.indexOf("//"));
-  if (clue.service && clue.detail)
-    clue.isNewService = reading.surroundings.isNewService(clue.service, reading.record.text);
+  if (clue.service && clue.detail) clue.isNewService = reading.surroundings.isNewService(clue.service, reading.record);
 }
 
 /** gRPC warns of connections that it gave up itself, and speaks to more than etcd. */
@@ -72,7 +71,7 @@ const isEtcdUnreachable = (text: string, { cause }: Clue): boolean =>
   (Boolean(cause) && cause !== "reset" && !/dial unix|:(?:4317|813[12])\b|cancel+ed/.test(text));
 
 const failingChecks = (text: string): string =>
-  [...new Set(Array.from(text.matchAll(/\[-\]([\w.-]+)/g), ([, check]) => check))].join(",");
+  [...new Set(Array.from(text.matchAll(/\[-\]([\w./-]+)/g), ([, check]) => check))].join(",");
 
 function fromMessage(reading: Reading, signatures: readonly Signature[], witness: string): Symptom | undefined {
   const text = reading.record.body.slice(0, MAX_EXAMINED);
@@ -121,7 +120,7 @@ const WEBHOOK_SIGNATURES = SIGNATURES.filter(({ kind }) => kind.startsWith("webh
 function fromRequest(reading: Reading, { verb, subresource, code = 0, durationMs = 0 }: Request): Symptom | undefined {
   const witness = reading.audit ? "audit" : "request line";
   const isBrief = !isStream(verb, subresource);
-  if (code in REFUSALS && (isBrief || code !== 504)) {
+  if (code >= 400 && code in REFUSALS && (isBrief || code !== 504)) {
     const level = code === 429 ? / apf_pl="([^"]+)"/.exec(reading.record.body)?.[1] : undefined;
     return { name: REFUSALS[code], clue: { witness, detail: level } };
   }
@@ -132,7 +131,10 @@ function fromRequest(reading: Reading, { verb, subresource, code = 0, durationMs
 
 export function symptomOf(reading: Reading): Symptom | undefined {
   const { trace, request, record } = reading;
-  if (trace && request) return isStream(request.verb, request.subresource) ? undefined : fromWait(reading, "trace");
+  if (trace && request) {
+    const symptom = fromWait(reading, "trace");
+    return symptom?.name === "slow-requests" && isStream(request.verb, request.subresource) ? undefined : symptom;
+  }
   // A storage call with an empty audit id is the server's own work. Any other is part of a request, traced apart.
   if (trace) return fromWait(reading, trace.fieldText.startsWith("audit-id:,") ? "trace" : INNER_TRACE);
   if (request) return fromRequest(reading, request);

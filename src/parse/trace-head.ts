@@ -1,56 +1,75 @@
 // The first line of a trace, and the `key:value,key:value` fields that it and its items carry.
 import { quotedEnd, readDuration, unescaped } from "./go.ts";
+import { matchesAt } from "./header.ts";
 import { MONTHS, timeOfDay } from "./stamp.ts";
 
-export type TraceHead = {
-  id: string;
-  name: string;
-  fieldText: string;
-  /** `04-Mar-2026` or, in the old form, `2020-03-04`. */
-  date: string;
-  /** Milliseconds after that day's midnight. */
-  startClock: number;
-  durationMs: number;
-  /** Where the first line ends. */
-  end: number;
-};
-
-const OPENING = /Trace\[\d+\]: "/y;
+const FIRST_LINE_END =
+  /\((?:started: \d{4}-\d\d-\d\d|\d\d-[A-Z][a-z]{2}-\d{4}) \d\d:\d\d:\d\d[^()]{0,80}\) \(total time: \d[^)]{0,30}\)/y;
 const TOTAL = ") (total time: ";
-const START = /\((?:started: (\d{4}-\d\d-\d\d)|(\d\d-[A-Z][a-z]{2}-\d{4})) (?=\d\d:\d\d:\d\d)/y;
-const EXACT_TOTAL = /\[([^\] ]+)\] \[[^\] ]+\] END/y;
+const OPENING = /Trace\[\d+\]: "/y;
+const OPEN_BRACKET = "(".charCodeAt(0);
 
-/** The first line of the new form rounds the total down to a millisecond; the last line does not. */
-function exactTotal(body: string, id: string): number {
-  const label = `Trace[${id}]: [`;
-  EXACT_TOTAL.lastIndex = body.lastIndexOf(label) + label.length - 1;
-  return readDuration(EXACT_TOTAL.exec(body)?.[1] ?? "");
+/** Finds the parts of the line. Each is read only when asked for, as a namespace needs few of them. */
+export class TraceHead {
+  readonly name: string;
+  readonly fieldText: string;
+  /** Where the first line ends. */
+  readonly end: number;
+  private readonly body: string;
+  private readonly dateAt: number;
+  private readonly totalAt: number;
+  private exactMs = Number.NaN;
+
+  constructor(body: string, name: string, fieldsAt: number, startAt: number, totalAt: number, end: number) {
+    this.body = body;
+    this.name = name;
+    this.fieldText = body.slice(fieldsAt, Math.max(fieldsAt, startAt - 1));
+    this.dateAt = startAt + (body[startAt + 1] === "s" ? "(started: ".length : 1);
+    this.totalAt = totalAt;
+    this.end = end;
+  }
+
+  /** `Trace[42]:`, which begins each of its lines. */
+  get label(): string {
+    return this.body.slice(0, this.body.indexOf(":") + 1);
+  }
+
+  get id(): string {
+    return this.label.slice("Trace[".length, -"]:".length);
+  }
+
+  /** `04-Mar-2026` or, in the old form, `2020-03-04`. */
+  get date(): string {
+    return this.body.slice(this.dateAt, this.body.indexOf(" ", this.dateAt));
+  }
+
+  /** Milliseconds after that day's midnight. */
+  get startClock(): number {
+    return timeOfDay(this.body, this.body.indexOf(" ", this.dateAt) + 1);
+  }
+
+  /** The first line of the new form rounds the total down to a millisecond; the last line does not. */
+  get durationMs(): number {
+    if (!Number.isNaN(this.exactMs)) return this.exactMs;
+    const { body } = this;
+    const closing = body.indexOf("] END", this.end);
+    const between = closing < 0 ? -1 : body.lastIndexOf("] [", closing);
+    const exact = between > this.end && readDuration(body.slice(body.lastIndexOf("[", between) + 1, between));
+    this.exactMs = Math.abs(exact || readDuration(body.slice(this.totalAt, this.end - 1)) || 0);
+    return this.exactMs;
+  }
 }
 
 export function readTraceHead(body: string): TraceHead | undefined {
-  OPENING.lastIndex = 0;
-  if (!OPENING.test(body)) return undefined;
-  const quote = OPENING.lastIndex - 1;
-  const nameEnd = quotedEnd(body, quote);
-  const total = body.indexOf(TOTAL, nameEnd);
-  if (nameEnd < 0 || total < 0) return undefined;
-  const open = body.lastIndexOf("(", total);
-  START.lastIndex = open;
-  const start = START.exec(body);
-  const close = body.indexOf(")", total + TOTAL.length);
-  if (!start || close < 0) return undefined;
-  const id = body.slice("Trace[".length, quote - "]: ".length);
-  const durationMs = exactTotal(body, id) || readDuration(body.slice(total + TOTAL.length, close));
-  if (!(durationMs >= 0)) return undefined;
-  return {
-    id,
-    name: unescaped(body.slice(quote + 1, nameEnd - 1)),
-    fieldText: body.slice(nameEnd + 1, Math.max(nameEnd + 1, open - 1)),
-    date: start[1] ?? start[2],
-    startClock: timeOfDay(body, open + start[0].length),
-    durationMs,
-    end: close,
-  };
+  if (!matchesAt(OPENING, body, 0)) return undefined;
+  const nameAt = OPENING.lastIndex;
+  const nameEnd = quotedEnd(body, nameAt - 1);
+  const total = nameEnd < 0 ? -1 : body.indexOf(TOTAL, nameEnd);
+  let start = total;
+  while (start > nameEnd && body.charCodeAt(start) !== OPEN_BRACKET) start--;
+  if (total < 0 || !matchesAt(FIRST_LINE_END, body, start)) return undefined;
+  const name = unescaped(body.slice(nameAt, nameEnd - 1));
+  return new TraceHead(body, name, nameEnd + 1, start, total + TOTAL.length, FIRST_LINE_END.lastIndex);
 }
 
 /** When the trace began, by the wall clock. This is where klog's missing year comes from. */

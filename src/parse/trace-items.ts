@@ -1,5 +1,6 @@
 // The steps and spans of a trace, placed where they really ran. Indentation is ignored, as collapsed text has none.
 import { quotedEnd, readDuration, unescaped } from "./go.ts";
+import { matchesAt } from "./header.ts";
 import { MAX_TRACE_DEPTH } from "./limits.ts";
 import { DAY, MINUTE, SECOND, timeOfDay } from "./stamp.ts";
 import type { TraceHead } from "./trace-head.ts";
@@ -15,7 +16,7 @@ export type PlacedItem = {
   estimated: boolean;
 };
 
-const TIMING = /(-?\d+)ms \(\d\d:\d\d:\d\d\.\d{3}\)(\]*)$/y;
+const TIMING = /-?\d{1,12}ms \(\d\d:\d\d:\d\d\.\d{3}\)/y;
 const OLD_STEP = /^\[([^\] ]+)\] \[([^\] ]+)\] (.*?)(?: ([A-Za-z][\w-]*:.*))?$/s;
 /** Clocks and durations are each rounded down to a millisecond. */
 const ROUNDING_MS = 2;
@@ -35,14 +36,13 @@ function withLostSeconds(offset: number, earliest: number, head: TraceHead): num
   return fits || seconds <= 0 || seconds >= MINUTE ? offset : offset + seconds;
 }
 
-function sinceStart(clock: number, head: TraceHead): number {
-  const offset = clock - head.startClock;
-  return offset + DAY * Math.round((head.durationMs / 2 - offset) / DAY);
-}
+/** A trace can cross midnight. */
+const sameDay = (offset: number, head: TraceHead): number =>
+  offset + DAY * Math.round((head.durationMs / 2 - offset) / DAY);
 
 function readItems(body: string, head: TraceHead): PlacedItem[] {
   const items: PlacedItem[] = [];
-  const label = `Trace[${head.id}]:`;
+  const { label, startClock } = head;
   let depth = 0;
   let lastStepEnd = 0;
   for (let at = body.indexOf(label, head.end), next = 0; at >= 0; at = next) {
@@ -56,14 +56,15 @@ function readItems(body: string, head: TraceHead): PlacedItem[] {
     }
     const quote = isSpan ? 1 : 3;
     const nameEnd = quotedEnd(line, quote);
-    const clockAt = line.lastIndexOf("(") + 1;
-    const timingAt = line.lastIndexOf(" ", clockAt - 3) + 1;
-    TIMING.lastIndex = timingAt;
-    const timing = TIMING.exec(line);
-    if (!timing || nameEnd < 0) continue;
-    const printed = Math.max(0, Number(timing[1]));
+    let closed = 0;
+    while (line[line.length - 1 - closed] === "]") closed++;
+    const clockAt = line.length - closed - "10:15:01.250)".length;
+    let timingAt = clockAt - "ms (".length;
+    while (timingAt > 0 && line[timingAt - 1] !== " ") timingAt--;
+    if (nameEnd < 0 || timingAt < nameEnd || !matchesAt(TIMING, line, timingAt)) continue;
+    const printed = Math.max(0, readDuration(line.slice(timingAt, clockAt - 2)));
     const clock = timeOfDay(line, clockAt);
-    let offset = sinceStart(clock, head);
+    let offset = sameDay(clock - startClock, head);
     if (!isSpan && clock % MINUTE < SECOND)
       offset = withLostSeconds(offset, depth ? printed : lastStepEnd + printed, head);
     if (!isSpan && !depth) lastStepEnd = offset;
@@ -76,7 +77,7 @@ function readItems(body: string, head: TraceHead): PlacedItem[] {
       end: Math.max(0, isSpan ? offset + printed : offset),
       estimated: isSpan,
     });
-    depth = Math.max(0, depth + Number(isSpan) - timing[2].length);
+    depth = Math.max(0, depth + Number(isSpan) - closed);
   }
   return items;
 }

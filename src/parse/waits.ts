@@ -28,6 +28,8 @@ export function traceWait(body: string, head: TraceHead, surroundings: Surroundi
   ];
   for (const { name, fieldText, start, end } of items)
     stretches.push({ start, end, fieldText, wait: waitOf(name, fieldText) });
+  // A read does nothing but ask storage, and prints no step when the object is not there.
+  if (head.name === "Get" && !items.length && !/\/(?:log|proxy)\b/.test(head.fieldText)) return { wait: "storage" };
   const claimed: Stretch[] = [];
   let explained = 0;
   let most = head.durationMs * LEAST_SHARE;

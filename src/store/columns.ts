@@ -4,7 +4,7 @@ import { isStream } from "../kube/urls.ts";
 import type { Reading } from "../parse/reading.ts";
 import { clueText } from "../parse/symptom.ts";
 import { templateOf } from "../parse/template.ts";
-import { fromLatin1 } from "./text.ts";
+import { allFromLatin1 } from "./text.ts";
 
 export type Whole = Uint8Array | Uint16Array | Uint32Array;
 /** Event `i` has the value `values[ids[i]]`. */
@@ -33,6 +33,8 @@ const CODED = {
   kind: kindOf,
   wait: ({ wait }) => wait && componentOfWait(wait.wait),
   symptom: (event) => event.symptom?.name,
+  /** The namespace of a request that waited for etcd: findings need no other, and these are few. */
+  stalled: (event) => (event.symptom?.name === "etcd-stall" ? event.namespace : undefined),
   clue: ({ symptom }) => symptom && clueText(symptom.clue),
 } satisfies Record<string, (event: Reading) => string | undefined>;
 
@@ -66,7 +68,7 @@ export function narrowest(numbers: Uint32Array, largest: number): Whole {
   return largest < 2 ** 16 ? new Uint16Array(numbers) : numbers.slice();
 }
 
-export type ColumnBuilder = { add(event: Reading, index: number): void; finish(): Columns[ColumnName] };
+export type ColumnBuilder = { add(events: Reading[], first: number): void; finish(): Columns[ColumnName] };
 
 /** Working space that each column reuses from job to job. */
 const workspaces = new Map<string, Uint32Array>();
@@ -75,8 +77,6 @@ class CodedBuilder implements ColumnBuilder {
   readonly #read: (event: Reading) => string | undefined;
   readonly #ids: Uint32Array;
   readonly #dictionary = new Map<string, number>();
-  #lastValue: string | undefined;
-  #lastId = 0;
 
   constructor(name: CodedName, count: number) {
     this.#read = CODED[name];
@@ -84,22 +84,23 @@ class CodedBuilder implements ColumnBuilder {
     this.#ids = (workspaces.get(name) as Uint32Array).subarray(0, count);
   }
 
-  add(event: Reading, index: number): void {
-    const value = this.#read(event) ?? "";
-    if (value !== this.#lastValue) {
-      let id = this.#dictionary.get(value);
+  add(events: Reading[], first: number): void {
+    const [read, ids, dictionary] = [this.#read, this.#ids, this.#dictionary];
+    let noneId = dictionary.get("");
+    for (let index = 0; index < events.length; index++) {
+      const value = read(events[index]);
+      let id = value ? dictionary.get(value) : noneId;
       if (id === undefined) {
-        id = this.#dictionary.size;
-        this.#dictionary.set(value, id);
+        id = dictionary.size;
+        dictionary.set(value ?? "", id);
+        if (!value) noneId = id;
       }
-      this.#lastValue = value;
-      this.#lastId = id;
+      ids[first + index] = id;
     }
-    this.#ids[index] = this.#lastId;
   }
 
   finish(): Coded {
-    const values = Array.from(this.#dictionary.keys(), (value) => fromLatin1(value) || null);
+    const values = allFromLatin1([...this.#dictionary.keys()]).map((value) => value || null);
     return { ids: values.length > 1 ? narrowest(this.#ids, values.length - 1) : new Uint8Array(0), values };
   }
 }
@@ -114,11 +115,13 @@ class NumericBuilder implements ColumnBuilder {
     this.#count = count;
   }
 
-  add(event: Reading, index: number): void {
-    const value = this.#column.read(event);
-    if (value === undefined) return;
-    this.#numbers ??= new this.#column.Array(this.#count).fill(Number.NaN);
-    this.#numbers[index] = value;
+  add(events: Reading[], first: number): void {
+    for (let index = 0; index < events.length; index++) {
+      const value = this.#column.read(events[index]);
+      if (value === undefined) continue;
+      this.#numbers ??= new this.#column.Array(this.#count).fill(Number.NaN);
+      this.#numbers[first + index] = value;
+    }
   }
 
   finish(): Float32Array | Float64Array {

@@ -2,12 +2,13 @@
 import { programNamed } from "../kube/programs.ts";
 import type { Block } from "../parse/block.ts";
 import { Reading } from "../parse/reading.ts";
-import { splitPlain } from "../parse/split.ts";
+import { readRecord } from "../parse/record.ts";
 import { Surroundings } from "../parse/surroundings.ts";
 import { type ColumnName, type Columns, columnBuilder, narrowest, type Whole } from "./columns.ts";
+import { endIn, type Page, type Paged, pagesOf, plainPages, startIn } from "./pages.ts";
 import { type Hits, type Probe, runProbe, wordsAround } from "./probe.ts";
 import { type Stretch, textOfStretch } from "./stretch.ts";
-import { borrowText, eventText, leadInFrom, type Text } from "./text.ts";
+import { borrowText, leadInFrom, type Text, withoutNewlines } from "./text.ts";
 import { type StatedTimes, TimesBuilder } from "./times.ts";
 
 export type Needs = { columns: readonly ColumnName[]; probes: readonly Probe[] };
@@ -36,37 +37,38 @@ function leadInText(leadIn: Text | undefined): string {
   }
 }
 
-function index(task: Task, { starts, stamps, origins, leadIn }: Located, text: string): Indexed {
-  const count = starts.length;
-  const surroundings = new Surroundings(() => [leadInText(leadIn), text]);
+function index(task: Task, { stamps, origins, leadIn }: Located, paged: Paged): Indexed {
+  const count = paged.starts.length;
+  const texts = paged.pages.map(({ text }) => text);
+  const surroundings = new Surroundings(() => [leadInText(leadIn), ...texts]);
   const programs = origins?.names.map((name) => programNamed(name) ?? task.program);
-  const read = (at: number): Reading => {
-    const event = eventText(text, starts[at], at + 1 < count ? starts[at + 1] : text.length);
-    return new Reading(event, programs && origins ? programs[origins.ids[at]] : task.program, surroundings);
+  const read = (page: Page, at: number): Reading => {
+    const start = startIn(paged, page, at);
+    const record = readRecord(page.text, start, withoutNewlines(page.text, start, endIn(paged, page, at)));
+    return new Reading(record, programs && origins ? programs[origins.ids[at]] : task.program, surroundings);
   };
   const builders = task.columns.map((name) => columnBuilder(name, count));
   const times = task.timed ? new TimesBuilder(count, stamps) : undefined;
-  for (let at = 0; at < count && (times || builders.length); at++) {
-    const event = read(at);
-    times?.add(event, at);
-    for (let column = 0; column < builders.length; column++) builders[column].add(event, at);
+  for (const page of times || builders.length ? paged.pages : []) {
+    const events: Reading[] = [];
+    for (let at = page.from; at < page.to; at++) events.push(read(page, at));
+    times?.add(events, page.from);
+    for (const builder of builders) builder.add(events, page.from);
   }
   return {
     columns: Object.fromEntries(task.columns.map((name, column) => [name, builders[column].finish()])),
-    hits: task.probes.map((probe) => runProbe(probe, { text, starts, read })),
+    hits: task.probes.map((probe) => runProbe(probe, paged, read)),
     stated: times?.finish(),
-    words: task.wordsWith ? wordsAround(task.wordsWith, text) : undefined,
+    words: task.wordsWith ? wordsAround(task.wordsWith, texts) : undefined,
   };
 }
 
 export function runJob(job: Job): JobResult {
-  if ("located" in job) return index(job, job.located, borrowText(job.located.text).toString("latin1"));
-  const place = textOfStretch(job.stretch);
-  if (!place) return { columns: {}, hits: [] };
-  const text = borrowText(place).toString("latin1");
-  const split = text ? splitPlain(text) : { starts: new Uint32Array(0), lines: new Uint32Array(0), lineCount: 0 };
-  if (!split) return { columns: {}, hits: [] };
-  const { starts, lines, lineCount } = split;
-  const located = { text: place, starts, leadIn: leadInFrom({ ...job.stretch.file, length: place.offset }) };
-  return { ...index(job, located, text), plain: { ...located, lines: narrowest(lines, lineCount), lineCount } };
+  if ("located" in job) return index(job, job.located, pagesOf(borrowText(job.located.text), job.located.starts));
+  const text = textOfStretch(job.stretch);
+  const paged = text && plainPages(borrowText(text));
+  if (!text || !paged) return { columns: {}, hits: [] };
+  const { starts, lines, lineCount } = paged;
+  const located = { text, starts, leadIn: leadInFrom({ ...job.stretch.file, length: text.offset }) };
+  return { ...index(job, located, paged), plain: { ...located, lines: narrowest(lines, lineCount), lineCount } };
 }

@@ -2,7 +2,8 @@
 import { valueText } from "../parse/pairs.ts";
 import type { Reading } from "../parse/reading.ts";
 import { traceFields } from "../parse/trace-head.ts";
-import { eventText, fromLatin1 } from "./text.ts";
+import { endIn, type Page, type Paged, startIn } from "./pages.ts";
+import { allFromLatin1, fromLatin1, withoutNewlines } from "./text.ts";
 
 export type Probe =
   /** One of our own patterns, over the segment's bytes read as Latin-1. */
@@ -19,21 +20,43 @@ export const probeKey = (probe: Probe): string => JSON.stringify(probe);
 
 export const isHit = ({ bits }: Hits, index: number): number => (bits[index >>> 3] >>> (index & 7)) & 1;
 
-export type Probed = { text: string; starts: Uint32Array; read(index: number): Reading };
+type Found = (page: Page, index: number) => void;
 
-const endOf = ({ text, starts }: Probed, index: number): number =>
-  index + 1 < starts.length ? starts[index + 1] : text.length;
-
-/** One search of the whole text is many times faster than one for each event. */
-function scan(segment: Probed, source: string, found: (index: number) => void): void {
+/** One search of a whole page is many times faster than one for each event. */
+function scan(paged: Paged, source: string, found: Found): void {
   const pattern = new RegExp(source, "g");
-  let index = 0;
-  for (let match = pattern.exec(segment.text); match; match = pattern.exec(segment.text)) {
-    while (endOf(segment, index) <= match.index) index++;
-    const isInside = pattern.lastIndex <= endOf(segment, index);
-    if (isInside) found(index);
-    pattern.lastIndex = isInside ? endOf(segment, index) : match.index + 1;
-    if (pattern.lastIndex >= segment.text.length) return;
+  for (const page of paged.pages) {
+    let index = page.from;
+    pattern.lastIndex = 0;
+    for (
+      let match = pattern.exec(page.text);
+      match && match.index < page.text.length;
+      match = pattern.exec(page.text)
+    ) {
+      while (endIn(paged, page, index) <= match.index) index++;
+      const end = endIn(paged, page, index);
+      const isInside = pattern.lastIndex <= end;
+      if (isInside) found(page, index);
+      pattern.lastIndex = isInside ? end : match.index + 1;
+    }
+  }
+}
+
+/** A user's expression sees decoded text, but only an event with more than ASCII in it needs decoding. */
+function testEach(paged: Paged, pattern: RegExp, found: Found): void {
+  const beyondAscii = /[\x80-\xff]/g;
+  for (const page of paged.pages) {
+    let nextBeyond = -1;
+    for (let index = page.from; index < page.to; index++) {
+      const start = startIn(paged, page, index);
+      const end = withoutNewlines(page.text, start, endIn(paged, page, index));
+      if (nextBeyond < start) {
+        beyondAscii.lastIndex = start;
+        nextBeyond = beyondAscii.exec(page.text)?.index ?? page.text.length;
+      }
+      const event = page.text.slice(start, end);
+      if (pattern.test(nextBeyond < end ? fromLatin1(event) : event)) found(page, index);
+    }
   }
 }
 
@@ -54,31 +77,18 @@ function pairTest(key: string, value: string): (event: Reading) => boolean {
   };
 }
 
-export function runProbe(probe: Probe, segment: Probed): Hits {
-  const { text, starts } = segment;
-  const bits = new Uint8Array((starts.length + 7) >>> 3);
+export function runProbe(probe: Probe, paged: Paged, read: (page: Page, index: number) => Reading): Hits {
+  const bits = new Uint8Array((paged.starts.length + 7) >>> 3);
   let count = 0;
-  const found = (index: number): void => {
+  const found: Found = (_, index) => {
     bits[index >>> 3] |= 1 << (index & 7);
     count++;
   };
-  if (probe.kind === "text") scan(segment, probe.source, found);
-  else if (probe.kind === "pair") {
+  if (probe.kind === "text") scan(paged, probe.source, found);
+  else if (probe.kind === "regex") testEach(paged, new RegExp(probe.source, probe.flags), found);
+  else {
     const hasPair = pairTest(probe.key, probe.value);
-    scan(segment, probe.source, (index) => hasPair(segment.read(index)) && found(index));
-  } else {
-    const pattern = new RegExp(probe.source, probe.flags);
-    const beyondAscii = /[\x80-\xff]/g;
-    let nextBeyond = -1;
-    for (let index = 0; index < starts.length; index++) {
-      const end = endOf(segment, index);
-      if (nextBeyond < starts[index]) {
-        beyondAscii.lastIndex = starts[index];
-        nextBeyond = beyondAscii.exec(text)?.index ?? text.length;
-      }
-      const event = eventText(text, starts[index], end);
-      if (pattern.test(nextBeyond < end ? fromLatin1(event) : event)) found(index);
-    }
+    scan(paged, probe.source, (page, index) => hasPair(read(page, index)) && found(page, index));
   }
   return { count, bits: count ? bits : new Uint8Array(0) };
 }
@@ -90,17 +100,19 @@ const isWordCode = (code: number): boolean =>
   (code >= 97 && code <= 122) || (code >= 65 && code <= 90) || code === 45 || code === 95 || code > 127;
 
 /** The distinct words in which the pattern occurs. A word is letters, with any hyphens and underscores. */
-export function wordsAround(source: string, text: string): string[] {
+export function wordsAround(source: string, texts: string[]): string[] {
   const words = new Set<string>();
   const pattern = new RegExp(source, "g");
-  while (pattern.test(text)) {
-    const found = pattern.lastIndex;
-    let start = found - 1;
-    let end = found;
-    while (start > found - WORD_REACH && isWordCode(text.charCodeAt(start - 1))) start--;
-    while (end < found + WORD_REACH && isWordCode(text.charCodeAt(end))) end++;
-    words.add(text.slice(start, end));
-    if (end < found + WORD_REACH) pattern.lastIndex = end;
+  for (const text of texts) {
+    while (pattern.test(text)) {
+      const found = pattern.lastIndex;
+      let start = found - 1;
+      let end = found;
+      while (start > found - WORD_REACH && isWordCode(text.charCodeAt(start - 1))) start--;
+      while (end < found + WORD_REACH && isWordCode(text.charCodeAt(end))) end++;
+      words.add(text.slice(start, end));
+      if (end < found + WORD_REACH) pattern.lastIndex = end;
+    }
   }
-  return Array.from(words, fromLatin1);
+  return allFromLatin1([...words]);
 }

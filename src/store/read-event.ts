@@ -2,11 +2,12 @@
 import { programNamed } from "../kube/programs.ts";
 import type { LogEvent } from "../parse/event.ts";
 import { Reading } from "../parse/reading.ts";
+import { readRecord } from "../parse/record.ts";
 import { Surroundings } from "../parse/surroundings.ts";
 import { traceTree } from "../parse/trace-tree.ts";
 import { type EventRef, placeOf } from "./order.ts";
 import { eventBytes, type Segment, timingOf } from "./segment.ts";
-import { eventText, TextGoneError } from "./text.ts";
+import { TextGoneError, withoutNewlines } from "./text.ts";
 import { zoneAt } from "./times.ts";
 import { writeTime } from "./zone.ts";
 
@@ -18,9 +19,13 @@ const ALONE = new Surroundings(() => []);
 /** `whole` is the event's decoded text. */
 export function eventAt(segment: Segment, index: number, whole: string): ReadEvent {
   const { input, origins, columns } = segment;
-  const text = eventText(whole, 0, whole.length);
+  const text = whole.slice(0, withoutNewlines(whole, 0, whole.length));
   const origin = origins?.names[origins.ids[index]] || undefined;
-  const reading = new Reading(text, (origin && programNamed(origin)) || segment.program, ALONE);
+  const reading = new Reading(
+    readRecord(text, 0, text.length),
+    (origin && programNamed(origin)) || segment.program,
+    ALONE,
+  );
   const { record, trace } = reading;
   const timing = timingOf(segment);
   const time = timing.times[index];

@@ -31,11 +31,17 @@ export function leadInFrom(text: Text): Text {
   return { bytes: new Uint8Array(text.bytes.subarray(from)), length };
 }
 
-/** One event of a block read as Latin-1 or already decoded, less its final newline and any blank lines. */
-export function eventText(text: string, start: number, end: number): string {
+/** Where an event ends, less its final newline and any blank lines. */
+export function withoutNewlines(text: string, start: number, end: number): number {
   let last = end;
   while (last > start && text.charCodeAt(last - 1) === 10) last--;
-  return text.slice(start, last);
+  return last;
 }
 
 export const fromLatin1 = (text: string): string => Buffer.from(text, "latin1").toString();
+
+/** Decodes many short texts at one go. The results hold on to nothing of the pages that they were cut from. */
+export function allFromLatin1(texts: string[]): string[] {
+  const decoded = fromLatin1(texts.join("\0")).split("\0");
+  return decoded.length === texts.length ? decoded : texts.map(fromLatin1);
+}

@@ -1,7 +1,6 @@
 // Each event's time as its own header and its wrapper give it. The clock settles the rest later.
 import type { Block } from "../parse/block.ts";
 import type { Reading } from "../parse/reading.ts";
-import { stampOf } from "../parse/record.ts";
 import { DAY, hasZone, NO_YEAR, NO_ZONE, QUARTER, SECOND, type Stamp, wallClock } from "../parse/stamp.ts";
 import { traceStart } from "../parse/trace-head.ts";
 
@@ -43,8 +42,12 @@ export class TimesBuilder {
     this.#wrapper = wrapper;
   }
 
-  add(event: Reading, index: number): void {
-    let stamp = stampOf(event.record);
+  add(events: Reading[], first: number): void {
+    for (let index = 0; index < events.length; index++) this.#addOne(events[index], first + index);
+  }
+
+  #addOne(event: Reading, index: number): void {
+    let stamp = event.record.stamp;
     if (this.#wrapper)
       stamp = this.#completed(stamp, { time: this.#wrapper.times[index], zone: this.#wrapper.zones[index] });
     this.#times[index] = stamp.time;

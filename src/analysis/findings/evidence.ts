@@ -1,12 +1,13 @@
 // What the rules reason from: each symptom's episodes over the whole log, and the findings made so far.
 import { addTo, entryOf, firstIndex, largestFirst, sum } from "../../collections.ts";
 import { SECOND } from "../../parse/stamp.ts";
-import { type Clue, INNER_TRACE, readClue } from "../../parse/symptom.ts";
+import { type Clue, INNER_TRACE } from "../../parse/symptom.ts";
 import { term } from "../../query/edit.ts";
+import { placeIn } from "../../store/order.ts";
 import type { Span } from "../../store/store.ts";
 import type { Episode, Finding } from "./finding.ts";
 import { type Lives, livesIn } from "./lives.ts";
-import { type Burst, gapOf, type Sightings, splitSymptom } from "./sightings.ts";
+import { type Burst, gapOf, type Sightings, splitSymptom, tallyIn } from "./sightings.ts";
 
 export type SeenEpisode = Episode & { bursts: Burst[] };
 /** One kind of symptom, with one subject. */
@@ -35,7 +36,7 @@ export function touches(spans: readonly Span[], slack = 0): (span: Span) => bool
 }
 
 /** Makes a test of whether a time span lies wholly inside any of these. */
-export function within(spans: readonly Span[]): (span: Span) => boolean {
+function within(spans: readonly Span[]): (span: Span) => boolean {
   const isInside = touches(spans);
   return ({ start, end }) => isInside({ start, end: start }) && isInside({ start: end, end });
 }
@@ -47,7 +48,6 @@ export class Evidence {
   readonly isRoutine: (span: Span) => boolean;
   readonly #end: number;
   readonly #bursts = new Map<string, Map<string | null, Burst[]>>();
-  readonly #clues = new Map<string, Clue>();
 
   /** `end` is the time of the log's last event. */
   constructor(parts: Sightings[], end: number) {
@@ -96,17 +96,16 @@ export class Evidence {
   /** The values that one part of the clues took, commonest first. */
   seen<Key extends keyof Clue>(bursts: Burst[], key: Key): NonNullable<Clue[Key]>[] {
     const tally = new Map<NonNullable<Clue[Key]>, number>();
-    for (const { clues } of bursts) {
-      for (const [clue, count] of clues) {
-        const value = this.#read(clue)[key];
-        if (value) addTo(tally, value, count);
-      }
+    for (const [clue, count] of tallyIn(bursts, "clue", ({ clues }) => clues)) {
+      const value = clue[key];
+      if (value) addTo(tally, value, count);
     }
     return largestFirst(tally).map(([value]) => value);
   }
 
   finding(trouble: Trouble, verdict: Verdict): Finding {
     const { kind, subject } = trouble;
+    const [first] = trouble.episodes[0].bursts;
     const episodes = trouble.episodes.map(({ start, end, count }) => ({ start, end, count }));
     return {
       kind,
@@ -116,13 +115,9 @@ export class Evidence {
       details: [],
       query: term("symptom", subject === null ? kind : `${kind}/${subject}`),
       ongoing: this.#isOngoing(episodes),
-      example: trouble.episodes[0].bursts[0]?.first,
+      example: first && placeIn(first.testimony.segment, first.testimony.indexes[first.from]),
       ...verdict,
     };
-  }
-
-  #read(clue: string): Clue {
-    return entryOf(this.#clues, clue, () => readClue(clue));
   }
 
   /** It has not been quiet for longer than it was before, between its own sightings. */
@@ -148,9 +143,9 @@ export class Evidence {
 
   /** Each witness tells of the same happenings, so the one that saw most is believed. */
   #happenings(bursts: Burst[]): number {
+    if (bursts.length === 1) return bursts[0].count;
     const byWitness = new Map<string, number>();
-    for (const { clues } of bursts)
-      for (const [clue, count] of clues) addTo(byWitness, this.#read(clue).witness, count);
+    for (const { testimony, count } of bursts) addTo(byWitness, testimony.witness, count);
     if (byWitness.size > 1) byWitness.delete(INNER_TRACE);
     return Math.max(...byWitness.values());
   }

@@ -1,23 +1,19 @@
 // One segment's symptoms, with those that came close together already run into bursts.
 import { addTo, entryOf } from "../../collections.ts";
 import { SECOND } from "../../parse/stamp.ts";
-import { readClue } from "../../parse/symptom.ts";
+import { type Clue, readClue } from "../../parse/symptom.ts";
 import type { Judged } from "../../query/matches.ts";
-import type { ColumnName } from "../../store/columns.ts";
-import type { EventRef } from "../../store/order.ts";
+import { type ColumnName, narrowest, type Whole } from "../../store/columns.ts";
+import { type EventRef, placeIn } from "../../store/order.ts";
 import { coded, numeric, type Segment, timingOf } from "../../store/segment.ts";
 
-export const DIAGNOSIS_COLUMNS: readonly ColumnName[] = ["symptom", "clue", "duration", "namespace", "kind"];
+export const DIAGNOSIS_COLUMNS: readonly ColumnName[] = ["symptom", "clue", "duration", "stalled", "kind"];
 
-export type Burst = {
-  start: number;
-  end: number;
-  worstMs: number;
-  /** How often each clue was seen. */
-  clues: Map<string, number>;
-  namespaces?: Set<string>;
-  first: EventRef;
-};
+/** The events of one segment in which one witness tells of one symptom. */
+export type Testimony = { segment: Segment; witness: string; indexes: Whole; clues: Clue[] };
+
+/** `count` of a testimony's events, from the one at `from`. A big log has very many, so they hold nothing else. */
+export type Burst = { start: number; end: number; worstMs: number; testimony: Testimony; from: number; count: number };
 
 const STAGES = ["start", "serving", "stop", "failed-start", "verbosity"] as const;
 
@@ -48,9 +44,9 @@ export function splitSymptom(symptom: string): [kind: string, subject: string | 
 /** These lasted for as long as their request. Any other symptom is a moment. */
 const WAITING = new Set(["etcd-stall", "webhook-slow", "slow-requests"]);
 
-/** Sightings further apart than this are separate episodes. A stall is over when nothing is waiting. */
+/** Sightings further apart than this are separate episodes. A stall is over when nothing has been slow for as long as it takes to be traced. */
 export function gapOf(kind: string): number {
-  if (kind === "etcd-stall") return 0;
+  if (kind === "etcd-stall") return SECOND / 2;
   return kind === "timeout" || WAITING.has(kind) ? 2.5 * SECOND : 10 * SECOND;
 }
 
@@ -66,57 +62,83 @@ function firstSeenIn(segment: Segment): Map<string, number> {
   );
 }
 
-export function sightingsIn({ segment, failures }: Judged): Sightings {
-  const [symptoms, clues, namespaces] = (["symptom", "clue", "namespace"] as const).map((name) => coded(segment, name));
-  const durations = numeric(segment, "duration");
-  const { times } = timingOf(segment);
-  const sightings: Sightings = { segment, bursts: new Map(), life: [], firstSeen: firstSeenIn(segment) };
-  const kinds = symptoms.values.map((symptom) => symptom && splitSymptom(symptom)[0]);
-  const stages = kinds.map((kind) => STAGES.find((stage) => stage === kind));
-  for (let index = 0; index < failures.length; index++) {
-    const id = symptoms.ids[index];
-    const kind = kinds[id];
-    const stage = stages[id];
-    if (!kind || (failures[index] !== 0 && !stage)) continue;
-    const clue = clues.values[clues.ids[index]] ?? "";
+function burstsIn(testimony: Testimony, kind: string, bursts: Burst[]): void {
+  const { times } = timingOf(testimony.segment);
+  const durations = WAITING.has(kind) ? numeric(testimony.segment, "duration") : undefined;
+  const gap = gapOf(kind);
+  let burst: Burst | undefined;
+  for (let from = 0; from < testimony.indexes.length; from++) {
+    const index = testimony.indexes[from];
     // In a log with no times everything happened at once.
     const end = times[index] || 0;
-    const ref = { input: segment.input, ordinal: segment.first + index };
-    if (stage) {
-      const { detail, witness } = readClue(clue);
-      const isSelected = failures[index] === 0;
-      sightings.life.push({
-        stage,
-        server: serverAt(segment, index),
-        time: end,
-        detail,
-        isBare: !witness,
-        isSelected,
-        ref,
-      });
-      continue;
-    }
-    const took = WAITING.has(kind) ? durations[index] || 0 : 0;
-    const start = end - took;
-    const bursts = entryOf(sightings.bursts, symptoms.values[id] as string, () => []);
-    let burst = bursts.at(-1);
-    if (!burst || start > burst.end + gapOf(kind) || end < burst.start - gapOf(kind)) {
-      burst = {
-        start,
-        end,
-        worstMs: 0,
-        clues: new Map(),
-        namespaces: kind === "etcd-stall" ? new Set() : undefined,
-        first: ref,
-      };
+    const took = durations?.[index] || 0;
+    if (!burst || end - took > burst.end + gap || end < burst.start - gap) {
+      burst = { start: end, end, worstMs: 0, testimony, from, count: 0 };
       bursts.push(burst);
     }
-    burst.start = Math.min(burst.start, start);
+    burst.start = Math.min(burst.start, end - took);
     burst.end = Math.max(burst.end, end);
     burst.worstMs = Math.max(burst.worstMs, took);
-    addTo(burst.clues, clue, 1);
-    const namespace = namespaces.values[namespaces.ids[index]];
-    if (namespace) burst.namespaces?.add(namespace);
+    burst.count++;
   }
+}
+
+const MAX_KNOWN_CLUES = 100_000;
+/** Segments have much the same clues, and share them. */
+const knownClues = new Map<string, Clue>();
+
+function clueFor(text: string | null): Clue {
+  if (knownClues.size > MAX_KNOWN_CLUES) knownClues.clear();
+  return entryOf(knownClues, text ?? "", () => readClue(text ?? ""));
+}
+
+export function sightingsIn({ segment, failures }: Judged): Sightings {
+  const symptoms = coded(segment, "symptom");
+  const { ids: clueIds, values: clueTexts } = coded(segment, "clue");
+  const clues = clueTexts.map(clueFor);
+  const sightings: Sightings = { segment, bursts: new Map(), life: [], firstSeen: firstSeenIn(segment) };
+  const stages = symptoms.values.map((symptom) => STAGES.find((stage) => stage === symptom));
+  const byWitness = symptoms.values.map(() => new Map<string, number[]>());
+  const none = symptoms.values.indexOf(null);
+  for (let index = 0; index < failures.length; index++) {
+    const id = symptoms.ids[index];
+    if (id === none) continue;
+    const { detail, witness } = clues[clueIds[index]];
+    const [stage, isSelected] = [stages[id], failures[index] === 0];
+    if (stage) {
+      const [server, time] = [serverAt(segment, index), timingOf(segment).times[index] || 0];
+      sightings.life.push({ stage, server, time, detail, isBare: !witness, isSelected, ref: placeIn(segment, index) });
+    } else if (isSelected) entryOf(byWitness[id], witness, () => []).push(index);
+  }
+  symptoms.values.forEach((symptom, id) => {
+    for (const [witness, indexes] of byWitness[id]) {
+      const testimony = { segment, witness, clues, indexes: narrowest(new Uint32Array(indexes), segment.count) };
+      burstsIn(
+        testimony,
+        splitSymptom(symptom ?? "")[0],
+        entryOf(sightings.bursts, symptom ?? "", () => []),
+      );
+    }
+  });
   return sightings;
+}
+
+/** How many of the bursts' events have each value of a column. `valuesOf` may stand something in for the values. */
+export function tallyIn<Value>(
+  bursts: Burst[],
+  column: "clue" | "stalled",
+  valuesOf: (testimony: Testimony) => Value[],
+): Map<Value, number> {
+  const byId = new Map<Testimony, Uint32Array>();
+  for (const { testimony, from, count } of bursts) {
+    const { ids, values } = coded(testimony.segment, column);
+    const counts = entryOf(byId, testimony, () => new Uint32Array(values.length));
+    for (let at = from; at < from + count; at++) counts[ids[testimony.indexes[at]]]++;
+  }
+  const tally = new Map<Value, number>();
+  for (const [testimony, counts] of byId) {
+    const values = valuesOf(testimony);
+    for (let id = 0; id < counts.length; id++) if (counts[id]) addTo(tally, values[id], counts[id]);
+  }
+  return tally;
 }

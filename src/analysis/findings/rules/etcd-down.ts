@@ -1,13 +1,13 @@
 import { sum } from "../../../collections.ts";
 import { SECOND } from "../../../parse/stamp.ts";
 import { formatDuration, plural } from "../../../units.ts";
-import { countOf, type Rule, within } from "../evidence.ts";
+import { countOf, type Rule } from "../evidence.ts";
 import { failedCall, times } from "../wording.ts";
 
 export const etcdDown: Rule = (evidence) => {
-  const isDuringShutdown = within(evidence.lives.shutdowns);
+  // On a node that is booting, the server is often up a moment before etcd.
   return evidence
-    .troubles("etcd-down", (episode) => !isDuringShutdown(episode))
+    .troubles("etcd-down", (episode) => !evidence.isRoutine(episode))
     .map((trouble) => {
       const { cause, address, details, check } = failedCall(evidence, trouble);
       const lasted = sum(trouble.episodes, ({ start, end }) => end - start);

@@ -1,6 +1,9 @@
+import { largestFirst } from "../../../collections.ts";
 import { SECOND } from "../../../parse/stamp.ts";
+import { coded } from "../../../store/segment.ts";
 import { formatDuration, plural } from "../../../units.ts";
 import { burstsOf, countOf, type Rule, worstMsOf } from "../evidence.ts";
+import { tallyIn } from "../sightings.ts";
 import { someOf, times } from "../wording.ts";
 
 /** Leader election gives up a lease after ten seconds, and half of that is too close. */
@@ -19,7 +22,8 @@ export const etcdStall: Rule = (evidence) =>
       const bursts = burstsOf(trouble);
       const [count, worst] = [countOf(trouble), worstMsOf(trouble)];
       const clients = evidence.seen(bursts, "detail");
-      const namespaces = [...new Set(bursts.flatMap(({ namespaces = [] }) => [...namespaces]))];
+      const byNamespace = tallyIn(bursts, "stalled", ({ segment }) => coded(segment, "stalled").values);
+      const namespaces = largestFirst(byNamespace).flatMap(([namespace]) => namespace ?? []);
       const touched = [
         clients.length && `${plural(clients.length, "client")} (${someOf(clients)})`,
         namespaces.length && `${plural(namespaces.length, "namespace")} (${someOf(namespaces)})`,

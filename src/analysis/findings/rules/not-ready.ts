@@ -1,5 +1,5 @@
 import { MINUTE } from "../../../parse/stamp.ts";
-import { burstsOf, countOf, type Rule, type SeenEpisode } from "../evidence.ts";
+import { burstsOf, countOf, lengthOf, type Rule, type SeenEpisode } from "../evidence.ts";
 import type { Burst } from "../sightings.ts";
 import { someOf, times } from "../wording.ts";
 
@@ -32,8 +32,11 @@ export const notReady: Rule = (evidence) =>
       });
       if (!episodes.length) return [];
       const trouble = { ...all, episodes };
+      const wasSlowStart =
+        checksIn(burstsOf(trouble)).every((check) => START_UP_CHECK.test(check)) &&
+        lengthOf(trouble) < 5 * SLOWEST_START_MS;
       return evidence.finding(trouble, {
-        severity: episodes.some(isPersistent) || failsOutsideStart ? "critical" : "warning",
+        severity: !wasSlowStart && (episodes.some(isPersistent) || failsOutsideStart) ? "critical" : "warning",
         title: `The server failed its health check ${times(countOf(trouble))}: ${someOf(checksIn(burstsOf(trouble)))}`,
         details: [
           "A load balancer takes a server out while it is not ready, and the kubelet restarts one that is not live.",

@@ -10,14 +10,14 @@ export const webhookFailure: Rule = (evidence) =>
     const policy = policies.includes("closed") ? "closed" : policies.includes("open") ? "open" : undefined;
     const outcome = { closed: "rejected", open: "let through unchecked", unknown: "affected" }[policy ?? "unknown"];
     const count = countOf(trouble);
-    const newEpisodes = trouble.episodes.filter(({ bursts }) => evidence.seen(bursts, "isNewService").length);
-    const wasOnlyNew = newEpisodes.length > 0 && lengthOf(trouble) < 2 * NEW_SERVICE_MS;
+    const wasNew = evidence.seen(burstsOf(trouble), "isNewService").length > 0;
+    const wasOnlyNew = wasNew && lengthOf(trouble) < 2 * NEW_SERVICE_MS;
     return evidence.finding(trouble, {
       severity: policy === "closed" ? "critical" : "warning",
       title: `Webhook ${trouble.subject} failed${policy ? ` ${policy}` : ""}: ${plural(count, "request")} ${policies.length > 1 ? "rejected or let through unchecked" : outcome}`,
       details: [
         ...details,
-        ...(newEpisodes.length
+        ...(wasNew
           ? [`Its Service ${service} had only just been created, so it was probably called before its pod was ready.`]
           : []),
       ],
