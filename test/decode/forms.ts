@@ -46,6 +46,9 @@ export const FORMS: Record<string, Form> = {
   "no last newline": (lines) => lines.join("\n"),
   "double spacing": (lines) => file(lines).replaceAll("\n", "\n\n"),
   colours: each(({ line }) => `\x1b[32m${line}\x1b[0m`),
+  "no-break spaces in headers": each(
+    ({ line, nano }) => `${nano} ${line.replace(/^[IWEF]\d{4} [^\]]*/, (header) => header.replaceAll(" ", "\u00a0"))}`,
+  ),
   indented: each(({ line }) => `    ${line}`),
   "quoted in a mail": each(({ line }) => `> ${line}`),
   timestamps,

@@ -10,6 +10,7 @@ import { findLayer } from "./wrappers.ts";
 const MAX_WRAPPERS = 8;
 /** Past this many, the sources that came first are forgotten. One that returns merely begins afresh. */
 const MAX_SOURCES = 4096;
+const MAX_TITLE_LINES = 100;
 
 type Time = string | undefined;
 
@@ -27,8 +28,8 @@ export class Channel {
   private lastChild: Channel | undefined;
   private lastSource = "";
   private fragment: { text: string; line: number; time: Time } | undefined;
-  /** No record has come yet, here or before the place where decoding began. */
-  atStart = true;
+  /** How many more lines may be a title, as long as no record comes. */
+  titleLines = MAX_TITLE_LINES;
 
   constructor(
     private readonly outlet: Outlet,
@@ -39,8 +40,8 @@ export class Channel {
   }
 
   /** Nothing has shown yet what kind of text this is. */
-  get isBlank(): boolean {
-    return !this.wrapper && !this.assembler.hasRecord;
+  get atStart(): boolean {
+    return !this.wrapper && this.titleLines > 0;
   }
 
   /** The last line was part of a record with no wrapper. */
@@ -133,7 +134,7 @@ export class Channel {
 
   private begin(text: string, line: number, time: Time): void {
     this.wrapper = undefined;
-    this.atStart = false;
+    this.titleLines = 0;
     this.assembler.begin(text, line, time);
     this.outlet.queue.advance();
   }
@@ -147,6 +148,7 @@ export class Channel {
         return;
       }
     }
+    this.titleLines--;
     this.assembler.continue(text, line, time);
     this.outlet.queue.advance();
   }

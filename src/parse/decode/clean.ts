@@ -16,7 +16,11 @@ const BLEMISHES: readonly Blemish[] = [
   // Byte-order marks of files that were joined.
   { clue: "\xef\xbb\xbf", pattern: /^\xef\xbb\xbf/gm, mend: "" },
   // Only on lines where no program would have written one.
-  { clue: NO_BREAK_SPACE, pattern: /^(?:[IWEF]\d{4}[ \d:.]{0,24}|Trace\[\d+\]: ?| {0,8})\xc2\xa0.*/gm, mend: spaced },
+  {
+    clue: NO_BREAK_SPACE,
+    pattern: /^(?: {0,8}|.{0,300}?(?:[IWEF]\d{4}[ \d:.]{0,24}|Trace\[\d+\]: ?))\xc2\xa0.*/gm,
+    mend: spaced,
+  },
 ];
 
 export function needsCleaning(text: string): boolean {

@@ -90,6 +90,6 @@ export function openEnvelope(record: unknown): Layer | undefined {
 
 /** One JSON record a line. */
 export const ENVELOPE_WRAPPER: Wrapper = {
-  unwrap: (line) => (line[0] === "{" ? openEnvelope(parseJson(line)) : undefined),
+  unwrap: (line) => (line[0] === "{" && line.trimEnd().endsWith("}") ? openEnvelope(parseJson(line)) : undefined),
   originOf: (source) => source.split(APART, 1)[0],
 };

@@ -48,6 +48,7 @@ export class Order {
   private held: Held[] = [];
   private size = 0;
   private steps = 0;
+  private timeless = 0;
   private wrapper: Wrapper | undefined;
   private readonly previous = new Map<string, Held>();
 
@@ -65,6 +66,7 @@ export class Order {
       this.wrapper = layer.wrapper;
     }
     if (this.direction === "forwards" || (time === undefined && !this.isHolding)) {
+      if (++this.timeless > MAX_UNDECIDED_LINES && this.direction === "unknown") this.settle("forwards");
       deliver();
       return;
     }
@@ -90,6 +92,7 @@ export class Order {
     this.release();
     this.direction = "unknown";
     this.steps = 0;
+    this.timeless = 0;
   }
 
   private judge(source: string, line: Held): void {

@@ -39,7 +39,7 @@ export class Router {
   ) {
     this.order = new Order(outlet.note);
     this.root = new Channel(outlet);
-    this.root.atStart = atStart;
+    if (!atStart) this.root.titleLines = 0;
     this.channel = this.root;
   }
 
@@ -92,7 +92,7 @@ export class Router {
   }
 
   private get mayBeginExport(): boolean {
-    return this.afterExport || (this.channel.isBlank && !this.order.isHolding);
+    return this.afterExport || (this.channel.atStart && !this.order.isHolding);
   }
 
   /** Gives back whatever of the text is no part of an export. */

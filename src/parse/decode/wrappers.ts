@@ -1,5 +1,5 @@
 // Finds the outermost wrapper of a line.
-import { formatAt } from "../header.ts";
+import { formatAt, matchesAt } from "../header.ts";
 import type { Layer, Wrapper } from "./layer.ts";
 import { isTraceLine } from "./lines.ts";
 import { ENVELOPE_WRAPPER } from "./open-envelope.ts";
@@ -9,6 +9,8 @@ import { indentWrapper, PREFIXES, prefixWrapper } from "./prefixes.ts";
 const MAX_VAGUE = 4;
 
 const WRAPPERS: readonly Wrapper[] = [ENVELOPE_WRAPPER, ...PREFIXES.map(prefixWrapper)];
+/** Rules out most lines in one step. */
+const ANY_WRAPPER = new RegExp(["^\\{", ...PREFIXES.map(({ pattern }) => pattern.source)].join("|"), "y");
 
 /** Words such as `Error: ` begin a record, but are too common inside one to prove a wrapper there. */
 function isRecord(text: string, insideRecord: boolean): boolean {
@@ -27,7 +29,7 @@ export function findLayer(line: string, insideRecord: boolean, depth = 0): Layer
     layer && (!layer.vague || isRecord(layer.text, insideRecord) || findLayer(layer.text, insideRecord, depth + 1))
       ? layer
       : undefined;
-  for (const wrapper of WRAPPERS) {
+  for (const wrapper of matchesAt(ANY_WRAPPER, line, 0) ? WRAPPERS : []) {
     const layer = believed(wrapper.unwrap(line));
     if (layer) return layer;
   }
