@@ -7,7 +7,6 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { API_SERVER } from "../src/kube/programs.ts";
 import { Reading } from "../src/parse/reading.ts";
-import { stampOf } from "../src/parse/record.ts";
 import { splitPlain } from "../src/parse/split.ts";
 import { Surroundings } from "../src/parse/surroundings.ts";
 import { templateOf } from "../src/parse/template.ts";
@@ -51,7 +50,7 @@ const damaged = fc
 function parse(text: string): void {
   const reading = new Reading(text.trimEnd(), API_SERVER, new Surroundings(() => []));
   const { record, trace, content, component, namespace, request, symptom } = reading;
-  const tree = trace && traceTree(record.body, trace, stampOf(record).time, String);
+  const tree = trace && traceTree(record.body, trace, Date.UTC(2026, 2, 4), String);
   JSON.stringify([content, component, namespace, request, symptom, tree, templateOf(reading)]);
 }
 

@@ -43,6 +43,11 @@ describe("events", () => {
     expect(texts("one\ntwo\n\nthree")).toEqual(["one\n", "two\n", "three\n"]);
   });
 
+  test("a wrapper is still found after a long run of other text", () => {
+    const other = Array.from({ length: 6000 }, (_, index) => `2026-03-04 10:15:02 line ${index}\n`);
+    expect(texts(`${other.join("")}api-1 | ${RECORD}`).join("")).toBe(other.join("") + RECORD);
+  });
+
   test("a paste's title is one, and its last prompt another", () => {
     const title = "Logs from last night\nme@laptop:~$ kubectl logs x\n";
     expect(texts(`${title}${RECORD}me@laptop:~$ `)).toEqual([title, RECORD, "me@laptop:~$ \n"]);

@@ -5,7 +5,7 @@ import { Assembler, cutPoint, type Outlet, tooLong } from "./assembler.ts";
 import { isCollapsed, uncollapse } from "./collapsed.ts";
 import type { Layer, Wrapper } from "./layer.ts";
 import { isBlank, isTraceLine } from "./lines.ts";
-import { findLayer } from "./wrappers.ts";
+import { findLayer, isWorthUnwrapping } from "./wrappers.ts";
 
 const MAX_WRAPPERS = 8;
 /** Past this many, the sources that came first are forgotten. One that returns merely begins afresh. */
@@ -105,7 +105,10 @@ export class Channel {
 
   private layerOf(text: string, expected: Layer | undefined): Layer | undefined {
     if (this.depth >= MAX_WRAPPERS) return undefined;
-    if (!expected) return findLayer(text, this.assembler.hasRecord);
+    if (!expected) {
+      const { hasRecord } = this.assembler;
+      return hasRecord || this.titleLines > 0 || isWorthUnwrapping(text) ? findLayer(text, hasRecord) : undefined;
+    }
     // A vague wrapper can also fit the first part of another, to which the log has changed.
     return formatAt(expected.text, 0) ? expected : (findLayer(text, true) ?? expected);
   }

@@ -19,7 +19,7 @@ export type Prefix = {
 
 const ISO = String.raw`\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?`;
 const SYSLOG_TIME = String.raw`[^\s\d]{3,9} [ \d]\d \d\d:\d\d:\d\d(?:\.\d{1,9})?`;
-const HOST_AND_UNIT = String.raw`[\w.-]{1,253} [\w.@/()-]{1,100}`;
+const HOST_AND_UNIT = String.raw`[\w.-]+ [\w.@/()-]+`;
 const NAME = "[a-z0-9][a-z0-9.-]{0,252}";
 const POD = `(?=[a-z0-9.]{1,63}-)${NAME}`;
 

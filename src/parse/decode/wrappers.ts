@@ -3,14 +3,21 @@ import { formatAt, matchesAt } from "../header.ts";
 import type { Layer, Wrapper } from "./layer.ts";
 import { isTraceLine } from "./lines.ts";
 import { ENVELOPE_WRAPPER } from "./open-envelope.ts";
-import { indentWrapper, PREFIXES, prefixWrapper } from "./prefixes.ts";
+import { indentWrapper, PREFIXES, type Prefix, prefixWrapper } from "./prefixes.ts";
 
 /** How many vague wrappers may lie between the start of a line and the record that proves them. */
 const MAX_VAGUE = 4;
 
 const WRAPPERS: readonly Wrapper[] = [ENVELOPE_WRAPPER, ...PREFIXES.map(prefixWrapper)];
-/** Rules out most lines in one step. */
-const ANY_WRAPPER = new RegExp(["^\\{", ...PREFIXES.map(({ pattern }) => pattern.source)].join("|"), "y");
+const anyOf = (prefixes: readonly Prefix[]): RegExp =>
+  new RegExp(["^\\{", ...prefixes.map(({ pattern }) => pattern.source)].join("|"), "y");
+
+// These rule out most lines in one step.
+const ANY_WRAPPER = anyOf(PREFIXES);
+const ANY_SURE_WRAPPER = anyOf(PREFIXES.filter(({ vague }) => !vague));
+
+/** For a log of no known format, whose every line may begin with something like a vague wrapper. */
+export const isWorthUnwrapping = (line: string): boolean => line.includes(".go:") || matchesAt(ANY_SURE_WRAPPER, line, 0);
 
 /** Words such as `Error: ` begin a record, but are too common inside one to prove a wrapper there. */
 function isRecord(text: string, insideRecord: boolean): boolean {
