@@ -7,6 +7,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { API_SERVER } from "../src/kube/programs.ts";
 import { Reading } from "../src/parse/reading.ts";
+import { readRecord } from "../src/parse/record.ts";
 import { splitPlain } from "../src/parse/split.ts";
 import { Surroundings } from "../src/parse/surroundings.ts";
 import { templateOf } from "../src/parse/template.ts";
@@ -48,7 +49,7 @@ const damaged = fc
   });
 
 function parse(text: string): void {
-  const reading = new Reading(text.trimEnd(), API_SERVER, new Surroundings(() => []));
+  const reading = new Reading(readRecord(text, 0, text.length - 1), API_SERVER, new Surroundings(() => []));
   const { record, trace, content, component, namespace, request, symptom } = reading;
   const tree = trace && traceTree(record.body, trace, Date.UTC(2026, 2, 4), String);
   JSON.stringify([content, component, namespace, request, symptom, tree, templateOf(reading)]);

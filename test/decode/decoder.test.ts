@@ -61,6 +61,11 @@ describe("events", () => {
     ]);
   });
 
+  test("half a line end is one", () => {
+    expect(texts(`${RECORD}${SAMPLE_RECORD}\r`)).toEqual([RECORD, RECORD]);
+    expect(splitPlain(`${RECORD}${SAMPLE_RECORD}\r`)).toBeUndefined();
+  });
+
   test("a quoted header begins none", () => {
     const quoting = `${HEADER} saw ${RECORD}\t${RECORD}as in ${RECORD}`;
     expect(texts(quoting + quoting)).toEqual([quoting, quoting]);

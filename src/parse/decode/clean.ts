@@ -24,6 +24,8 @@ const BLEMISHES: readonly Blemish[] = [
 ];
 
 export function needsCleaning(text: string): boolean {
+  // A file that was cut between the two characters of a line end.
+  if (text.endsWith("\r")) return true;
   return BLEMISHES.some(({ clue, pattern }) => text.includes(clue) && text.search(pattern) >= 0);
 }
 

@@ -17,7 +17,8 @@ const ANY_WRAPPER = anyOf(PREFIXES);
 const ANY_SURE_WRAPPER = anyOf(PREFIXES.filter(({ vague }) => !vague));
 
 /** For a log of no known format, whose every line may begin with something like a vague wrapper. */
-export const isWorthUnwrapping = (line: string): boolean => line.includes(".go:") || matchesAt(ANY_SURE_WRAPPER, line, 0);
+export const isWorthUnwrapping = (line: string): boolean =>
+  line.includes(".go:") || matchesAt(ANY_SURE_WRAPPER, line, 0);
 
 /** Words such as `Error: ` begin a record, but are too common inside one to prove a wrapper there. */
 function isRecord(text: string, insideRecord: boolean): boolean {
