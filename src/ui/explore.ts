@@ -19,7 +19,7 @@ export async function explore(options: ExploreOptions): Promise<void> {
   const pacer = new Pacer(() => terminal.show(canvas.layOut(createElement(App, { scene: session.scene() }))));
   const session: Session = new Session(options, {
     size: () => terminal.size,
-    changed: (isUrgent) => (isUrgent ? pacer.now() : pacer.soon()),
+    changed: (isUrgent) => (isUrgent ? pacer.now() : pacer.soon(!session.results.store.loaded)),
     copy: (text) => copy(text, terminal),
     quit: () => process.exit(0),
     suspend: () => terminal.suspend(),
@@ -35,7 +35,7 @@ export async function explore(options: ExploreOptions): Promise<void> {
       (key) => session.press(key),
       () => pacer.now(),
     );
-    pacer.now();
+    pacer.frame();
     await Promise.race([unreadable, canvas.failure()]);
   } finally {
     terminal.leave();

@@ -43,7 +43,11 @@ export function flightTree(trace: Trace, end: number, flight: Flight, width: num
   const began = end - trace.durationMs;
   return steps.map((step) => {
     const { bar, glyph } = lookOf(step, step === slowest);
-    const label = [...alignRight([span(lengthOf(step), DIM)], DURATION_WIDTH), gap(1), ...labelOf(step, step === slowest)];
+    const label = [
+      ...alignRight([span(lengthOf(step), DIM)], DURATION_WIDTH),
+      gap(1),
+      ...labelOf(step, step === slowest),
+    ];
     const stretches = step.stretches.map(({ start, end }) => ({ start: began + start, end: began + end }));
     return row(label, stretches, span(glyph === "▆" ? "━" : glyph, bar), flight, width);
   });

@@ -44,7 +44,13 @@ function requestSummary({ verb, resource, subresource, name, url, code, userAgen
 /** What happened, without how long it took. */
 export function subjectOf({ request, trace, message, fields, severity }: LogEvent): Line {
   if (request) return requestSummary(request);
-  if (trace) return [span(trace.name, BOLD), ...pairsOf(Object.fromEntries(Object.entries(trace.fields).filter(([key, value]) => value && key !== "audit-id")))];
+  if (trace)
+    return [
+      span(trace.name, BOLD),
+      ...pairsOf(
+        Object.fromEntries(Object.entries(trace.fields).filter(([key, value]) => value && key !== "audit-id")),
+      ),
+    ];
   const [first, ...rest] = message.trim().split("\n");
   const style = severity === "warning" ? PLAIN : SEVERITY_STYLES[severity];
   const more = rest.length > 0 ? ` +${plural(rest.length, "line")}` : "";

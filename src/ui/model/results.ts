@@ -59,7 +59,8 @@ export class Results {
     this.queryError = error;
     if (query.text === this.query) return;
     if (this.matches !== this.everything) this.#release(this.matches);
-    this.matches = query.text === "" ? this.everything : this.#watched(new Selection(this.store, query, { facets: PANE_FIELDS }));
+    this.matches =
+      query.text === "" ? this.everything : this.#watched(new Selection(this.store, query, { facets: PANE_FIELDS }));
     this.#remembered.clear();
   }
 

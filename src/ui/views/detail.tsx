@@ -14,7 +14,8 @@ export function Detail({ scene }: { scene: Scene }): ReactElement {
   const top = clamp(scene.state.detailTop, 0, lines.length - rows);
   const shown = lines.slice(top, top + rows);
   const hidden = lines.length - shown.length;
-  const unfocused = hidden > 0 ? [span(`+${plural(hidden, "row")}${width >= ROOM_FOR_KEY ? ": Shift-Tab" : ""}`, DIM)] : [];
+  const unfocused =
+    hidden > 0 ? [span(`+${plural(hidden, "row")}${width >= ROOM_FOR_KEY ? ": Shift-Tab" : ""}`, DIM)] : [];
   const right =
     scene.state.focus === "detail"
       ? [span(` ${top + 1}–${top + shown.length} of ${lines.length} `, CURSOR)]

@@ -12,7 +12,14 @@ import { CURSOR, CYAN, DIM, GREEN, MAGENTA, PLAIN, REVERSE } from "../text/style
 import { Rows } from "./rows.tsx";
 
 /** The width of the list from which each of these has room beside the message. */
-const ROOM_FOR = { milliseconds: 70, component: 76, namespace: 110, indentedTrees: 110, wholeNamespaces: 125, wideColumns: 170 };
+const ROOM_FOR = {
+  milliseconds: 70,
+  component: 76,
+  namespace: 110,
+  indentedTrees: 110,
+  wholeNamespaces: 125,
+  wideColumns: 170,
+};
 
 function labelColumns({ results, layout: { listColumns: width } }: Scene, event: LogEvent): Line {
   const isWide = width >= ROOM_FOR.wideColumns;
@@ -24,7 +31,9 @@ function labelColumns({ results, layout: { listColumns: width } }: Scene, event:
   return [
     ...sources.map((field) => fittedEnd([span(event[field] ?? "", GREEN)], sourceWidth)),
     ...(has("component") ? [fitted([span(event.component ?? "", CYAN)], isWide ? 16 : 11)] : []),
-    ...(has("namespace") ? [fitted([span(event.namespace ?? "", MAGENTA)], isWide ? 22 : width >= ROOM_FOR.wholeNamespaces ? 15 : 12)] : []),
+    ...(has("namespace")
+      ? [fitted([span(event.namespace ?? "", MAGENTA)], isWide ? 22 : width >= ROOM_FOR.wholeNamespaces ? 15 : 12)]
+      : []),
   ].flatMap((column) => [...column, gap(1)]);
 }
 

@@ -1,0 +1,17 @@
+// Makes docs/screen.svg from the real command, so that the picture in the README stays true.
+import { writeFileSync } from "node:fs";
+import { launch } from "../test/support/terminal.ts";
+import { DARK, svgOf } from "./screen-svg.ts";
+
+const user = launch(["samples/incident.log"], { columns: 140, rows: 38 });
+try {
+  await user.sees("more: press 4");
+  await user.noLongerSees("reading");
+  user.types("/-component:lifecycle,watch-cache,apf\r");
+  user.types("@13:52:12\r");
+  user.presses("s", "enter");
+  await user.sees("← slowest");
+  writeFileSync("docs/screen.svg", svgOf(user.emulator, DARK));
+} finally {
+  await user.close();
+}

@@ -1,0 +1,81 @@
+import { execSync } from "node:child_process";
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { afterEach, expect, test } from "vitest";
+import { KAPLORE } from "../support/terminal.ts";
+import { closeAll, INCIDENT, open, tempLog } from "./support.ts";
+
+afterEach(closeAll);
+
+test("on call: from the headline to the evidence, and back", async () => {
+  const user = await open([INCIDENT], { columns: 80, rows: 24 });
+  await user.sees(/\d+ more: press 4/);
+  user.presses("4");
+  await user.sees("Next");
+  user.presses("enter");
+  await user.sees(/\d+ of [\d,]+\n Esc back/);
+  user.presses("escape");
+  await user.sees("Next");
+});
+
+test("a slow request: where its time went, and what else was in flight", async () => {
+  const user = await open([INCIDENT]);
+  user.types("/component:etcd took>1s\r");
+  await user.sees(/▌.*▸/);
+  user.presses("enter");
+  await user.sees("← slowest");
+  user.presses("i");
+  await user.sees("In flight at");
+  await user.until(() => user.lines().filter((line) => /▆┃/.test(line)).length > 1);
+  user.presses("escape");
+  await user.sees("/ component:etcd took>1s");
+  user.presses("a");
+  await user.sees(/\/ audit:[\da-f-]{36}/);
+});
+
+test("a typo is forgiven in plain sight, and a pasted q is only text", async () => {
+  const log = await tempLog(["scraped by prometheus", "quota reached"]);
+  const user = await open([log.path]);
+  user.types("/promethues\r");
+  await user.sees("promethues → prometheus");
+  user.presses("escape");
+  await user.noLongerSees("promethues");
+  user.types("\x1b[200~quota\x1b[201~\r");
+  await user.sees(/\/ quota +1 of 2/);
+});
+
+test("y copies the event, and Y a command that prints the same matches", async () => {
+  const log = await tempLog(["it's $(here)", "elsewhere"], "it's a.log");
+  const user = await open([log.path]);
+  user.types(`/"it's $(here)"\ry`);
+  await user.until(() => user.clipboard().endsWith("server.go:10] it's $(here)"));
+  const event = user.clipboard();
+  user.presses("Y");
+  await user.until(() => user.clipboard().startsWith("kaplore"));
+  const command = user.clipboard().replace("kaplore", `"${process.execPath}" "${KAPLORE}"`);
+  expect(execSync(command, { encoding: "utf8" })).toBe(`${event}\n`);
+});
+
+test("Ctrl-s saves the matches to a new file, and never over an old one", async () => {
+  const log = await tempLog(["fine", "E broken"]);
+  const original = await readFile(log.path, "utf8");
+  const user = await open(["-q", "severity:error", log.path], { cwd: log.folder });
+  user.presses("ctrl+s", "test.log", "enter");
+  await user.sees("it exists already");
+  user.presses("ctrl+s", "errors.log", "enter");
+  await user.sees("Saved 1 event");
+  user.presses("ctrl+s", "errors.jsonl", "enter");
+  await user.sees("Saved 1 event to errors.jsonl");
+  expect(await readFile(log.path, "utf8")).toBe(original);
+  expect(await readFile(join(log.folder, "errors.log"), "utf8")).toBe(`${original.split("\n")[1]}\n`);
+  expect(JSON.parse(await readFile(join(log.folder, "errors.jsonl"), "utf8")).message).toBe("broken");
+});
+
+test("a regular expression that runs away can be cancelled", async () => {
+  const log = await tempLog([`${"a".repeat(60)}!`]);
+  const user = await open([log.path]);
+  user.types('/re:"(a+)+$"\r');
+  await user.sees("Esc clear");
+  user.presses("escape");
+  await user.sees(/▌.*aaaa/);
+});

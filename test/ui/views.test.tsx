@@ -1,0 +1,116 @@
+import { afterEach, expect, test } from "vitest";
+import { textOf } from "../../src/ui/text/line.ts";
+import { App } from "../../src/ui/views/app.tsx";
+import { Canvas } from "../../src/ui/views/canvas.tsx";
+import { closeAll, INCIDENT, tempLog } from "../stories/support.ts";
+import { show } from "./support.tsx";
+
+afterEach(closeAll);
+
+const MESSAGES = [
+  '"Synced" pod="shop/cart-0"',
+  '"Synced" pod="shop/cart-1"',
+  'E "Failed to sync" pod="shop/cart-2"',
+  'E "Failed to sync" pod="billing/ledger-0"',
+  "W the disk is nearly full",
+];
+
+const small = async (options) => show((await tempLog(MESSAGES)).path, options);
+
+test("the first screen names the server and its worst trouble", async () => {
+  const { frame } = await show(INCIDENT);
+  expect(frame()).toMatch(/^ incident.log · kube-apiserver v1\.29\.4 · .*2,640 events\n ■ etcd was unreachable/);
+  expect(frame().split("\n")).toHaveLength(30);
+});
+
+test("a pane's counts obey every term but its own", async () => {
+  const { frame } = await small({ query: "ns:shop" });
+  expect(frame()).toMatch(/○ error +1 .*○ warning +0 .*○ info +2 .*● shop +3 .*○ billing +1 /s);
+  expect(frame()).toContain("3 of 5");
+});
+
+test("a pane is narrowed fuzzily", async () => {
+  const user = await small();
+  user.presses("tab", "tab", "tab", "/", "biling", "enter", "space");
+  await user.sees(/\/ ns:billing +1 of 5/);
+  expect(user.frame()).not.toMatch(/○ shop/);
+});
+
+test("context brings hidden events back, and marks the matches", async () => {
+  const user = await small({ query: "severity:error" });
+  expect(user.frame()).not.toContain("nearly full");
+  user.presses("c");
+  await user.sees(/│ 04:19.*Synced.*│▌04:19.*Failed.*│•04:19.*Failed.*│ 04:19.*nearly full/s);
+});
+
+test("a term that cannot be read is explained as it is typed", async () => {
+  const user = await small();
+  user.types("/took>soon");
+  await user.sees("expected a duration");
+});
+
+test("the end of a long event is in reach, sideways and in the detail pane", async () => {
+  const user = await show((await tempLog([`${"word ".repeat(150)}FINIS`])).path);
+  expect(user.frame()).not.toContain("FINIS");
+  user.presses("enter");
+  await user.sees("FINIS");
+  user.presses("escape", ...new Array(50).fill("right"));
+  await user.sees(/▌04:19.*FINIS/);
+});
+
+test("requests are grouped, and a group opens its events", async () => {
+  const user = await show(INCIDENT);
+  user.presses("2");
+  await user.sees(/▌13:53:10.987 +16.2 s.*only those slow enough to be traced/s);
+  user.presses("b", "o", "o", "o");
+  await user.sees(/▌POST configmaps +20 /);
+  user.presses("enter");
+  await user.sees(/verb:POST resource:configmaps +20 of/);
+});
+
+test("patterns fold values away, and x hides one", async () => {
+  const user = await small();
+  user.presses("3");
+  await user.sees("5 events in 3 patterns");
+  user.presses("o");
+  await user.sees(/▌ +1 +W .*nearly full/);
+  user.presses("x");
+  await user.sees("4 events in 2 patterns");
+});
+
+test("findings obey the query, and one can be copied", async () => {
+  const user = await show(INCIDENT, { query: "component:admission" });
+  user.presses("4");
+  await user.sees(/▌■ critical +Webhook.*Next /s);
+  user.presses("y");
+  await user.sees("Sent to the clipboard");
+  expect(user.copied).toEqual([expect.stringMatching(/^Webhook.*\nNext /)]);
+});
+
+test.each(["1", "2", "3", "4", "?"])("the canvas puts view %s just where Ink itself does", async (key) => {
+  const user = await show(INCIDENT);
+  user.presses("s", "enter", key);
+  await expect.poll(() => user.session.isBusy).toBe(false);
+  const inkRows = user.frame().split("\n");
+  const rows = inkRows.map(() => "");
+  for (const { x, y, lines } of new Canvas().layOut(<App scene={user.session.scene()} />)) {
+    for (const [index, line] of lines.entries()) rows[y + index] = rows[y + index].padEnd(x) + textOf(line);
+  }
+  expect(rows.map((row) => row.trimEnd())).toEqual(inkRows.map((row) => row.trimEnd()));
+});
+
+test.each([
+  [40, 12],
+  [70, 14],
+  [80, 24],
+  [100, 70],
+])("every view fills %i×%i, and no more", async (columns, rows) => {
+  const user = await show(INCIDENT, { size: { columns, rows } });
+  for (const keys of [["s", "t"], ["i"], ["shift+tab"], ["2"], ["b"], ["3"], ["4"], ["?"]]) {
+    user.presses(...keys);
+    await expect.poll(() => user.session.isBusy).toBe(false);
+    const lines = user.frame().split("\n");
+    expect(lines).toHaveLength(rows);
+    expect(Math.max(...lines.map((line) => line.length))).toBeLessThanOrEqual(columns);
+  }
+});
