@@ -95,7 +95,7 @@ const bench: Bench = {
 console.log(`# kaplore ${manifest.version} on Node ${process.versions.node}, beside ${lnavVersion}\n`);
 console.log(`${cpus()[0].model}, ${availableParallelism()} cores, ${formatSize(totalmem())}, ${type()} ${machine()}.`);
 console.log(
-  `Medians of ${plural(bench.runs, "run")}, with the inputs in the page cache. Memory is the resident peak.\n`,
+  `Medians of ${plural(bench.runs, "run")}, with the inputs in the page cache. Memory is the resident peak,\nand has a goal (no more than lnav's) only where the input is the large one.\n`,
 );
 
 for (const name of names) {
