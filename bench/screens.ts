@@ -8,6 +8,8 @@ export const ROW = /(?<!T)\d\d:\d\d:\d\d\.\d{3}/;
 
 export const HELP = "Next, previous error";
 
+export const TRACE_TREE = /└.* Txn call completed/;
+
 export const SOME_MATCHES = / [1-9][\d,]* of [\d,]+ *$/m;
 
 /** A table that has rows, and is no longer being counted. */

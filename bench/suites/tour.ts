@@ -3,7 +3,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { median, type Reading, repeat } from "../bench.ts";
 import type { Truth } from "../logs/truth.ts";
-import { FULL_TABLE, matching, SOME_MATCHES } from "../screens.ts";
+import { FULL_TABLE, matching, SOME_MATCHES, TRACE_TREE } from "../screens.ts";
 import type { Session } from "../session.ts";
 
 const MOVES = 100;
@@ -42,7 +42,7 @@ const move: Leg = async (session) => {
 };
 
 const expand: Leg = async (session) => {
-  const time = await session.answers("t", / └─ Txn call /);
+  const time = await session.answers("t", TRACE_TREE);
   await goBy(session, "t");
   return [ms("expanding all traces", time, MOST.tickMs)];
 };
