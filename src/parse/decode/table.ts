@@ -11,7 +11,12 @@ const HEADING = /^[\w@"][\w@"., ;\t[\]()/-]{1,4000}\n$/;
 
 function parseRows(text: string, delimiter: string): string[][] {
   try {
-    return parse(Buffer.from(text, "latin1"), { delimiter, encoding: "latin1", relax_column_count: true });
+    return parse(Buffer.from(text, "latin1"), {
+      delimiter,
+      record_delimiter: "\n",
+      encoding: "latin1",
+      relax_column_count: true,
+    });
   } catch {
     return [];
   }
