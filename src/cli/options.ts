@@ -128,14 +128,14 @@ export function parseArguments(words: string[]): Invocation {
     .description("say what went wrong")
     .argument("[input...]")
     .action((inputs: string[], options: Options) => {
-      invocation = { command: "report", inputs, options };
+      invocation = { command: "report", inputs, options: { ...program.opts(), ...options } };
     });
   withReportOptions(program.command("diff"))
     .description("say what is different about a log, beside a good one")
     .argument("<baseline>")
     .argument("<input>")
     .action((baseline: string, input: string, options: Options) => {
-      invocation = { command: "diff", inputs: [baseline, input], options };
+      invocation = { command: "diff", inputs: [baseline, input], options: { ...program.opts(), ...options } };
     });
   program.parse(words, { from: "user" });
   return invocation as Invocation;

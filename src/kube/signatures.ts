@@ -35,7 +35,7 @@ export const SIGNATURES: readonly Signature[] = [
   {
     kind: "storage-unreadable",
     message:
-      /unable to transform key \\*"(?:\/[\w.]+\/)?(?:[\w-]+\.[\w.-]+\/)?(?<subject>[\w-]+)|failed to decrypt|no matching prefix found|corrupt object|object not decodable/,
+      /unable to transform key \\*"(?:\/registry)?\/?(?:[\w-]+\.[\w.-]+\/){0,2}(?<subject>[\w-]+)|failed to decrypt|no matching prefix found|corrupt object|object not decodable/,
     files: "reflector cacher transformer",
   },
   {
@@ -79,7 +79,8 @@ export const SIGNATURES: readonly Signature[] = [
     message: /(?:ready|health|live)z check failed|check failed: (?:ready|health|live)z/,
     files: "healthz",
   },
-  { kind: "failed-start", message: /^(?:"command failed" err="|Error: )(?<detail>(?:[^"\\\n]|\\.|"(?=.)){1,300})/ },
+  { kind: "failed-start", message: /^"command failed" err=(?:"|<\s+)(?<detail>(?:[^"\\\n]|\\.){1,300})/ },
+  { kind: "failed-start", message: /^Error: (?<detail>.{1,300})/ },
   {
     kind: "start",
     message:

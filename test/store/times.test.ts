@@ -1,0 +1,49 @@
+import { expect, test } from "vitest";
+import { eventsOf, klog, slowRequest } from "../support/logs.ts";
+
+const timesOf = async (lines: string[], options = {}) =>
+  (await eventsOf(lines.join(""), "", options)).map(({ time }) => time?.replace(".000000", "") ?? null);
+const on = (...whens: string[]) => whens.map((when) => klog(when, "x"));
+
+test("with nothing else to go by, the year is the latest in which the file could have been written", async () => {
+  expect(await timesOf(on("0304 10:00:00"))).toEqual(["2026-03-04T10:00:00"]);
+  expect(await timesOf(on("0904 10:00:00"))).toEqual(["2025-09-04T10:00:00"]);
+  expect(await timesOf(on("0229 10:00:00"))).toEqual(["2024-02-29T10:00:00"]);
+});
+
+test("a log may cross New Year, even a little out of order", async () => {
+  const log = on("1231 23:59:59", "0101 00:00:00", "1231 23:59:59", "0101 00:00:01");
+  const years = async (options) => (await timesOf(log, options)).map((time) => time.slice(0, 4)).join(" ");
+  expect(await years({})).toBe("2025 2026 2025 2026");
+  expect(await years({ year: 2019 })).toBe("2019 2020 2019 2020");
+});
+
+test("a trace far down the file gives the year to every segment before it", async () => {
+  const early = klog("0304 09:00:00", "x".repeat(1000)).repeat(3000);
+  const times = await timesOf([early, slowRequest(1, 600).replace("2026", "2021")]);
+  expect(new Set(times.map((time) => time.slice(0, 10)))).toEqual(new Set(["2021-03-04"]));
+});
+
+test("--tz gives each time its offset, and the hour that repeats runs on", async () => {
+  const log = on("1026 02:10:00", "1026 02:55:00", "1026 02:05:00", "1026 03:00:00");
+  expect(await timesOf(log, { tz: "Europe/Paris", year: 2025 })).toEqual([
+    "2025-10-26T02:10:00+02:00",
+    "2025-10-26T02:55:00+02:00",
+    "2025-10-26T02:05:00+01:00",
+    "2025-10-26T03:00:00+01:00",
+  ]);
+});
+
+test("a wrapper gives the year and the zone, and klog keeps its own clock", async () => {
+  expect(await timesOf([`2022-12-31T18:45:00.2Z stderr F ${klog("0101 00:15:00", "x")}`])).toEqual([
+    "2023-01-01T00:15:00+05:30",
+  ]);
+});
+
+test("an event with no time takes its neighbour's, and a log with none has none", async () => {
+  expect(await timesOf(["Flag --a has been deprecated\n", ...on("0304 10:00:00")])).toEqual([
+    "2026-03-04T10:00:00",
+    "2026-03-04T10:00:00",
+  ]);
+  expect(await timesOf(["one\n", "two\n"])).toEqual([null, null]);
+});
