@@ -99,8 +99,9 @@ test("any one mistake in a word is forgiven", () => {
     (at) => word.slice(0, at) + word[at + 1] + word[at] + word.slice(at + 2),
   ];
   return fc.assert(
-    fc.asyncProperty(fc.constantFrom(...mistakes), fc.nat(word.length - 2), async (mistake, at) => { expect(await ordinals(`~${mistake(at)}`)).toBe("0"); },
-    ),
+    fc.asyncProperty(fc.constantFrom(...mistakes), fc.nat(word.length - 2), async (mistake, at) => {
+      expect(await ordinals(`~${mistake(at)}`)).toBe("0");
+    }),
     { seed: 5, numRuns: 60 },
   );
 });
