@@ -7,9 +7,8 @@ const user = launch(["samples/incident.log"], { columns: 140, rows: 38 });
 try {
   await user.sees("more: press 4");
   await user.noLongerSees("reading");
-  user.types("/-component:lifecycle,watch-cache,apf\r");
-  user.types("@13:52:12\r");
-  user.presses("s", "enter");
+  user.types("/-component:lifecycle\r@13:52:42.435\r");
+  user.presses("enter");
   await user.sees("← slowest");
   writeFileSync("docs/screen.svg", svgOf(user.emulator, DARK));
 } finally {

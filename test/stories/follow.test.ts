@@ -56,7 +56,7 @@ test("says when old events were let go", async () => {
 test("several inputs get a column and a pane", async () => {
   const [one, two] = [await tempLog(["from the first"], "one.log"), await tempLog(["from the second"], "two.log")];
   const user = await open(["-f", one.path, two.path]);
-  await user.sees(/two\.log .*from the second/);
+  await user.sees(/I two .*from the second/);
   user.presses("shift+tab", "shift+tab", "space");
   await user.sees("input:one.log");
   await user.noLongerSees("from the second");

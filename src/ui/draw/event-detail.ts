@@ -30,7 +30,8 @@ function requestLines({ verb, url, code, client, user, userAgent, auditId }: Req
 function slowestLine(trace: Trace): Line {
   const step = slowestOf(stepsOf(trace));
   if (!step) return [];
-  const name = [step.name, step.subject].filter(Boolean).join(" ");
+  // A step such as "Request completed" says little without the span that it belongs to.
+  const name = [step.parent, step].flatMap((each) => (each ? `${each.name} ${each.subject ?? ""}`.trim() : [])).join(" › ");
   return [span("slowest ", DIM), span(name, AMBER), span(` ${lengthOf(step)}, ${shareOf(step, trace)}`)];
 }
 

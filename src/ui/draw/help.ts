@@ -38,8 +38,8 @@ const SECTIONS: Section[] = [
   { title: "While typing", entries: TYPING },
 ];
 
-const LABEL_WIDTH = 25;
-const COLUMN_WIDTH = 58;
+const LABEL_WIDTH = 26;
+const COLUMN_WIDTH = 59;
 const MOST_COLUMNS = 3;
 
 const linesOf = ({ title, entries }: Section): Line[] => [
@@ -58,7 +58,7 @@ export function helpLines(width: number, store: Store): Line[] {
     columns[Math.floor((placed + lines.length / 2) / even)].push(...lines);
     placed += lines.length;
   }
-  const height = Math.max(...columns.map((lines) => lines.length));
+  const height = Math.max(...columns.map((lines) => lines.length)) - 1;
   const keys = Array.from({ length: height }, (_, row) =>
     columns.flatMap((lines) => fitted(lines[row] ?? [], COLUMN_WIDTH)),
   );

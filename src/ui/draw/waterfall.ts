@@ -13,6 +13,7 @@ export type Step = {
   /** Such as which webhook was called. */
   subject?: string;
   kind: "whole" | "span" | "step" | "unaccounted";
+  parent?: Step;
   depth: number;
   isLeaf: boolean;
   estimated: boolean;
@@ -32,7 +33,7 @@ const WORDY_WIDTH = 80;
 
 const stretchOf = ({ offsetMs, durationMs }: TraceItem): Stretch => ({ start: offsetMs, end: offsetMs + durationMs });
 
-function itemSteps(items: readonly TraceItem[], stem: string, depth: number, moreFollow: boolean): Step[] {
+function itemSteps(items: readonly TraceItem[], stem: string, parent: Step | undefined, moreFollow: boolean): Step[] {
   return items.flatMap((item, index) => {
     const isLast = index === items.length - 1 && !moreFollow;
     const children = item.children ?? [];
@@ -41,13 +42,14 @@ function itemSteps(items: readonly TraceItem[], stem: string, depth: number, mor
       name: item.name,
       subject: typeof item.fields.webhook === "string" ? item.fields.webhook : undefined,
       kind: item.kind,
-      depth,
+      parent,
+      depth: (parent?.depth ?? 0) + 1,
       isLeaf: children.length === 0,
       estimated: item.estimated === true,
       durationMs: item.durationMs,
       stretches: [stretchOf(item)],
     };
-    return [step, ...itemSteps(children, stem + (isLast ? "  " : "│ "), depth + 1, false)];
+    return [step, ...itemSteps(children, stem + (isLast ? "  " : "│ "), step, false)];
   });
 }
 
@@ -64,7 +66,7 @@ function gapsBetween(stretches: readonly Stretch[], total: number): Stretch[] {
 /** One for each row of the tree. */
 export function stepsOf({ name, durationMs, unaccountedMs, children }: Trace): Step[] {
   const hasGaps = unaccountedMs >= Math.max(LEAST_UNACCOUNTED_MS, durationMs * LEAST_UNACCOUNTED_SHARE);
-  const items = itemSteps(children, "", 1, hasGaps);
+  const items = itemSteps(children, "", undefined, hasGaps);
   const common = { depth: 0, estimated: false };
   const stretches = [{ start: 0, end: durationMs }];
   const whole: Step = { ...common, branch: "", name, kind: "whole", isLeaf: false, durationMs, stretches };

@@ -48,7 +48,7 @@ export const KEYMAP: Readonly<Record<string, readonly Binding[]>> = {
     bind(EVENTS, { "@": { type: "ask", kind: "time" } }, "Go to a time"),
   ],
   Filter: [
-    bind(ANYWHERE, { "/": { type: "ask", kind: "query" } }, "Edit the query", "search"),
+    bind(ALWAYS, { "/": { type: "ask", kind: "query" } }, "Edit the query", "search"),
     bind(ALWAYS, { escape: { type: "back" } }, "Go back, or clear the query"),
     bind(
       ANYWHERE,
@@ -90,12 +90,10 @@ export const KEYMAP: Readonly<Record<string, readonly Binding[]>> = {
     bind(["requests", "patterns"], { o: { type: "order" } }, "Change the order", "order"),
     bind(["patterns"], { x: { type: "hide" } }, "Hide the pattern's events", "hide"),
   ],
-  "Take away": [
+  Other: [
     bind(ANYWHERE, { y: effect("copy") }, "Copy the event or row", "copy"),
     bind(ANYWHERE, { Y: effect("copyCommand") }, "Copy this view's command"),
     bind(ANYWHERE, { "ctrl+s": { type: "ask", kind: "save" } }, "Save matches to a new file"),
-  ],
-  Program: [
     bind(ALWAYS, { "?": { type: "help" } }, "Help", "help"),
     bind(ALWAYS, { "ctrl+l": effect("redraw") }, "Draw the screen again"),
     bind(ALWAYS, { "ctrl+z": effect("suspend") }, "Suspend"),

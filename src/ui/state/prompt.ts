@@ -11,7 +11,7 @@ import { clamp, type Prompt, type State } from "./state.ts";
 export function ask(state: State, kind: Prompt["kind"]): State {
   // The space makes what is typed next a term of its own.
   const text = kind === "query" && state.query !== "" ? `${state.query} ` : "";
-  return { ...state, prompt: { kind, editor: editing(text), before: state.query } };
+  return { ...state, helpTop: undefined, prompt: { kind, editor: editing(text), before: state.query } };
 }
 
 /** The query and the narrowing take effect as they are typed. */

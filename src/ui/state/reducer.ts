@@ -126,7 +126,9 @@ function apply(state: State, action: Action, scene: Scene): State {
     case "panes":
       return { ...state, panesHidden: !state.panesHidden, focus: "list", narrowing: "" };
     case "context":
-      return state.query === "" ? saying(state, "Nothing is hidden.") : { ...state, context: !state.context };
+      if (state.query === "") return saying(state, "Nothing is hidden.");
+      // What led up to an event is the context most wanted, so it gets some rows.
+      return { ...state, context: !state.context, cursorRow: Math.max(state.cursorRow, Math.floor(scene.rows / 3)) };
     case "expandAll":
       return { ...state, allExpanded: !state.allExpanded, toggled: [] };
     case "tail":

@@ -1,7 +1,7 @@
 import stringWidth from "string-width";
 
 // ASCII, Latin-1 and the marks that the screen draws with. Nearly all text is of these, and needs no measuring.
-const NARROW = /^[\x20-\x7e\xa0-\xac\xae-\xff\u2010-\u2027\u2190-\u21ff\u2500-\u25fc]*$/;
+const NARROW = /^[\x20-\x7e\xa0-\xac\xae-\xff\u2010-\u2027\u203a\u2190-\u21ff\u2500-\u25fc]*$/;
 
 const graphemes = new Intl.Segmenter();
 

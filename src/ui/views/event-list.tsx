@@ -4,6 +4,7 @@ import { type EventRef, timeOf } from "../../store/order.ts";
 import { flightAxis, flightRow, flightTree } from "../draw/flight.ts";
 import { clockOf, secondOf, severityMark, summaryOf } from "../draw/summary.ts";
 import { waterfall } from "../draw/waterfall.ts";
+import { isSource, labelsOf } from "../model/labels.ts";
 import type { Block } from "../model/listing.ts";
 import { isShown } from "../model/panes.ts";
 import type { Scene } from "../model/scene.ts";
@@ -12,29 +13,27 @@ import { CURSOR, CYAN, DIM, GREEN, MAGENTA, PLAIN, REVERSE } from "../text/style
 import { Rows } from "./rows.tsx";
 
 /** The width of the list from which each of these has room beside the message. */
-const ROOM_FOR = {
-  milliseconds: 70,
-  component: 76,
-  namespace: 110,
-  indentedTrees: 110,
-  wholeNamespaces: 125,
-  wideColumns: 170,
-};
+const ROOM_FOR = { milliseconds: 70, indentedTrees: 110 };
 
-function labelColumns({ results, layout: { listColumns: width } }: Scene, event: LogEvent): Line {
-  const isWide = width >= ROOM_FOR.wideColumns;
-  const sources = (["input", "origin"] as const).filter((field) => isShown(results, field));
-  const sourceWidth = isWide ? 22 : width >= ROOM_FOR.namespace ? 13 : 8;
-  const has = (field: "component" | "namespace"): boolean =>
-    width - sources.length * sourceWidth >= ROOM_FOR[field] &&
-    results.valuesOf(field).size > Number(results.valuesOf(field).has(null));
-  return [
-    ...sources.map((field) => fittedEnd([span(event[field] ?? "", GREEN)], sourceWidth)),
-    ...(has("component") ? [fitted([span(event.component ?? "", CYAN)], isWide ? 16 : 11)] : []),
-    ...(has("namespace")
-      ? [fitted([span(event.namespace ?? "", MAGENTA)], isWide ? 22 : width >= ROOM_FOR.wholeNamespaces ? 15 : 12)]
-      : []),
-  ].flatMap((column) => [...column, gap(1)]);
+/** Each takes up to a share of the list's width, while that leaves the message `leaves` columns. */
+const LABEL_COLUMNS = [
+  { field: "input", style: GREEN, share: 0.14, leaves: 0 },
+  { field: "origin", style: GREEN, share: 0.14, leaves: 0 },
+  { field: "component", style: CYAN, share: 0.085, leaves: 46 },
+  { field: "namespace", style: MAGENTA, share: 0.115, leaves: 66 },
+] as const;
+const NARROWEST_LABEL = 9;
+
+function labelColumns(scene: Scene, event: LogEvent): Line {
+  const { results, layout } = scene;
+  let room = layout.listColumns - leadWidthIn(scene);
+  return LABEL_COLUMNS.flatMap(({ field, style, share, leaves }) => {
+    const { of, widest } = labelsOf(results, field);
+    const width = Math.min(widest, Math.max(NARROWEST_LABEL, Math.round(layout.listColumns * share)));
+    if (!isShown(results, field) || width === 0 || room - width < leaves) return [];
+    room -= width + 1;
+    return [...(isSource(field) ? fittedEnd : fitted)([span(of(event[field] ?? ""), style)], width), gap(1)];
+  });
 }
 
 function eventRow(scene: Scene, ref: EventRef, hasCursor: boolean): Line {

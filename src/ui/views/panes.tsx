@@ -4,6 +4,8 @@ import type { Severity } from "../../parse/event.ts";
 import { valueState } from "../../query/edit.ts";
 import { formatCount } from "../../units.ts";
 import { SEVERITY_STYLES } from "../draw/summary.ts";
+import { NONE } from "../../query/grammar.ts";
+import { isSource, labelsOf } from "../model/labels.ts";
 import { shareRows } from "../model/layout.ts";
 import type { Pane, PaneValue } from "../model/panes.ts";
 import type { Scene } from "../model/scene.ts";
@@ -27,11 +29,11 @@ function valueLine(scene: Scene, { field }: Pane, { value, count }: PaneValue, h
   const chosen = valueState(scene.results.query, field, value);
   const box = chosen === "ticked" ? span("● ", GREEN) : chosen ? span("× ", RED | BOLD) : span("○ ", DIM);
   const colour = field === "severity" ? SEVERITY_STYLES[value as Severity] : PLAIN;
-  const name = [
-    span(value ?? "(none)", chosen === "ticked" ? colour | BOLD : count > 0 && value !== null ? colour : DIM),
-  ];
+  const style = chosen === "ticked" ? colour | BOLD : count > 0 && value !== null ? colour : DIM;
   const figure = (scene.layout.paneColumns >= ROOMY_COLUMNS ? formatCount : shortCount)(count);
-  const label = field === "input" || field === "origin" ? fittedEnd(name, width - figure.length - 3) : name;
+  const labels = labelsOf(scene.results, field);
+  const name = [span(value === null ? NONE : labels.of(value), style)];
+  const label = isSource(field) ? fittedEnd(name, width - figure.length - 3) : name;
   const line = spread([box, ...label], [span(figure, DIM)], width);
   return [gap(1), ...(hasCursor ? restyle(line, CURSOR) : line)];
 }

@@ -20,7 +20,7 @@ function editorLine({ text, caret }: Editor, fault: Range[], width: number): Lin
 
 function outcomeOf(scene: Scene): Line {
   const { matches, query, store } = scene.results;
-  const { table } = scene;
+  const table = scene.state.helpTop === undefined ? scene.table : undefined;
   const corrections = matches.corrections.map(({ typed, found }) => [span(`${typed} → ${found.join(", ")}`, AMBER)]);
   const progress =
     query && !matches.settled && store.loaded ? [span(`searching ${percent(matches.progress)}`, CYAN)] : [];

@@ -49,7 +49,7 @@ function headline({ results, layout, state }: Scene): Line {
   }
   if (!settled || !results.store.loaded) return [span("Looking for trouble…", DIM)];
   const more = worst ? key(plural(findings.length, "notice")) : blindSpots.length > 0 ? key("blind spots") : [];
-  return spread([span("✓ ", GREEN | BOLD), span("No trouble found")], more, width);
+  return spread([span("✓ ", GREEN | BOLD), span(worst ? "Nothing serious found" : "No trouble found")], more, width);
 }
 
 export function Title({ scene }: { scene: Scene }): ReactElement {
