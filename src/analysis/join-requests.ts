@@ -2,7 +2,7 @@
 import type { Judged } from "../query/matches.ts";
 import type { ColumnName } from "../store/columns.ts";
 import { type Place, placeIn } from "../store/order.ts";
-import { coded, numeric } from "../store/segment.ts";
+import { coded, numeric, type Segment } from "../store/segment.ts";
 
 export const JOIN_COLUMNS: readonly ColumnName[] = ["kind", "duration", "auditKey"];
 
@@ -12,8 +12,8 @@ const LINE = 1;
 const AUDIT = 2;
 const UNCOUNTED = 3;
 
-/** `records` has one of the numbers above for each event, and `counts` how many there are of each. */
-export type Requests = Judged & { records: Uint8Array; counts: number[] };
+/** `uncounted` is 0 for each event that is a finished request. `counts` says how many are of each record above. */
+export type Requests = { segment: Segment; uncounted: Uint8Array; counts: number[]; recordAt(index: number): number };
 
 const recordOf = (kind: string | null): number =>
   kind === "request trace" ? TRACE : kind === "request" ? LINE : kind === "request audit" ? AUDIT : UNCOUNTED;
@@ -23,14 +23,17 @@ export function requestsIn({ segment, failures }: Judged): Requests {
   const { ids, values } = coded(segment, "kind");
   const recordById = values.map(recordOf);
   const durations = numeric(segment, "duration");
-  const records = new Uint8Array(durations.length).fill(UNCOUNTED);
-  const counts = [0, 0, 0, 0];
+  const uncounted = new Uint8Array(durations.length).fill(1);
+  const counts = [0, 0, 0];
   for (let index = 0; index < durations.length; index++) {
-    if (failures[index] === 0 && durations[index] >= 0) records[index] = recordById[ids[index]];
-    counts[records[index]]++;
+    if (!(durations[index] >= 0) || failures[index] !== 0 || recordById[ids[index]] === UNCOUNTED) continue;
+    uncounted[index] = 0;
+    counts[recordById[ids[index]]]++;
   }
-  return { segment, failures, records, counts };
+  return { segment, uncounted, counts, recordAt: (index) => (uncounted[index] ? UNCOUNTED : recordById[ids[index]]) };
 }
+
+export const isTracedOnly = (parts: Requests[]): boolean => !parts.some(({ counts }) => counts[LINE] || counts[AUDIT]);
 
 export type Joined = {
   /** Just one record of each request passes. */
@@ -45,7 +48,7 @@ function keysOf(parts: Requests[], record: number, found: (key: number, part: Re
   for (const part of parts) {
     const keys = part.counts[record] ? numeric(part.segment, "auditKey") : [];
     for (let index = 0; index < keys.length; index++) {
-      if (part.records[index] === record && keys[index] >= 0) found(keys[index], part, index);
+      if (part.recordAt(index) === record && keys[index] >= 0) found(keys[index], part, index);
     }
   }
 }
@@ -54,7 +57,7 @@ export function joinRequests(parts: Requests[]): Joined {
   const [hasTraces, hasLines, hasAudit] = [TRACE, LINE, AUDIT].map((record) =>
     parts.some(({ counts }) => counts[record]),
   );
-  const tracedOnly = !hasLines && !hasAudit;
+  const tracedOnly = isTracedOnly(parts);
   const traces = new Map<number, Place>();
   const audited = new Set<number>();
   const repeated = new Set<number>();
@@ -63,13 +66,12 @@ export function joinRequests(parts: Requests[]): Joined {
     for (const record of [LINE, AUDIT]) keysOf(parts, record, (key) => traces.has(key) && repeated.add(key));
   }
   if (hasLines && hasAudit) keysOf(parts, AUDIT, (key) => audited.add(key));
-  const counted = parts.map(({ segment, records }) => {
+  const counted = parts.map(({ segment, uncounted, recordAt }) => {
     const keys = numeric(segment, "auditKey");
-    const failures = new Uint8Array(records.length);
-    for (let index = 0; index < records.length; index++) {
-      const record = records[index];
-      if (record === UNCOUNTED) failures[index] = 1;
-      else if (record === LINE) failures[index] = Number(hasAudit && audited.has(keys[index]));
+    const failures = uncounted.slice();
+    for (let index = 0; index < failures.length; index++) {
+      const record = recordAt(index);
+      if (record === LINE) failures[index] = Number(hasAudit && audited.has(keys[index]));
       // Up to 1.21 a trace has no id, but where there are request lines it has one of those.
       else if (record === TRACE) failures[index] = Number(keys[index] >= 0 ? repeated.has(keys[index]) : !tracedOnly);
     }

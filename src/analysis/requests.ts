@@ -1,8 +1,8 @@
 // The slowest requests, one by one or in groups.
 import { addTo, entryOf, largestFirst, sum } from "../collections.ts";
 import { agentName } from "../kube/urls.ts";
+import { countMatches } from "../query/counting.ts";
 import { term } from "../query/edit.ts";
-import { countMatches } from "../query/filter.ts";
 import type { Selection } from "../query/selection.ts";
 import { slowestOf } from "../query/slowest.ts";
 import type { EventRef } from "../store/order.ts";

@@ -1,6 +1,7 @@
 import { addTo, largestFirst, sum } from "../collections.ts";
 import { printable } from "../printable.ts";
-import { columnsFor, countMatches, countValues, type Filter } from "../query/filter.ts";
+import { countMatches, countValues, matchesIn } from "../query/counting.ts";
+import { columnsFor, type Filter } from "../query/filter.ts";
 import { type Field, NONE } from "../query/grammar.ts";
 import { arrivals, type Judged, judgeAll } from "../query/matches.ts";
 import type { ColumnName } from "../store/columns.ts";
@@ -28,7 +29,7 @@ async function tallyValues(store: Store, filter: Filter, field: Field): Promise<
   const tally = new Map<string | null, number>();
   for await (const { segment, failures } of eachJudged(store, filter, field)) {
     const column = coded(segment, field);
-    countValues(column, failures).forEach((count, id) => {
+    countValues(column, matchesIn(failures)).forEach((count, id) => {
       addTo(tally, column.values[id], count);
     });
   }

@@ -1,12 +1,11 @@
 // `kaplore report`: a page that can go straight into an incident ticket.
+
+import { fewSlowest } from "../analysis/few-slowest.ts";
 import type { Diagnosis, Finding } from "../analysis/findings/finding.ts";
-import { JOIN_COLUMNS } from "../analysis/join-requests.ts";
-import { type RequestTable, tallyRequests } from "../analysis/requests.ts";
 import { agentName } from "../kube/urls.ts";
 import type { LogEvent } from "../parse/event.ts";
 import type { Selection } from "../query/selection.ts";
 import { shellWord } from "../shell.ts";
-import { readEvent } from "../store/read-event.ts";
 import type { Store } from "../store/store.ts";
 import { formatDuration, plural } from "../units.ts";
 import { evidenceOf, examine, findingJson, statusOf, writeResult } from "./examine.ts";
@@ -66,8 +65,8 @@ function requestRow({ time, component, namespace, request }: LogEvent): string[]
 function page(
   { store, count, query }: Selection,
   { server, findings, blindSpots }: Diagnosis,
-  requests: RequestTable,
   slowest: LogEvent[],
+  tracedOnly: boolean,
 ): PageItem[] {
   const span = store.span();
   const names =
@@ -84,14 +83,11 @@ function page(
   if (!findings.length) items.push({ note: "Nothing went wrong that this log shows." });
   if (hidden > 0) items.push({ label: "more", entry: `${plural(hidden, "lesser finding")}, which -o json lists` });
   if (slowest.length) {
-    const scope = requests.tracedOnly
-      ? "slow enough to be traced; the rest left no record"
-      : "in all, not counting watches";
     items.push(
       { heading: "Slowest requests" },
       { table: [["Took", "Ended", "Request", "Client", "Waited for"], ...slowest.map(requestRow)] },
     );
-    items.push({ note: `${plural(requests.count, "request")} ${scope}.` });
+    if (tracedOnly) items.push({ note: "Only requests slow enough to be traced are in this log." });
   }
   if (blindSpots.length) items.push({ heading: "What this log cannot show" }, ...blindSpots.map((note) => ({ note })));
   return items;
@@ -99,13 +95,9 @@ function page(
 
 /** Gives the exit status. */
 export async function report(inputs: string[], options: Options): Promise<number> {
-  const { selection, diagnosis } = await examine(inputs, options, JOIN_COLUMNS);
+  const { selection, diagnosis } = await examine(inputs, options, []);
   const { store } = selection;
-  const requests = await tallyRequests(selection, "single", { onlyAtEnd: true }).result();
-  const shown = requests.slowest.slice(0, SLOWEST_SHOWN);
-  for (const { input, ordinal } of shown)
-    await store.ensure(input.segments[input.placeOf(ordinal)], { columns: ["component"], probes: [] });
-  const slowest = shown.map((ref) => readEvent(ref).event);
+  const { slowest, tracedOnly } = await fewSlowest(selection, SLOWEST_SHOWN);
   const span = store.span();
   const json = (): object => ({
     server: diagnosis.server,
@@ -120,9 +112,9 @@ export async function report(inputs: string[], options: Options): Promise<number
       namespace,
       ...request,
     })),
-    tracedOnly: requests.tracedOnly,
+    tracedOnly,
     blindSpots: diagnosis.blindSpots,
   });
-  await writeResult(options, json, () => page(selection, diagnosis, requests, slowest));
+  await writeResult(options, json, () => page(selection, diagnosis, slowest, tracedOnly));
   return statusOf(diagnosis.findings, options, [store]);
 }

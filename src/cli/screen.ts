@@ -31,8 +31,9 @@ export async function showScreen(inputs: string[], options: Options): Promise<vo
         keepBytes: options.keep ?? (follow || isPipe ? DEFAULT_KEEP_BYTES : undefined),
       },
     );
-  const store = await open(Boolean(options.follow));
+  // Once indexing has begun it would take turns with every step of loading the screen's code.
   const { explore } = await import("../ui/explore.ts");
+  const store = await open(Boolean(options.follow));
   await explore({
     store,
     query: [...(options.query ?? []).map(exactly), ...(options.search ?? []), ...timeBounds(options)].join(" "),

@@ -1,10 +1,9 @@
 // How a record announces itself. Text here is bytes read as Latin-1, so that offsets are byte offsets.
 import type { Format } from "./event.ts";
 import { asObject, tryJson } from "./json.ts";
-import { twoDigits } from "./stamp.ts";
 
-/** For finding a header in the middle of a line. */
-export const KLOG_HEADER = /[IWEF](?:0[1-9]|1[0-2])[0-3]\d \d\d:\d\d:\d\d\.\d{6} +\d+ [^ :\n]{1,200}:\d+\]/y;
+// This runs for every line. Written out, the six digits are quicker than a counted repeat.
+export const KLOG_HEADER = /[IWEF](?:0[1-9]|1[0-2])[0-3]\d \d\d:\d\d:\d\d\.\d\d\d\d\d\d +\d+ [^ :\]\n]+:\d+\]/y;
 
 const TEXT_HEADERS: readonly (readonly [Format, RegExp])[] = [
   ["logrus", /time="[^"\n]{1,60}" level=|(?:TRAC|DEBU|INFO|WARN|ERRO|FATA|PANI)\[\d[^\]\n]{0,40}\] /y],
@@ -32,36 +31,12 @@ export function matchesAt(sticky: RegExp, text: string, at: number): boolean {
   return sticky.test(text);
 }
 
-const [SPACE, DOT, COLON, BRACKET] = [..." .:]"].map((character) => character.charCodeAt(0));
 /** Where the process id's column begins. */
 export const PID_COLUMN = "I0304 10:15:02.123456 ".length;
-const MAX_HEADER = 256;
 
-const isDigit = (code: number): boolean => code >= 48 && code <= 57;
-
-/**
- * The offset just past the `]` of a header such as `W0304 10:15:02.123456       1 dispatcher.go:210]`, or 0 if none
- * begins at `at`. This runs for every line, where the mere call of a regular expression costs more than all of it.
- */
-export function klogHeaderEnd(text: string, at: number): number {
-  const limit = Math.min(text.length, at + MAX_HEADER);
-  let index = at + PID_COLUMN;
-  if (index >= limit || text.charCodeAt(at + 14) !== DOT || text.charCodeAt(at + 8) !== COLON) return 0;
-  const letter = text[at];
-  const month = twoDigits(text, at + 1);
-  if (letter !== "I" && letter !== "W" && letter !== "E" && letter !== "F") return 0;
-  if (month < 1 || month > 12 || text.charCodeAt(at + 5) !== SPACE || text.charCodeAt(index - 1) !== SPACE) return 0;
-  while (index < limit && text.charCodeAt(index) === SPACE) index++;
-  while (index < limit && isDigit(text.charCodeAt(index))) index++;
-  if (index >= limit || text.charCodeAt(index) !== SPACE) return 0;
-  for (let previous = 0; ++index < limit; ) {
-    const code = text.charCodeAt(index);
-    if (code === BRACKET) return isDigit(previous) ? index + 1 : 0;
-    if (code <= SPACE) return 0;
-    previous = code;
-  }
-  return 0;
-}
+/** The offset just past a klog header's `]`, or 0 if none begins at `at`. */
+export const klogHeaderEnd = (text: string, at: number): number =>
+  matchesAt(KLOG_HEADER, text, at) ? KLOG_HEADER.lastIndex : 0;
 
 export function lineEnd(text: string, from: number): number {
   const newline = text.indexOf("\n", from);

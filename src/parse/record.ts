@@ -44,7 +44,7 @@ class KlogRecord implements LogRecord {
   private readonly headerEnd: number;
 
   constructor(text: string, start: number, headerEnd: number, end: number) {
-    this.body = text.slice(text.charCodeAt(headerEnd) === SPACE ? headerEnd + 1 : headerEnd, end);
+    this.body = text.slice(headerEnd < end && text.charCodeAt(headerEnd) === SPACE ? headerEnd + 1 : headerEnd, end);
     this.text = text;
     this.start = start;
     this.headerEnd = headerEnd;

@@ -179,18 +179,5 @@ export class Filter {
 /** What a query needs from the text, so that it can be worked out while the log loads. */
 export const needsOf = (query: Query): Needs => new Filter(query, { corrections: [], resolve: () => 0 }).needs;
 
-export function countMatches(failures: Uint8Array): number {
-  let count = 0;
-  for (let index = 0; index < failures.length; index++) if (failures[index] === 0) count++;
-  return count;
-}
-
-/** How many events have each of a column's values, among those with no failure but `forgiven`. */
-export function countValues({ ids, values }: Coded, failures: Uint8Array, forgiven = 0): Uint32Array {
-  const counts = new Uint32Array(values.length);
-  for (let index = 0; index < failures.length; index++) if ((failures[index] & ~forgiven) === 0) counts[ids[index]]++;
-  return counts;
-}
-
 export const nextMatch = (failures: Uint8Array, index: number, step: number): number =>
   failures[index] === 0 ? index : step > 0 ? failures.indexOf(0, index) : failures.lastIndexOf(0, index);

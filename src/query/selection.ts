@@ -15,7 +15,8 @@ import {
 import { coded, numeric, type Segment } from "../store/segment.ts";
 import type { SegmentWatcher, Store } from "../store/store.ts";
 import { correctionsFor, fuzzyWords } from "./corrections.ts";
-import { type Correction, columnsFor, countMatches, countValues, Filter, nextMatch } from "./filter.ts";
+import { countMatches, countValues, matchesIn } from "./counting.ts";
+import { type Correction, columnsFor, Filter, nextMatch } from "./filter.ts";
 import type { Field, Query } from "./grammar.ts";
 import { highlighter, type Range } from "./highlights.ts";
 import { type Moment, resolveMoment } from "./moment.ts";
@@ -210,14 +211,17 @@ export class Selection extends Changing {
 
   #judge(segment: Segment, filter: Filter): Part {
     const failures = filter.failuresIn(segment);
-    const bySeverity = countValues(coded(segment, "severity"), failures);
-    const byFacet = this.#facets.map((field, facet) => {
-      const isFiltered = this.query.terms.some((term) => term.kind === "field" && term.field === field);
-      return field === "severity" && !isFiltered
-        ? bySeverity
-        : countValues(coded(segment, field), failures, 1 << facet);
-    });
-    return { segment, failures, bySeverity, byFacet, count: bySeverity.reduce((total, count) => total + count, 0) };
+    const matches = matchesIn(failures);
+    const count = matches.length;
+    const bySeverity = countValues(coded(segment, "severity"), matches);
+    const isFiltered = (field: Field): boolean =>
+      this.query.terms.some((term) => term.kind === "field" && term.field === field);
+    const byFacet = this.#facets
+      .map((field) => (isFiltered(field) ? undefined : countValues(coded(segment, field), matches)))
+      .map(
+        (counts, facet) => counts ?? countValues(coded(segment, this.#facets[facet]), matchesIn(failures, 1 << facet)),
+      );
+    return { segment, failures, bySeverity, byFacet, count };
   }
 
   #exchange(segment: Segment, added: Part | undefined, removed: Part | undefined): void {

@@ -1,7 +1,7 @@
 import { firstIndex, sum } from "../collections.ts";
 import { type Place, placeIn } from "../store/order.ts";
 import { numeric } from "../store/segment.ts";
-import { countMatches } from "./filter.ts";
+import { countMatches } from "./counting.ts";
 import type { Judged } from "./matches.ts";
 
 const SORT_BATCH = 4096;

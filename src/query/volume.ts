@@ -7,23 +7,60 @@ export type Volume = { info: Uint32Array; warning: Uint32Array; error: Uint32Arr
 /** `bySeverity` counts the matches for each value of the segment's severity column. */
 export type Matches = { segment: Segment; failures: Uint8Array; count: number; bySeverity: Uint32Array };
 
+const RUN_EVENTS = 128;
+/** For each run of events: its earliest time, its latest, and its matches of each severity. */
+const RUN_FIELDS = 5;
+const runsByPart = new WeakMap<Matches, Float64Array>();
+
+const rankOf = (severity: string | null): number => (severity === "info" ? 0 : severity === "warning" ? 1 : 2);
+
+function runsOf(part: Matches, ranks: number[]): Float64Array {
+  let runs = runsByPart.get(part);
+  if (runs) return runs;
+  const { times } = timingOf(part.segment);
+  const { ids } = coded(part.segment, "severity");
+  runs = new Float64Array(Math.ceil(times.length / RUN_EVENTS) * RUN_FIELDS);
+  for (let from = 0, run = 0; from < times.length; from += RUN_EVENTS, run += RUN_FIELDS) {
+    let [earliest, latest] = [times[from], times[from]];
+    for (let index = from; index < Math.min(times.length, from + RUN_EVENTS); index++) {
+      if (times[index] < earliest) earliest = times[index];
+      if (times[index] > latest) latest = times[index];
+      if (part.failures[index] === 0) runs[run + 2 + ranks[ids[index]]]++;
+    }
+    runs[run] = earliest;
+    runs[run + 1] = latest;
+  }
+  runsByPart.set(part, runs);
+  return runs;
+}
+
+/** The bins move with every frame of a load, so whatever lies within one bin is added at one go. */
 export function volumeOf(parts: Iterable<Matches>, start: number, end: number, bins: number): Volume {
-  const volume = { info: new Uint32Array(bins), warning: new Uint32Array(bins), error: new Uint32Array(bins) };
+  const series = [new Uint32Array(bins), new Uint32Array(bins), new Uint32Array(bins)];
   const scale = bins / (end - start || 1);
   const binOf = (time: number): number => Math.min(bins - 1, Math.floor((time - start) * scale));
-  for (const { segment, failures, count, bySeverity } of parts) {
-    const { times, earliest, latest } = timingOf(segment);
-    if (!count || latest < start || earliest > end) continue;
-    const { ids, values } = coded(segment, "severity");
-    const series = values.map((severity) => volume[severity === "info" || severity === "warning" ? severity : "error"]);
-    if (earliest >= start && latest <= end && binOf(earliest) === binOf(latest)) {
-      for (const [id, counts] of series.entries()) counts[binOf(earliest)] += bySeverity[id];
+  const isOneBin = (earliest: number, latest: number): boolean =>
+    earliest >= start && latest <= end && binOf(earliest) === binOf(latest);
+  for (const part of parts) {
+    const { times, earliest, latest } = timingOf(part.segment);
+    if (!part.count || latest < start || earliest > end) continue;
+    const { ids, values } = coded(part.segment, "severity");
+    const ranks = values.map(rankOf);
+    if (isOneBin(earliest, latest)) {
+      for (const [id, rank] of ranks.entries()) series[rank][binOf(earliest)] += part.bySeverity[id];
       continue;
     }
-    for (let index = 0; index < times.length; index++) {
-      const time = times[index];
-      if (failures[index] === 0 && time >= start && time <= end) series[ids[index]][binOf(time)]++;
+    const runs = runsOf(part, ranks);
+    for (let from = 0, run = 0; from < times.length; from += RUN_EVENTS, run += RUN_FIELDS) {
+      if (isOneBin(runs[run], runs[run + 1])) {
+        for (let rank = 0; rank < series.length; rank++) series[rank][binOf(runs[run])] += runs[run + 2 + rank];
+        continue;
+      }
+      for (let index = from; index < Math.min(times.length, from + RUN_EVENTS); index++) {
+        const time = times[index];
+        if (part.failures[index] === 0 && time >= start && time <= end) series[ranks[ids[index]]][binOf(time)]++;
+      }
     }
   }
-  return volume;
+  return { info: series[0], warning: series[1], error: series[2] };
 }

@@ -8,7 +8,7 @@ import { type ColumnName, type Columns, columnBuilder, narrowest, type Whole } f
 import { endIn, type Page, type Paged, pagesOf, plainPages, startIn } from "./pages.ts";
 import { type Hits, type Probe, runProbe, wordsAround } from "./probe.ts";
 import { type Stretch, textOfStretch } from "./stretch.ts";
-import { borrowText, leadInFrom, type Text, withoutNewlines } from "./text.ts";
+import { borrowText, leadInFrom, type Text, trimmedEnd } from "./text.ts";
 import { type StatedTimes, TimesBuilder } from "./times.ts";
 
 export type Needs = { columns: readonly ColumnName[]; probes: readonly Probe[] };
@@ -44,7 +44,7 @@ function index(task: Task, { stamps, origins, leadIn }: Located, paged: Paged): 
   const programs = origins?.names.map((name) => programNamed(name) ?? task.program);
   const read = (page: Page, at: number): Reading => {
     const start = startIn(paged, page, at);
-    const record = readRecord(page.text, start, withoutNewlines(page.text, start, endIn(paged, page, at)));
+    const record = readRecord(page.text, start, trimmedEnd(page.text, start, endIn(paged, page, at)));
     return new Reading(record, programs && origins ? programs[origins.ids[at]] : task.program, surroundings);
   };
   const builders = task.columns.map((name) => columnBuilder(name, count));

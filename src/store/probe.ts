@@ -3,7 +3,7 @@ import { valueText } from "../parse/pairs.ts";
 import type { Reading } from "../parse/reading.ts";
 import { traceFields } from "../parse/trace-head.ts";
 import { endIn, type Page, type Paged, startIn } from "./pages.ts";
-import { allFromLatin1, fromLatin1, withoutNewlines } from "./text.ts";
+import { allFromLatin1, fromLatin1, trimmedEnd } from "./text.ts";
 
 export type Probe =
   /** One of our own patterns, over the segment's bytes read as Latin-1. */
@@ -49,7 +49,7 @@ function testEach(paged: Paged, pattern: RegExp, found: Found): void {
     let nextBeyond = -1;
     for (let index = page.from; index < page.to; index++) {
       const start = startIn(paged, page, index);
-      const end = withoutNewlines(page.text, start, endIn(paged, page, index));
+      const end = trimmedEnd(page.text, start, endIn(paged, page, index));
       if (nextBeyond < start) {
         beyondAscii.lastIndex = start;
         nextBeyond = beyondAscii.exec(page.text)?.index ?? page.text.length;

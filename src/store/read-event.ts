@@ -7,7 +7,7 @@ import { Surroundings } from "../parse/surroundings.ts";
 import { traceTree } from "../parse/trace-tree.ts";
 import { type EventRef, placeOf } from "./order.ts";
 import { eventBytes, type Segment, timingOf } from "./segment.ts";
-import { TextGoneError, withoutNewlines } from "./text.ts";
+import { TextGoneError, trimmedEnd } from "./text.ts";
 import { zoneAt } from "./times.ts";
 import { writeTime } from "./zone.ts";
 
@@ -19,7 +19,7 @@ const ALONE = new Surroundings(() => []);
 /** `whole` is the event's decoded text. */
 export function eventAt(segment: Segment, index: number, whole: string): ReadEvent {
   const { input, origins, columns } = segment;
-  const text = whole.slice(0, withoutNewlines(whole, 0, whole.length));
+  const text = whole.slice(0, trimmedEnd(whole, 0, whole.length));
   const origin = origins?.names[origins.ids[index]] || undefined;
   const reading = new Reading(
     readRecord(text, 0, text.length),

@@ -1,3 +1,4 @@
+import { entryOf } from "../collections.ts";
 import type { Timing } from "./clock.ts";
 import { allZero, type Coded, type CodedName, type Columns, type NumericName, type Whole } from "./columns.ts";
 import type { Input } from "./input.ts";
@@ -27,6 +28,17 @@ export type CodedField = CodedName | "input" | "origin";
 /** The answers to this many recent searches are kept, so that deleting a letter or ticking a pane costs no reading. */
 const REMEMBERED_PROBES = 12;
 
+/** A column with more values than this has new ones all the time, and nothing to share. */
+const MOST_VALUES_SHARED = 1500;
+const MAX_SHARED = 100_000;
+const sharedValues = new Map<string | null, string | null>();
+
+/** Segments have much the same values. One copy of each saves memory, and makes comparing them free. */
+function shared(value: string | null): string | null {
+  if (sharedValues.size > MAX_SHARED) sharedValues.clear();
+  return entryOf(sharedValues, value, () => value);
+}
+
 export function missingFrom(segment: Segment, { columns, probes }: Needs): Needs | undefined {
   const missing = {
     columns: columns.filter((name) => !segment.columns[name]),
@@ -38,7 +50,9 @@ export function missingFrom(segment: Segment, { columns, probes }: Needs): Needs
 /** `asked` are the probes that the result answers, and `wanted` those that must not be forgotten to make room. */
 export function absorb(segment: Segment, result: Indexed, asked: readonly Probe[], wanted = asked): void {
   for (const column of Object.values(result.columns)) {
-    if ("ids" in column && !column.ids.length) column.ids = allZero(segment.count);
+    if (!("ids" in column)) continue;
+    if (!column.ids.length) column.ids = allZero(segment.count);
+    if (column.values.length <= MOST_VALUES_SHARED) column.values = column.values.map(shared);
   }
   Object.assign(segment.columns, result.columns);
   for (const [index, probe] of asked.entries()) segment.hits.set(probeKey(probe), result.hits[index]);

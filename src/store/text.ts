@@ -31,10 +31,12 @@ export function leadInFrom(text: Text): Text {
   return { bytes: new Uint8Array(text.bytes.subarray(from)), length };
 }
 
-/** Where an event ends, less its final newline and any blank lines. */
-export function withoutNewlines(text: string, start: number, end: number): number {
+const isBlank = (code: number): boolean => code === 10 || code === 32 || code === 9;
+
+/** Where an event ends, less its final newline and any white space before that. */
+export function trimmedEnd(text: string, start: number, end: number): number {
   let last = end;
-  while (last > start && text.charCodeAt(last - 1) === 10) last--;
+  while (last > start && isBlank(text.charCodeAt(last - 1))) last--;
   return last;
 }
 

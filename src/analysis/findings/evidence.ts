@@ -9,7 +9,8 @@ import type { Episode, Finding } from "./finding.ts";
 import { type Lives, livesIn } from "./lives.ts";
 import { type Burst, gapOf, type Sightings, splitSymptom, tallyIn } from "./sightings.ts";
 
-export type SeenEpisode = Episode & { bursts: Burst[] };
+/** Its bursts are `from` up to `to` of a list that it shares with the other episodes, as there can be very many. */
+export type SeenEpisode = Episode & { all: readonly Burst[]; from: number; to: number };
 /** One kind of symptom, with one subject. */
 export type Trouble = { kind: string; subject: string | null; episodes: SeenEpisode[] };
 export type Rule = (evidence: Evidence) => Finding[];
@@ -17,10 +18,24 @@ export type Verdict = Pick<Finding, "severity" | "title" | "advice"> & Partial<F
 
 export const countOf = ({ episodes }: { episodes: Episode[] }): number => sum(episodes, ({ count }) => count);
 
-export const burstsOf = ({ episodes }: Trouble): Burst[] => episodes.flatMap(({ bursts }) => bursts);
+export const burstsOf = ({ episodes }: Pick<Trouble, "episodes">): Burst[] => {
+  const bursts: Burst[] = [];
+  for (const { all, from, to } of episodes) for (let at = from; at < to; at++) bursts.push(all[at]);
+  return bursts;
+};
 
 export const worstMsOf = (trouble: Trouble): number =>
   burstsOf(trouble).reduce((worst, { worstMs }) => Math.max(worst, worstMs), 0);
+
+/** An episode that is known from the server's life, and not from a symptom. */
+export const loneEpisode = (start: number, end: number): SeenEpisode => ({
+  start,
+  end,
+  count: 1,
+  all: [],
+  from: 0,
+  to: 0,
+});
 
 /** From its first sighting to its last. */
 export const lengthOf = ({ episodes }: { episodes: Episode[] }): number =>
@@ -47,6 +62,8 @@ export class Evidence {
   /** Whether an episode was over before a start-up or a shutdown was. */
   readonly isRoutine: (span: Span) => boolean;
   readonly #end: number;
+  readonly #overlapTests = new Map<Finding, (span: Span) => boolean>();
+  readonly #clues = new Map<object, Map<Clue, number>>();
   readonly #bursts = new Map<string, Map<string | null, Burst[]>>();
 
   /** `end` is the time of the log's last event. */
@@ -83,9 +100,11 @@ export class Evidence {
     isCause: (finding: Finding, subject: string | null) => boolean,
     told: (count: number) => string,
   ): Trouble[] {
-    const causes = this.findings.map((finding) => ({ finding, cameWith: touches(finding.episodes, SECOND), count: 0 }));
+    const causes = this.findings.map((finding) => ({ finding, count: 0 }));
+    const cameWith = (finding: Finding): ((span: Span) => boolean) =>
+      entryOf(this.#overlapTests, finding, () => touches(finding.episodes, SECOND));
     const troubles = this.troubles(kind, (episode, subject) => {
-      const cause = causes.find(({ finding, cameWith }) => isCause(finding, subject) && cameWith(episode));
+      const cause = causes.find(({ finding }) => isCause(finding, subject) && cameWith(finding)(episode));
       if (cause) cause.count += episode.count;
       return !cause;
     });
@@ -94,9 +113,10 @@ export class Evidence {
   }
 
   /** The values that one part of the clues took, commonest first. */
-  seen<Key extends keyof Clue>(bursts: Burst[], key: Key): NonNullable<Clue[Key]>[] {
+  seen<Key extends keyof Clue>(trouble: Pick<Trouble, "episodes">, key: Key): NonNullable<Clue[Key]>[] {
     const tally = new Map<NonNullable<Clue[Key]>, number>();
-    for (const [clue, count] of tallyIn(bursts, "clue", ({ clues }) => clues)) {
+    const clues = entryOf(this.#clues, trouble, () => tallyIn(burstsOf(trouble), "clue", ({ clues }) => clues));
+    for (const [clue, count] of clues) {
       const value = clue[key];
       if (value) addTo(tally, value, count);
     }
@@ -104,9 +124,8 @@ export class Evidence {
   }
 
   finding(trouble: Trouble, verdict: Verdict): Finding {
-    const { kind, subject } = trouble;
-    const [first] = trouble.episodes[0].bursts;
-    const episodes = trouble.episodes.map(({ start, end, count }) => ({ start, end, count }));
+    const { kind, subject, episodes } = trouble;
+    const first: Burst | undefined = episodes[0].all[episodes[0].from];
     return {
       kind,
       subject,
@@ -130,22 +149,22 @@ export class Evidence {
 
   #episodesOf(bursts: Burst[], gap: number): SeenEpisode[] {
     const episodes: SeenEpisode[] = [];
-    for (const burst of bursts.sort((a, b) => a.start - b.start)) {
+    for (const [at, burst] of bursts.sort((a, b) => a.start - b.start).entries()) {
       const last = episodes.at(-1);
       if (last && burst.start <= last.end + gap) {
         last.end = Math.max(last.end, burst.end);
-        last.bursts.push(burst);
-      } else episodes.push({ start: burst.start, end: burst.end, count: 0, bursts: [burst] });
+        last.to = at + 1;
+      } else episodes.push({ start: burst.start, end: burst.end, count: 0, all: bursts, from: at, to: at + 1 });
     }
-    for (const episode of episodes) episode.count = this.#happenings(episode.bursts);
+    for (const episode of episodes) episode.count = this.#happenings(episode);
     return episodes;
   }
 
   /** Each witness tells of the same happenings, so the one that saw most is believed. */
-  #happenings(bursts: Burst[]): number {
-    if (bursts.length === 1) return bursts[0].count;
+  #happenings({ all, from, to }: SeenEpisode): number {
+    if (to - from === 1) return all[from].count;
     const byWitness = new Map<string, number>();
-    for (const { testimony, count } of bursts) addTo(byWitness, testimony.witness, count);
+    for (let at = from; at < to; at++) addTo(byWitness, all[at].testimony.witness, all[at].count);
     if (byWitness.size > 1) byWitness.delete(INNER_TRACE);
     return Math.max(...byWitness.values());
   }

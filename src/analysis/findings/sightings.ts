@@ -129,14 +129,14 @@ export function tallyIn<Value>(
   column: "clue" | "stalled",
   valuesOf: (testimony: Testimony) => Value[],
 ): Map<Value, number> {
-  const byId = new Map<Testimony, Uint32Array>();
+  const byId = new Map<Segment, { counts: Uint32Array; testimony: Testimony }>();
   for (const { testimony, from, count } of bursts) {
     const { ids, values } = coded(testimony.segment, column);
-    const counts = entryOf(byId, testimony, () => new Uint32Array(values.length));
+    const { counts } = entryOf(byId, testimony.segment, () => ({ counts: new Uint32Array(values.length), testimony }));
     for (let at = from; at < from + count; at++) counts[ids[testimony.indexes[at]]]++;
   }
   const tally = new Map<Value, number>();
-  for (const [testimony, counts] of byId) {
+  for (const { testimony, counts } of byId.values()) {
     const values = valuesOf(testimony);
     for (let id = 0; id < counts.length; id++) if (counts[id]) addTo(tally, values[id], counts[id]);
   }

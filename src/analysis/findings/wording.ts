@@ -1,6 +1,6 @@
 // Phrases that several rules share.
 import { formatCount } from "../../units.ts";
-import { burstsOf, type Evidence, type Trouble } from "./evidence.ts";
+import type { Evidence, Trouble } from "./evidence.ts";
 
 const MAX_NAMED = 3;
 
@@ -42,10 +42,9 @@ export type FailedCall = { cause?: string; address?: string; service?: string; d
 
 /** Why the calls to something failed, and what to check about it. */
 export function failedCall(evidence: Evidence, trouble: Trouble): FailedCall {
-  const bursts = burstsOf(trouble);
-  const causes = evidence.seen(bursts, "cause");
-  const addresses = evidence.seen(bursts, "address");
-  const [service] = evidence.seen(bursts, "service");
+  const causes = evidence.seen(trouble, "cause");
+  const addresses = evidence.seen(trouble, "address");
+  const [service] = evidence.seen(trouble, "service");
   const where = addresses.length ? ` (${someOf(addresses)})` : "";
   return {
     cause: causes[0],

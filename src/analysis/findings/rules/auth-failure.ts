@@ -1,5 +1,5 @@
 import { plural } from "../../../units.ts";
-import { burstsOf, countOf, type Rule } from "../evidence.ts";
+import { countOf, type Rule } from "../evidence.ts";
 import { someOf } from "../wording.ts";
 
 /** A few are tokens of pods that have just been deleted. */
@@ -7,7 +7,7 @@ const MANY_FAILURES = 10;
 
 export const authFailure: Rule = (evidence) =>
   evidence.troubles("auth-failure").map((trouble) => {
-    const reasons = evidence.seen(burstsOf(trouble), "detail").map((reason) => reason.trim());
+    const reasons = evidence.seen(trouble, "detail").map((reason) => reason.trim());
     return evidence.finding(trouble, {
       severity: countOf(trouble) >= MANY_FAILURES ? "warning" : "notice",
       title: `${plural(countOf(trouble), "request")} could not be authenticated${reasons.length ? `: ${someOf(reasons)}` : ""}`,

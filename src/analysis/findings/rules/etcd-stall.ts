@@ -19,16 +19,15 @@ export const etcdStall: Rule = (evidence) =>
       (count) => `${plural(count, "request")} waited for it to come back.`,
     )
     .map((trouble) => {
-      const bursts = burstsOf(trouble);
       const [count, worst] = [countOf(trouble), worstMsOf(trouble)];
-      const clients = evidence.seen(bursts, "detail");
-      const byNamespace = tallyIn(bursts, "stalled", ({ segment }) => coded(segment, "stalled").values);
+      const clients = evidence.seen(trouble, "detail");
+      const byNamespace = tallyIn(burstsOf(trouble), "stalled", ({ segment }) => coded(segment, "stalled").values);
       const namespaces = largestFirst(byNamespace).flatMap(([namespace]) => namespace ?? []);
       const touched = [
         clients.length && `${plural(clients.length, "client")} (${someOf(clients)})`,
         namespaces.length && `${plural(namespaces.length, "namespace")} (${someOf(namespaces)})`,
       ].filter(Boolean);
-      const hasElections = evidence.seen(bursts, "cause").includes("election");
+      const hasElections = evidence.seen(trouble, "cause").includes("election");
       const isSevere = count >= MANY_REQUESTS || worst >= DANGEROUS_MS;
       return evidence.finding(trouble, {
         severity: isSevere ? "critical" : count >= SEVERAL_REQUESTS ? "warning" : "notice",

@@ -1,4 +1,4 @@
-import type { Rule } from "../evidence.ts";
+import { loneEpisode, type Rule } from "../evidence.ts";
 import { someOf, times } from "../wording.ts";
 
 export const failedStart: Rule = (evidence) => {
@@ -6,7 +6,7 @@ export const failedStart: Rule = (evidence) => {
   if (!failures.length) return [];
   const reasons = [...new Set(failures.map(({ detail }) => detail ?? "no reason given"))];
   const ongoing = failures.some(({ isRecovered }) => !isRecovered);
-  const episodes = failures.map(({ time }) => ({ start: time, end: time, count: 1, bursts: [] }));
+  const episodes = failures.map(({ time }) => loneEpisode(time, time));
   return [
     evidence.finding(
       { kind: "failed-start", subject: null, episodes },

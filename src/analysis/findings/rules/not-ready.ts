@@ -1,6 +1,5 @@
 import { MINUTE } from "../../../parse/stamp.ts";
-import { burstsOf, countOf, lengthOf, type Rule, type SeenEpisode } from "../evidence.ts";
-import type { Burst } from "../sightings.ts";
+import { countOf, lengthOf, type Rule, type SeenEpisode } from "../evidence.ts";
 import { someOf, times } from "../wording.ts";
 
 /** These fail at every start, until the server has warmed up. */
@@ -15,8 +14,8 @@ export const notReady: Rule = (evidence) =>
       (count) => `The server failed its health check ${times(count)} meanwhile.`,
     )
     .flatMap((all) => {
-      const checksIn = (bursts: Burst[]): string[] => [
-        ...new Set(evidence.seen(bursts, "detail").flatMap((checks) => checks.split(","))),
+      const checksIn = (episodes: SeenEpisode[]): string[] => [
+        ...new Set(evidence.seen({ episodes }, "detail").flatMap((checks) => checks.split(","))),
       ];
       const isPersistent = (episode: SeenEpisode): boolean => episode.end - episode.start > SLOWEST_START_MS;
       // Probes come seconds or minutes apart, so many lone failures are persistent too.
@@ -25,19 +24,16 @@ export const notReady: Rule = (evidence) =>
       const episodes = all.episodes.filter((episode) => {
         if (evidence.isRoutine(episode)) return false;
         return (
-          isPersistent(episode) ||
-          failsOutsideStart ||
-          checksIn(episode.bursts).some((check) => !START_UP_CHECK.test(check))
+          isPersistent(episode) || failsOutsideStart || checksIn([episode]).some((check) => !START_UP_CHECK.test(check))
         );
       });
       if (!episodes.length) return [];
       const trouble = { ...all, episodes };
       const wasSlowStart =
-        checksIn(burstsOf(trouble)).every((check) => START_UP_CHECK.test(check)) &&
-        lengthOf(trouble) < 5 * SLOWEST_START_MS;
+        checksIn(episodes).every((check) => START_UP_CHECK.test(check)) && lengthOf(trouble) < 5 * SLOWEST_START_MS;
       return evidence.finding(trouble, {
         severity: !wasSlowStart && (episodes.some(isPersistent) || failsOutsideStart) ? "critical" : "warning",
-        title: `The server failed its health check ${times(countOf(trouble))}: ${someOf(checksIn(burstsOf(trouble)))}`,
+        title: `The server failed its health check ${times(countOf(trouble))}: ${someOf(checksIn(episodes))}`,
         details: [
           "A load balancer takes a server out while it is not ready, and the kubelet restarts one that is not live.",
         ],

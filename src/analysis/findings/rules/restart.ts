@@ -1,4 +1,4 @@
-import type { Rule } from "../evidence.ts";
+import { loneEpisode, type Rule } from "../evidence.ts";
 import { someOf, times } from "../wording.ts";
 
 export const restart: Rule = (evidence) =>
@@ -7,7 +7,7 @@ export const restart: Rule = (evidence) =>
       .filter((each) => each.clean === clean && each.event.isSelected)
       .sort((a, b) => a.start - b.start);
     if (!restarts.length) return [];
-    const episodes = restarts.map(({ start, end }) => ({ start, end, count: 1, bursts: [] }));
+    const episodes = restarts.map(({ start, end }) => loneEpisode(start, end));
     const servers = [...new Set(restarts.map(({ event }) => event.server))];
     const isOneOfSeveral = evidence.lives.events.some(({ server }) => server !== servers[0]);
     const seen = clean

@@ -1,5 +1,5 @@
 import { formatDuration, plural } from "../../../units.ts";
-import { burstsOf, countOf, holdsUpRequests, type Rule, worstMsOf } from "../evidence.ts";
+import { countOf, holdsUpRequests, type Rule, worstMsOf } from "../evidence.ts";
 
 const MANY_REQUESTS = 20;
 const PLACES: Record<string, string> = {
@@ -20,7 +20,7 @@ export const slowRequests: Rule = (evidence) =>
       (count) => `${plural(count, "slow request")} at the same time may have the same cause.`,
     )
     .map((trouble) => {
-      const places = evidence.seen(burstsOf(trouble), "detail").map((wait) => PLACES[wait]);
+      const places = evidence.seen(trouble, "detail").map((wait) => PLACES[wait]);
       return evidence.finding(trouble, {
         severity: countOf(trouble) >= MANY_REQUESTS ? "warning" : "notice",
         title: `${plural(countOf(trouble), "request")} slow for no reason found, up to ${formatDuration(worstMsOf(trouble))}`,

@@ -1,5 +1,5 @@
 import { plural } from "../../../units.ts";
-import { burstsOf, countOf, type Rule } from "../evidence.ts";
+import { countOf, type Rule } from "../evidence.ts";
 import { someOf } from "../wording.ts";
 
 /** A watch cache that is still filling answers 429 too, so those during start-up are routine. */
@@ -7,7 +7,7 @@ export const throttled: Rule = (evidence) =>
   evidence
     .troubles("throttled", (episode) => !evidence.isRoutine(episode))
     .map((trouble) => {
-      const levels = evidence.seen(burstsOf(trouble), "detail");
+      const levels = evidence.seen(trouble, "detail");
       return evidence.finding(trouble, {
         severity: "warning",
         title: `${plural(countOf(trouble), "request")} turned away with 429 Too Many Requests`,

@@ -1,10 +1,10 @@
 import { plural } from "../../../units.ts";
-import { burstsOf, countOf, type Rule } from "../evidence.ts";
+import { countOf, type Rule } from "../evidence.ts";
 import { someOf } from "../wording.ts";
 
 export const tlsHandshake: Rule = (evidence) =>
   evidence.troubles("tls-handshake").map((trouble) => {
-    const reasons = evidence.seen(burstsOf(trouble), "detail");
+    const reasons = evidence.seen(trouble, "detail");
     // A load balancer's health check opens a connection and closes it, for ever.
     const isOnlyProbes = reasons.every((reason) => /EOF|connection reset/.test(reason));
     return evidence.finding(trouble, {

@@ -1,6 +1,6 @@
 import { MINUTE } from "../../../parse/stamp.ts";
 import { formatDuration, plural } from "../../../units.ts";
-import { burstsOf, countOf, lengthOf, type Rule } from "../evidence.ts";
+import { countOf, lengthOf, type Rule } from "../evidence.ts";
 import { failedCall } from "../wording.ts";
 
 /** A message that comes this often, for this long, is not going to go away. */
@@ -13,10 +13,10 @@ export const unexplained: Rule = (evidence) =>
   evidence
     .troubles(
       "unexplained",
-      (episode) => !evidence.isRoutine(episode) || evidence.seen(episode.bursts, "detail").includes("fatal"),
+      (episode) => !evidence.isRoutine(episode) || evidence.seen({ episodes: [episode] }, "detail").includes("fatal"),
     )
     .flatMap((trouble) => {
-      const severities = evidence.seen(burstsOf(trouble), "detail");
+      const severities = evidence.seen(trouble, "detail");
       const worst = ["fatal", "error"].find((severity) => severities.includes(severity)) ?? "warning";
       const count = countOf(trouble);
       const isPersistent = count >= PERSISTENT_COUNT && lengthOf(trouble) >= PERSISTENT_MS;

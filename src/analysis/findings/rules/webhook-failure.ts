@@ -1,16 +1,16 @@
 import { NEW_SERVICE_MS } from "../../../parse/surroundings.ts";
 import { plural } from "../../../units.ts";
-import { burstsOf, countOf, lengthOf, type Rule } from "../evidence.ts";
+import { countOf, lengthOf, type Rule } from "../evidence.ts";
 import { failedCall } from "../wording.ts";
 
 export const webhookFailure: Rule = (evidence) =>
   evidence.troubles("webhook-failure").map((trouble) => {
     const { cause, address, service, details, check } = failedCall(evidence, trouble);
-    const policies = evidence.seen(burstsOf(trouble), "detail");
+    const policies = evidence.seen(trouble, "detail");
     const policy = policies.includes("closed") ? "closed" : policies.includes("open") ? "open" : undefined;
     const outcome = { closed: "rejected", open: "let through unchecked", unknown: "affected" }[policy ?? "unknown"];
     const count = countOf(trouble);
-    const wasNew = evidence.seen(burstsOf(trouble), "isNewService").length > 0;
+    const wasNew = evidence.seen(trouble, "isNewService").length > 0;
     const wasOnlyNew = wasNew && lengthOf(trouble) < 2 * NEW_SERVICE_MS;
     return evidence.finding(trouble, {
       severity: policy === "closed" ? "critical" : "warning",
