@@ -3,11 +3,11 @@ import { writeFileSync } from "node:fs";
 import { launch } from "../test/support/terminal.ts";
 import { DARK, svgOf } from "./screen-svg.ts";
 
-const user = launch(["samples/incident.log"], { columns: 140, rows: 38 });
+const user = launch(["samples/incident.log"], { columns: 150, rows: 40 });
 try {
   await user.sees("more: press 4");
   await user.noLongerSees("reading");
-  user.types("/-component:lifecycle\r@13:52:42.435\r");
+  user.types("@15:32:01.988\r");
   user.presses("enter");
   await user.sees("← slowest");
   writeFileSync("docs/screen.svg", svgOf(user.emulator, DARK));

@@ -29,8 +29,16 @@ test("a slow request: where its time went, and what else was in flight", async (
   await user.until(() => user.lines().filter((line) => /▆┃/.test(line)).length > 1);
   user.presses("escape");
   await user.sees("/ component:etcd took>1s");
+});
+
+test("one key brings a request's trace and its audit record together", async () => {
+  const user = await open([INCIDENT, INCIDENT.replace(".log", "-audit.log.gz")]);
+  user.presses("2");
+  await user.sees(/▌.*16\.5 s/);
   user.presses("a");
-  await user.sees(/\/ audit:[\da-f-]{36}/);
+  await user.sees(/\/ audit:[\da-f-]{36} +2 of/);
+  expect(user.screen()).toMatch(/incident +etcd .*▸ 16\.5 s PATCH/);
+  expect(user.screen()).toMatch(/incident-audit +audit .*16\.5 s PATCH deployments web 200/);
 });
 
 test("a typo is forgiven in plain sight, and a pasted q is only text", async () => {

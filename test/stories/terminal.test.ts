@@ -59,8 +59,8 @@ test("a resize is followed, down to a window too small to use", async () => {
 
 test("a move costs at most 700 bytes on average, scrolling included", async () => {
   const user = await open([INCIDENT]);
-  user.types("@13:51:40\r");
-  await user.sees("▌13:51:4");
+  user.presses("s");
+  await user.sees(/▌.*▸/);
   const lineNumber = () => /line ([\d,]+)/.exec(user.screen())?.[1];
   const [moves, before] = [150, user.bytes()];
   for (let move = 0; move < moves; move++) {

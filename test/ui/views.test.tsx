@@ -19,7 +19,7 @@ const small = async (options) => show((await tempLog(MESSAGES)).path, options);
 
 test("the first screen names the server and its worst trouble", async () => {
   const { frame } = await show(INCIDENT);
-  expect(frame()).toMatch(/^ incident.log · kube-apiserver v1\.29\.4 · .*2,640 events\n ■ etcd was unreachable/);
+  expect(frame()).toMatch(/^ incident.log · kube-apiserver v1\.30\.3 · .*1,012 events\n ■ etcd was unreachable/);
   expect(frame().split("\n")).toHaveLength(30);
 });
 
@@ -61,11 +61,11 @@ test("the end of a long event is in reach, sideways and in the detail pane", asy
 test("requests are grouped, and a group opens its events", async () => {
   const user = await show(INCIDENT);
   user.presses("2");
-  await user.sees(/▌13:53:10.987 +16.2 s.*only those slow enough to be traced/s);
+  await user.sees(/▌15:31:35.000 +16.5 s.*only those slow enough to be traced/s);
   user.presses("b", "o", "o", "o");
-  await user.sees(/▌POST configmaps +20 /);
+  await user.sees(/▌POST configmaps +19 /);
   user.presses("enter");
-  await user.sees(/verb:POST resource:configmaps +20 of/);
+  await user.sees(/verb:POST resource:configmaps +19 of/);
 });
 
 test("patterns fold values away, and x hides one", async () => {

@@ -31,7 +31,9 @@ function slowestLine(trace: Trace): Line {
   const step = slowestOf(stepsOf(trace));
   if (!step) return [];
   // A step such as "Request completed" says little without the span that it belongs to.
-  const name = [step.parent, step].flatMap((each) => (each ? `${each.name} ${each.subject ?? ""}`.trim() : [])).join(" › ");
+  const name = [step.parent, step]
+    .flatMap((each) => (each ? `${each.name} ${each.subject ?? ""}`.trim() : []))
+    .join(" › ");
   return [span("slowest ", DIM), span(name, AMBER), span(` ${lengthOf(step)}, ${shareOf(step, trace)}`)];
 }
 
@@ -49,6 +51,7 @@ export function eventDetail(event: LogEvent, text: string): Line[] {
   const facts = [what, trace ? slowestLine(trace) : [], who];
   const shown = facts.filter((line) => line.length > 0);
   if (shown.length === 0) return [...linesOf(message.trimEnd()), ...fieldLines(fields)];
+  if (!trace && Object.keys(fields).length > 0) return [...shown, [], ...fieldLines(fields)];
   return [...shown, [], [span("As logged", DIM)], ...linesOf(text.trimEnd())];
 }
 

@@ -11,10 +11,13 @@ const MOST_MEASURED = 200;
 /** These name files and pods, whose names are long and much alike. */
 export const isSource = (field: PaneField): boolean => field === "input" || field === "origin";
 
-const partsOf = (name: string): string[] => name.split(/([./_-])/);
+const EXTENSIONS = /(?<=.)(?:\.(?:log|txt|jsonl?|csv|gz))+$/;
 
 /** Leaves out the whole words with which every name begins or ends: `kube-apiserver-cp1.log` becomes `cp1`. */
 export function distinguisher(names: readonly string[]): (name: string) => string {
+  const stemOf = (name: string): string => name.replace(EXTENSIONS, "");
+  const stemsDiffer = new Set(names.map(stemOf)).size === names.length;
+  const partsOf = (name: string): string[] => (stemsDiffer ? stemOf(name) : name).split(/([./_-])/);
   const all = names.map(partsOf);
   const shortest = all.reduce((least, parts) => Math.min(least, parts.length), Number.POSITIVE_INFINITY);
   const agreeAt = (place: number): boolean => all.every((parts) => parts.at(place) === all[0].at(place));
@@ -23,7 +26,10 @@ export function distinguisher(names: readonly string[]): (name: string) => strin
   const canTrim = (): boolean => all.length > 1 && head + tail + 2 < shortest;
   while (canTrim() && agreeAt(-tail - 1) && agreeAt(-tail - 2)) tail += 2;
   while (canTrim() && agreeAt(head) && agreeAt(head + 1)) head += 2;
-  return (name) => partsOf(name).slice(head, -tail || undefined).join("") || name;
+  return (name) =>
+    partsOf(name)
+      .slice(head, -tail || undefined)
+      .join("") || name;
 }
 
 export function labelsOf(results: Results, field: PaneField): Labels {

@@ -1,6 +1,6 @@
 // The Requests view: the slowest one by one, or in groups.
 import { GROUPINGS, type RequestGroup, tallyRequests } from "../../analysis/requests.ts";
-import { compareEvents, type EventRef } from "../../store/order.ts";
+import { compareEvents, type EventRef, isKept } from "../../store/order.ts";
 import { formatCount, formatDuration, plural } from "../../units.ts";
 import { eventCaption, eventDetail, labelled } from "../draw/event-detail.ts";
 import { clockOf, durationOf, durationSpan, subjectOf } from "../draw/summary.ts";
@@ -74,7 +74,9 @@ export function requestsTable(results: Results, state: State): Table {
       : "This log has no traces, request lines or audit records.",
   };
   if (grouping === "single") {
-    const refs = chosenOf(SINGLE_ORDERS, state.requestOrder) === "time" ? slowest.toSorted(compareEvents) : slowest;
+    // The analysis can lag behind a followed log that is letting its oldest events go.
+    const refs = slowest.filter(isKept);
+    if (chosenOf(SINGLE_ORDERS, state.requestOrder) === "time") refs.sort(compareEvents);
     return {
       ...common,
       caveat: refs.length < count ? `The slowest ${formatCount(refs.length)} of ${common.caveat}` : common.caveat,
