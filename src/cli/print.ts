@@ -30,7 +30,8 @@ async function untilHistoryIsIn(store: Store): Promise<void> {
 async function untilReady(store: Store, query: Query, options: Options, isCounting: boolean): Promise<void> {
   const dependsOnAll = fuzzyWords(query).length > 0 || momentsIn(query).some((moment) => !("time" in moment));
   if (options.sort || (dependsOnAll && !options.follow)) return store.until(() => store.ended);
-  if (dependsOnAll || (store.inputs.length > 1 && !isCounting)) return untilHistoryIsIn(store);
+  if (dependsOnAll || (store.inputs.length > 1 && (!isCounting || momentsIn(query).length)))
+    return untilHistoryIsIn(store);
   if (!momentsIn(query).length && (isCounting || options.output !== "json")) return;
   const isPipe = store.progress === undefined;
   return store.until(() => store.inputs.every(knowsYear) || (isPipe && store.heldBytes > YEAR_SEARCH_BYTES));

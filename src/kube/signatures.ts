@@ -39,6 +39,11 @@ export const SIGNATURES: readonly Signature[] = [
     files: "reflector cacher transformer",
   },
   {
+    kind: "storage-unreadable",
+    message: /ailed to list \*?(?<subject>[\w.]+): (?:couldn't get version\/kind|proto: |no kind |unable to decode)/,
+    files: "reflector",
+  },
+  {
     kind: "apiservice-unavailable",
     message:
       /(?:loading OpenAPI spec for|Error updating APIService|failed to download) \\?"?(?<subject>v\d\w*\.[\w.-]*\w)/,
@@ -72,7 +77,8 @@ export const SIGNATURES: readonly Signature[] = [
   },
   {
     kind: "timeout",
-    message: /not an metav1\.Status.*(?:deadline exceeded|context canceled|Handler timeout|stream closed|disconnected)/,
+    message:
+      /not an metav1\.Status.*(?:deadline exceeded|timed out|context canceled|Handler timeout|stream closed|disconnected)/,
   },
   {
     kind: "not-ready",

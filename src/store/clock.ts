@@ -2,7 +2,7 @@
 // so what is added to each time is recorded and can be taken off again.
 import { DAY, HOUR, hasZone, NO_YEAR, NO_ZONE, PLACEHOLDER_YEAR, QUARTER } from "../parse/stamp.ts";
 import { type StatedTimes, yearShift, yearsBetween, zoneAt } from "./times.ts";
-import type { Zone } from "./zone.ts";
+import { Zone } from "./zone.ts";
 
 export type Timing = StatedTimes & {
   /** From each `index` on, `by` was added. */
@@ -27,7 +27,7 @@ export class Clock {
   hasYearless = false;
   /** What the latest event stated. */
   lastZone = NO_ZONE;
-  readonly zone: Zone;
+  zone: Zone;
   readonly #writtenBy: () => number;
   #firstYear: number;
   #year = 0;
@@ -62,6 +62,13 @@ export class Clock {
     }
     this.lastZone = zoneAt(timing, timing.times.length - 1);
     return { timing, isRevised };
+  }
+
+  /** Takes another log's word for the year and the zone. */
+  align(timings: Timing[], years: number, offset: number): void {
+    this.zone = new Zone(offset);
+    this.#settleAgain(timings, this.knowsYear ? 0 : years);
+    this.knowsYear = true;
   }
 
   #yearsOut(timing: Timing): number {
@@ -132,7 +139,7 @@ export class Clock {
 
   /** Whether this input's axis is its wall clock, even for the few records in it that state a zone. */
   get isWallClock(): boolean {
-    return this.hasYearless && !this.zone.name;
+    return this.hasYearless && this.zone.given === undefined;
   }
 
   #shiftAt(time: number, zone: number, reached: number): number {

@@ -2,6 +2,7 @@
 import { setMaxListeners } from "node:events";
 import { sum } from "../collections.ts";
 import type { Source, Sources } from "../sources/source.ts";
+import { alignments } from "./align.ts";
 import { Changing } from "./changing.ts";
 import { Clock } from "./clock.ts";
 import { Input } from "./input.ts";
@@ -45,6 +46,8 @@ export class Store extends Changing {
   heldBytes = 0;
   /** Loading waits while more than this is held, so that a slow reader slows the source. */
   pauseAtBytes = Number.POSITIVE_INFINITY;
+  /** Whatever had been written before kaplore started has been indexed. */
+  loaded = false;
   /** Every input has ended, and no more will come. */
   ended = false;
   /** The first failure. What was read before it is still here. */
@@ -55,7 +58,6 @@ export class Store extends Changing {
   readonly #watchers = new Set<SegmentWatcher>();
   readonly #closing = new AbortController();
   #nextId = 0;
-  #loaded = false;
 
   constructor(sources: Sources, options: StoreOptions = {}) {
     super();
@@ -66,12 +68,6 @@ export class Store extends Changing {
     this.#zone = new Zone(options.tz);
     setMaxListeners(0, this.#closing.signal);
     void this.#loadAll();
-  }
-
-  /** Whatever had been written before kaplore started has been indexed. */
-  get loaded(): boolean {
-    this.#loaded ||= this.inputs.every((input) => input.isCaughtUp);
-    return this.#loaded;
   }
 
   /** From 0 to 1, if every input knows its length. */
@@ -145,10 +141,28 @@ export class Store extends Changing {
       for (let input = waiting.pop(); input; input = waiting.pop()) await this.#load(input);
     };
     const running = Array.from({ length: this.options.follow ? waiting.length : FILES_AT_ONCE }, work);
+    running.push(this.#finishHistory());
     for await (const source of this.#sources.later) running.push(this.#load(this.#inputFor(source)));
     await Promise.all(running);
     this.ended = true;
     this.changed();
+  }
+
+  async #finishHistory(): Promise<void> {
+    await this.until(() => this.inputs.every(({ isCaughtUp }) => isCaughtUp));
+    const indexIds = (segment: Segment): Promise<Segment> =>
+      this.ensure(segment, { columns: ["auditKey"], probes: [] });
+    // Segments that are let go meanwhile cannot be read, and then the logs stay as they are.
+    for (const { input, years, offset } of await alignments(this.inputs, indexIds).catch(() => [])) {
+      input.clock.align(input.segments.map(timingOf), years, offset);
+      this.#announce(input.segments);
+    }
+    this.loaded = true;
+    this.changed();
+  }
+
+  #announce(segments: Segment[]): void {
+    for (const segment of segments) for (const watcher of this.#watchers) watcher.added(segment);
   }
 
   #inputFor(source: Source): Input {
@@ -220,8 +234,7 @@ export class Store extends Changing {
     segments.push(segment);
     input.total = first + count;
     this.#count(segment, 1);
-    for (const each of settled?.isRevised ? segments : [segment])
-      for (const watcher of this.#watchers) watcher.added(each);
+    this.#announce(settled?.isRevised ? segments : [segment]);
     this.#letOldestGo();
     this.changed();
   }

@@ -21,20 +21,20 @@ export function writeTime(time: number, offset: number | undefined, digits = 6):
   return `${clock}${offset < 0 ? "-" : "+"}${pad(Math.floor(minutes / 60))}:${pad(minutes % 60)}`;
 }
 
-/** The zone that the user named, if any. */
+/** What is known of a log's zone besides what its events state: an IANA name, an offset in milliseconds, or nothing. */
 export class Zone {
-  readonly name: string | undefined;
+  readonly given: string | number | undefined;
   #last = { quarter: Number.NaN, offset: 0 };
 
-  constructor(name: string | undefined) {
-    this.name = name;
+  constructor(given: string | number | undefined) {
+    this.given = given;
   }
 
   /** How far the wall clock is ahead of the axis, for an event that stated `zone`. Nothing if that is unknown. */
   offsetAt(time: number, zone: number): number | undefined {
-    if (!this.name) return hasZone(zone) ? zone * QUARTER : undefined;
+    if (typeof this.given !== "string") return this.given ?? (hasZone(zone) ? zone * QUARTER : undefined);
     const quarter = Math.floor(time / QUARTER);
-    if (quarter !== this.#last.quarter) this.#last = { quarter, offset: tzOffset(this.name, new Date(time)) * MINUTE };
+    if (quarter !== this.#last.quarter) this.#last = { quarter, offset: tzOffset(this.given, new Date(time)) * MINUTE };
     return this.#last.offset;
   }
 

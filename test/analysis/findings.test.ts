@@ -166,3 +166,11 @@ test("a log without traces says that it is blind, where its version needs -v=2 f
   expect(await blindSpots("v1.34.3")).toContain("Traces are off");
   expect(await blindSpots("v1.28.13")).not.toContain("Traces are off");
 });
+
+test("an object that cannot be decoded is named by its type", async () => {
+  const error =
+    "cacher (*core.Pod): unexpected ListAndWatch error: failed to list *core.Pod: proto: illegal wireType 7";
+  expect(await findingsOf(line(100, "E", "cacher", error))).toMatchObject([
+    { kind: "storage-unreadable", subject: "core.Pod" },
+  ]);
+});

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { eventsOf, klog, slowRequest } from "../support/logs.ts";
+import { auditRecord, eventsOf, klog, slowRequest } from "../support/logs.ts";
 
 const timesOf = async (lines: string[], options = {}) =>
   (await eventsOf(lines.join(""), "", options)).map(({ time }) => time?.replace(".000000", "") ?? null);
@@ -46,4 +46,15 @@ test("an event with no time takes its neighbour's, and a log with none has none"
     "2026-03-04T10:00:00",
   ]);
   expect(await timesOf(["one\n", "two\n"])).toEqual([null, null]);
+});
+
+test("an audit log gives its zone to the server's log, by a request that both have", async () => {
+  const server = slowRequest(5.5 * 3600 + 2, 600, { id: "a" }) + klog("15:30:04", "x");
+  const events = await eventsOf([server, auditRecord("a", 1.4, 2.001) + auditRecord("b", 5, 5)]);
+  expect(events.map(({ time }) => time.slice(11).replace(/\.\d+/, ""))).toEqual([
+    "15:30:02+05:30",
+    "10:00:02+00:00",
+    "15:30:04+05:30",
+    "10:00:05+00:00",
+  ]);
 });
