@@ -1,7 +1,7 @@
 import { shellWord } from "../../src/shell.ts";
-import type { Bench, Suite } from "../bench.ts";
+import { attempt, type Bench, type Comparison, type Suite } from "../bench.ts";
 import * as checks from "../checks.ts";
-import { type Case, compareAll } from "../compare.ts";
+import { type Case, compare, compareAll, type Feed } from "../compare.ts";
 import type { InputSpec } from "../inputs.ts";
 import * as lnav from "../lnav.ts";
 import { formatSize } from "../sizes.ts";
@@ -42,6 +42,30 @@ function cases({ small, medium }: Bench): Case[] {
   ];
 }
 
+/** Both programs read from an OpenSSH server that the benchmark starts on loopback. */
+async function overSsh(bench: Bench): Promise<Comparison[]> {
+  const { sshd, startSshd } = await import("../../test/support/sshd.ts");
+  if (!sshd) throw new Error("sshd is missing. Install OpenSSH's server (Debian: openssh-server).");
+  const server = await startSshd();
+  const cat: Feed = (path) => ({
+    before: `ssh -n node ${shellWord(`cat ${shellWord(path)}`)} 2>/dev/null |`,
+    inputs: [],
+  });
+  try {
+    const sshCase: Case = {
+      ...INDEX,
+      job: "ssh",
+      input: { bytes: bench.medium },
+      feed: (path) => ({ inputs: [`node:${path}`] }),
+      lnav: { ...lnav.indexes, feed: cat, note: "lnav reads `ssh node cat FILE`, so that it installs nothing there" },
+    };
+    return [await compare({ ...bench, env: { ...bench.env, ...server.env } }, sshCase)];
+  } finally {
+    server.stop();
+  }
+}
+
 export const forms: Suite = async function* (bench) {
   yield* compareAll(bench, cases(bench));
+  yield* attempt("ssh", () => overSsh(bench));
 };
