@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { edit, editing } from "../../src/ui/state/editor.ts";
-import { fitted, fittedEnd, mark, span, spread, textOf, widthOf } from "../../src/ui/text/line.ts";
+import { fitted, fittedEnd, mark, markAll, span, spread, textOf, widthOf } from "../../src/ui/text/line.ts";
 import { MATCH, RED } from "../../src/ui/text/style.ts";
 import { wrap } from "../../src/ui/text/wrap.ts";
 
@@ -41,6 +41,15 @@ test("a mark crosses from one span into the next", () => {
     span("eb", MATCH),
     span("hook", MATCH),
     span("s"),
+  ]);
+});
+
+test("what is found across lines is marked in each", () => {
+  const lines = [[span("ab")], [span("cd")], [span("ef")]];
+  expect(markAll(lines, () => [[1, 4]], MATCH)).toEqual([
+    [span("a"), span("b", MATCH)],
+    [span("c", MATCH), span("d")],
+    [span("ef")],
   ]);
 });
 

@@ -58,6 +58,12 @@ test("the end of a long event is in reach, sideways and in the detail pane", asy
   await user.sees(/▌04:19.*FINIS/);
 });
 
+test("the detail pane says what it leaves out of an enormous event", async () => {
+  const user = await show((await tempLog(["word ".repeat(220_000)])).path);
+  user.presses("enter", "G");
+  await user.sees(/and 100,0\d\d more characters/);
+});
+
 test("requests are grouped, and a group opens its events", async () => {
   const user = await show(INCIDENT);
   user.presses("2");

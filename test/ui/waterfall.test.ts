@@ -15,6 +15,12 @@ test("the slowest step is the innermost of those that cover the same time", () =
   ]);
 });
 
+test("a webhook is blamed before the storage span that waited for it", () => {
+  const storage = span("GuaranteedUpdate etcd3", 0, 1000, { children: [step("About to Encode", 0, 998)] });
+  const call = span("Call mutating webhook", 1, 995, { fields: { webhook: "policy.example" } });
+  expect(drawn(trace(0, storage, call)).find((row) => row.includes("← slowest"))).toContain("policy.example");
+});
+
 test("bars lie where their items ran, and the rest of the time is shown as such", () => {
   const [whole, early, rest] = drawn(trace(750, step("Decoded", 0, 250)));
   expect(early.indexOf("▆")).toBe(whole.indexOf("▆"));

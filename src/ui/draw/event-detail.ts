@@ -1,7 +1,7 @@
 // Everything about one event, for the detail pane. The lines are wrapped later.
 import { format } from "date-fns/format";
 import type { Fields, LogEvent, Request, Trace } from "../../parse/event.ts";
-import { formatCount } from "../../units.ts";
+import { formatCount, plural } from "../../units.ts";
 import { gap, joined, type Line, span } from "../text/line.ts";
 import { AMBER, BOLD, CYAN, DIM, MAGENTA } from "../text/style.ts";
 import { codeSpan, SEVERITY_STYLES, valueText } from "./summary.ts";
@@ -44,8 +44,12 @@ function fieldLines(fields: Fields): Line[] {
   });
 }
 
-/** `text` is the event as it was logged. */
-export function eventDetail(event: LogEvent, text: string): Line[] {
+/** `text` is the event as it was logged. If it has more than `most` characters, just those are shown. */
+export function eventDetail(event: LogEvent, text: string, most = Number.POSITIVE_INFINITY): Line[] {
+  if (text.length > most) {
+    const note = `… and ${plural(text.length - most, "more character")}: y copies the whole event, and Ctrl-s saves it.`;
+    return [...linesOf(text.slice(0, most)), [span(note, AMBER)]];
+  }
   const { request, trace, message, fields } = event;
   const [what = [], who = []] = request ? requestLines(request) : [];
   const facts = [what, trace ? slowestLine(trace) : [], who];

@@ -27,7 +27,7 @@ export const durationSpan = (ms: number): Span => span(formatDuration(ms), ms >=
 
 export const valueText = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));
 
-export const pairsOf = (fields: Fields): Line =>
+const pairsOf = (fields: Fields): Line =>
   Object.entries(fields).flatMap(([key, value]) => [
     span(` ${key}=`, DIM),
     span(valueText(value).slice(0, LONGEST_ROW)),

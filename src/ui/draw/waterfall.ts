@@ -1,5 +1,6 @@
 // A trace as a tree, with a bar for each item on the trace's own time axis.
 import type { Trace, TraceItem } from "../../parse/event.ts";
+import { MAX_TRACE_DEPTH } from "../../parse/limits.ts";
 import { formatDuration } from "../../units.ts";
 import { clamp } from "../state/state.ts";
 import { alignRight, fitted, gap, type Line, span, widthOf } from "../text/line.ts";
@@ -10,7 +11,7 @@ export type Step = {
   /** The lines that tie it to its parent. */
   branch: string;
   name: string;
-  /** Such as which webhook was called. */
+  /** The webhook that it called. */
   subject?: string;
   kind: "whole" | "span" | "step" | "unaccounted";
   parent?: Step;
@@ -86,7 +87,9 @@ export function stepsOf({ name, durationMs, unaccountedMs, children }: Trace): S
 
 export function slowestOf(steps: readonly Step[]): Step | undefined {
   const leaves = steps.filter((step) => step.isLeaf).sort((a, b) => b.durationMs - a.durationMs);
-  const innermost = (step: Step): number => step.depth * 2 + Number(step.kind === "span");
+  // An update's webhooks run inside its storage span, though they are printed beside it.
+  const innermost = ({ depth, kind, subject, parent }: Step): number =>
+    ((subject ?? parent?.subject) ? 2 * MAX_TRACE_DEPTH : 0) + 2 * depth + Number(kind === "span");
   return leaves
     .filter((step) => step.durationMs >= leaves[0].durationMs * EXPLAINS)
     .sort((a, b) => innermost(b) - innermost(a))[0];

@@ -5,7 +5,7 @@ import { eventCaption, eventDetail } from "../draw/event-detail.ts";
 import { stepsOf } from "../draw/waterfall.ts";
 import type { State } from "../state/state.ts";
 import type { Size } from "../terminal/painter.ts";
-import { type Line, mark, textOf } from "../text/line.ts";
+import { type Line, mark, markAll, textOf } from "../text/line.ts";
 import { MATCH } from "../text/style.ts";
 import { wrap } from "../text/wrap.ts";
 import { type Flight, flightOf } from "./flight.ts";
@@ -19,6 +19,10 @@ import { tableFor } from "./tables.ts";
 
 /** A table's heading and the titles of its columns. */
 const TABLE_HEAD_ROWS = 2;
+
+/** How many characters of an event the detail pane wraps: with the focus, and as the cursor merely passes. */
+const MOST_READ = 1_000_000;
+const MOST_GLANCED = 20_000;
 
 type Detail = { caption: readonly Line[]; lines: Line[] };
 
@@ -101,8 +105,9 @@ export class Scene {
     if (tableRow) return { caption: tableRow.caption, lines: wrapped(tableRow.detail()) };
     if (!ref) return { caption: [], lines: [] };
     const { event, text } = results.read(ref);
-    const lines = results.remember(`detail ${results.keyOf(ref)} ${width}`, () =>
-      wrapped(eventDetail(event, text).map((line) => this.highlighted(line))),
+    const most = this.state.focus === "detail" ? MOST_READ : MOST_GLANCED;
+    const lines = results.remember(`detail ${results.keyOf(ref)} ${width} ${most}`, () =>
+      wrapped(markAll(eventDetail(event, text, most), results.matches.highlights, MATCH)),
     );
     return { caption: eventCaption(event), lines };
   }

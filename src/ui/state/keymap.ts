@@ -4,7 +4,7 @@ import { isPane, type State, VIEWS, type View } from "./state.ts";
 
 type Scope = View | "pane" | "detail" | "help" | "anywhere";
 
-export type Binding = {
+type Binding = {
   keys: Readonly<Record<string, Action | Effect>>;
   help: string;
   where: readonly Scope[];

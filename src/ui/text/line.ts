@@ -104,3 +104,20 @@ export function mark(line: Line, ranges: readonly Range[], style: Style): Line {
   }
   return spans;
 }
+
+/** Marks what `find` finds, in order, in several lines. It is asked just once, as asking can be costly. */
+export function markAll(lines: readonly Line[], find: (text: string) => readonly Range[], style: Style): Line[] {
+  const texts = lines.map(textOf);
+  const ranges = find(texts.join("\n"));
+  let [offset, first] = [0, 0];
+  return lines.map((line, index) => {
+    const [start, end] = [offset, offset + texts[index].length];
+    offset = end + 1;
+    while (first < ranges.length && ranges[first][1] <= start) first++;
+    const within: Range[] = [];
+    for (let at = first; at < ranges.length && ranges[at][0] < end; at++) {
+      within.push([Math.max(0, ranges[at][0] - start), ranges[at][1] - start]);
+    }
+    return mark(line, within, style);
+  });
+}
