@@ -33,10 +33,16 @@ export function matchesAt(sticky: RegExp, text: string, at: number): boolean {
 
 /** Where the process id's column begins. */
 export const PID_COLUMN = "I0304 10:15:02.123456 ".length;
+const POINT_COLUMN = "I0304 10:15:02".length;
+const POINT = ".".charCodeAt(0);
 
 /** The offset just past a klog header's `]`, or 0 if none begins at `at`. */
-export const klogHeaderEnd = (text: string, at: number): number =>
-  matchesAt(KLOG_HEADER, text, at) ? KLOG_HEADER.lastIndex : 0;
+export function klogHeaderEnd(text: string, at: number): number {
+  // Most other lines lack the point of the clock, and are spared the call.
+  if (at + PID_COLUMN >= text.length || text.charCodeAt(at + POINT_COLUMN) !== POINT) return 0;
+  KLOG_HEADER.lastIndex = at;
+  return KLOG_HEADER.test(text) ? KLOG_HEADER.lastIndex : 0;
+}
 
 export function lineEnd(text: string, from: number): number {
   const newline = text.indexOf("\n", from);

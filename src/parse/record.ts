@@ -37,7 +37,7 @@ function stemOf(text: string, from: number, to: number): string {
 }
 
 /** Millions of these are made for a single column each, so only the body is cut out before it is asked for. */
-class KlogRecord implements LogRecord {
+export class KlogRecord implements LogRecord {
   readonly body: string;
   private readonly text: string;
   private readonly start: number;

@@ -6,10 +6,23 @@ import { isBlank, isStray, isTraceLine, singleSpaced } from "./decode/lines.ts";
 import { findNotice } from "./decode/notices.ts";
 import { readHeading } from "./decode/table.ts";
 import { findLayer } from "./decode/wrappers.ts";
-import { formatAt, lineEnd } from "./header.ts";
+import { formatAt, klogHeaderEnd, lineEnd } from "./header.ts";
 import { MAX_EVENT_BYTES } from "./limits.ts";
 
-export type Split = { starts: Uint32Array; lines: Uint32Array; lineCount: number };
+export type Split = {
+  starts: Uint32Array;
+  lines: Uint32Array;
+  lineCount: number;
+  /** The length of each event's klog header, or 0, which saves matching it a second time. */
+  headers: Uint32Array;
+};
+
+/** Working space, kept from page to page: growing three lists for each costs as much as finding the lines. */
+let found = new Uint32Array(0);
+/** No header is shorter than this. */
+const SHORTEST_EVENT = "Flag --".length;
+
+export const mostEventsIn = (bytes: number): number => Math.ceil(bytes / SHORTEST_EVENT) + 2;
 
 /** Longer than any piece of a trace or a stack that a cut could leave, and well within what the decoder joins. */
 const MAX_LEAD_IN_LINES = 500;
@@ -38,12 +51,15 @@ function isDoubleSpaced(text: string, start: number, end: number): boolean {
 
 /**
  * Finds the events of text that begins with one. Lines are numbered from 1.
- * Gives nothing if the text is not plain, and so has to go through the decoder.
+ * Gives nothing if the text is not plain, and so has to go through the decoder. The arrays are valid only until the
+ * next call.
  */
 export function splitPlain(text: string): Split | undefined {
   if (!beginsPlainly(text) || needsCleaning(text)) return undefined;
-  const starts: number[] = [];
-  const lines: number[] = [];
+  const room = mostEventsIn(text.length);
+  if (found.length < 3 * room) found = new Uint32Array(3 * room);
+  const [starts, lines, headers] = [0, 1, 2].map((part) => found.subarray(part * room, (part + 1) * room));
+  let count = 0;
   let line = 0;
   let start = 0;
   let hasBlank = false;
@@ -51,16 +67,23 @@ export function splitPlain(text: string): Split | undefined {
     line++;
     end = lineEnd(text, at);
     if (mayBeCollapsed(text, at, end) && isCollapsed(text.slice(at, end), false)) return undefined;
-    if (formatAt(text, at) || at === 0) {
+    const headerEnd = klogHeaderEnd(text, at);
+    if (headerEnd || formatAt(text, at) || at === 0) {
       if (hasBlank && isDoubleSpaced(text, start, at)) return undefined;
       hasBlank = false;
       start = at;
-      starts.push(at);
-      lines.push(line);
+      starts[count] = at;
+      lines[count] = line;
+      headers[count++] = headerEnd && headerEnd - at;
     } else if (at === end) hasBlank = true;
     else if (text[at] !== "\t" && !isTraceLine(text, at) && !justContinues(text.slice(at, end))) return undefined;
     if (end - start >= MAX_EVENT_BYTES) return undefined;
   }
   if (hasBlank && isDoubleSpaced(text, start, text.length)) return undefined;
-  return { starts: new Uint32Array(starts), lines: new Uint32Array(lines), lineCount: line };
+  return {
+    starts: starts.subarray(0, count),
+    lines: lines.subarray(0, count),
+    headers: headers.subarray(0, count),
+    lineCount: line,
+  };
 }

@@ -28,15 +28,17 @@ export const yearlessDay = (month: number, day: number): number => MONTH_STARTS[
 
 export const twoDigits = (text: string, at: number): number => text.charCodeAt(at) * 10 + text.charCodeAt(at + 1) - 528;
 
+const PLACE_VALUES = [100_000, 10_000, 1000, 100, 10, 1];
+
 /** Reads `HH:MM:SS` and any fraction, to the microsecond, as milliseconds since midnight. */
 export function timeOfDay(text: string, at: number): number {
   const whole = twoDigits(text, at) * HOUR + twoDigits(text, at + 3) * MINUTE + twoDigits(text, at + 6) * SECOND;
   if (text[at + 8] !== "." && text[at + 8] !== ",") return whole;
   let micros = 0;
-  for (let index = at + 9, worth = 100_000; worth >= 1; index++, worth /= 10) {
-    const digit = text.charCodeAt(index) - 48;
+  for (let place = 0; place < PLACE_VALUES.length; place++) {
+    const digit = text.charCodeAt(at + 9 + place) - 48;
     if (!(digit >= 0 && digit <= 9)) break;
-    micros += digit * worth;
+    micros += digit * PLACE_VALUES[place];
   }
   return whole + micros / 1000;
 }

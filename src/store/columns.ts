@@ -1,4 +1,5 @@
 // The store keeps no object and no string per event: only typed arrays, and a small dictionary for each segment.
+import { entryOf } from "../collections.ts";
 import { componentOfWait } from "../kube/steps.ts";
 import { isStream } from "../kube/urls.ts";
 import type { Reading } from "../parse/reading.ts";
@@ -73,10 +74,22 @@ export type ColumnBuilder = { add(events: Reading[], first: number): void; finis
 /** Working space that each column reuses from job to job. */
 const workspaces = new Map<string, Uint32Array>();
 
+const SLOTS = 1024;
+
+/** A Map hashes the whole of each fresh string, in a slow call. A few letters nearly always find it sooner. */
+function slotOf(value: string): number {
+  const { length } = value;
+  if (length < 2) return length;
+  const ends = value.charCodeAt(0) * 131 + value.charCodeAt(length - 1) * 31 + value.charCodeAt(length - 2) * 7;
+  return (ends + value.charCodeAt(length >> 1) * 17 + length * 61) & (SLOTS - 1);
+}
+
 class CodedBuilder implements ColumnBuilder {
   readonly #read: (event: Reading) => string | undefined;
   readonly #ids: Uint32Array;
   readonly #dictionary = new Map<string, number>();
+  readonly #recent: (string | undefined)[] = new Array(SLOTS).fill(undefined);
+  readonly #recentIds: number[] = new Array(SLOTS).fill(0);
 
   constructor(name: CodedName, count: number) {
     this.#read = CODED[name];
@@ -85,17 +98,15 @@ class CodedBuilder implements ColumnBuilder {
   }
 
   add(events: Reading[], first: number): void {
-    const [read, ids, dictionary] = [this.#read, this.#ids, this.#dictionary];
-    let noneId = dictionary.get("");
+    const [read, ids, recent, recentIds] = [this.#read, this.#ids, this.#recent, this.#recentIds];
     for (let index = 0; index < events.length; index++) {
-      const value = read(events[index]);
-      let id = value ? dictionary.get(value) : noneId;
-      if (id === undefined) {
-        id = dictionary.size;
-        dictionary.set(value ?? "", id);
-        if (!value) noneId = id;
+      const value = read(events[index]) ?? "";
+      const slot = slotOf(value);
+      if (recent[slot] !== value) {
+        recent[slot] = value;
+        recentIds[slot] = entryOf(this.#dictionary, value, () => this.#dictionary.size);
       }
-      ids[first + index] = id;
+      ids[first + index] = recentIds[slot];
     }
   }
 

@@ -2,7 +2,7 @@
 import { programNamed } from "../kube/programs.ts";
 import type { Block } from "../parse/block.ts";
 import { Reading } from "../parse/reading.ts";
-import { readRecord } from "../parse/record.ts";
+import { KlogRecord, readRecord } from "../parse/record.ts";
 import { Surroundings } from "../parse/surroundings.ts";
 import { type ColumnName, type Columns, columnBuilder, narrowest, type Whole } from "./columns.ts";
 import { endIn, type Page, type Paged, pagesOf, plainPages, startIn } from "./pages.ts";
@@ -44,7 +44,9 @@ function index(task: Task, { stamps, origins, leadIn }: Located, paged: Paged): 
   const programs = origins?.names.map((name) => programNamed(name) ?? task.program);
   const read = (page: Page, at: number): Reading => {
     const start = startIn(paged, page, at);
-    const record = readRecord(page.text, start, trimmedEnd(page.text, start, endIn(paged, page, at)));
+    const end = trimmedEnd(page.text, start, endIn(paged, page, at));
+    const header = paged.headers?.[at];
+    const record = header ? new KlogRecord(page.text, start, start + header, end) : readRecord(page.text, start, end);
     return new Reading(record, programs && origins ? programs[origins.ids[at]] : task.program, surroundings);
   };
   const builders = task.columns.map((name) => columnBuilder(name, count));
@@ -68,7 +70,11 @@ export function runJob(job: Job): JobResult {
   const text = textOfStretch(job.stretch);
   const paged = text && plainPages(borrowText(text));
   if (!text || !paged) return { columns: {}, hits: [] };
-  const { starts, lines, lineCount } = paged;
-  const located = { text, starts, leadIn: leadInFrom({ ...job.stretch.file, length: text.offset }) };
+  const { lines, lineCount } = paged;
+  const located = {
+    text,
+    starts: paged.starts.slice(),
+    leadIn: leadInFrom({ ...job.stretch.file, length: text.offset }),
+  };
   return { ...index(job, located, paged), plain: { ...located, lines: narrowest(lines, lineCount), lineCount } };
 }

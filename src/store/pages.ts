@@ -2,11 +2,11 @@
 // than reading the file, so a segment is cut into smaller pages of whole events.
 import { firstIndex } from "../collections.ts";
 import { formatAt } from "../parse/header.ts";
-import { type Split, splitPlain } from "../parse/split.ts";
+import { mostEventsIn, type Split, splitPlain } from "../parse/split.ts";
 
 /** `text` is bytes read as Latin-1, from `offset` in the segment. It holds the events `from` up to `to`. */
 export type Page = { text: string; offset: number; from: number; to: number };
-export type Paged = { pages: Page[]; starts: Uint32Array };
+export type Paged = Pick<Split, "starts"> & { pages: Page[]; headers?: Split["headers"] };
 
 const PAGE_BYTES = 96 * 1024;
 const NEWLINE = 10;
@@ -41,28 +41,30 @@ function eventAfter(bytes: Buffer, offset: number): number {
   return bytes.length;
 }
 
-/** Finds the events as well. Gives nothing if the text is not plain. */
+let whole = { starts: new Uint32Array(0), lines: new Uint32Array(0), headers: new Uint32Array(0) };
+
+/** Finds the events as well. Gives nothing if the text is not plain. The arrays are valid only until the next call. */
 export function plainPages(bytes: Buffer): (Paged & Split) | undefined {
+  const room = mostEventsIn(bytes.length);
+  if (whole.starts.length < room) {
+    whole = { starts: new Uint32Array(2 * room), lines: new Uint32Array(2 * room), headers: new Uint32Array(2 * room) };
+  }
+  const { starts, lines, headers } = whole;
   const pages: Page[] = [];
-  const splits: Split[] = [];
   let count = 0;
+  let lineCount = 0;
   for (let offset = 0, end = 0; offset < bytes.length; offset = end) {
     end = eventAfter(bytes, offset + PAGE_BYTES);
     const text = bytes.toString("latin1", offset, end);
     const split = splitPlain(text);
     if (!split) return undefined;
-    splits.push(split);
     pages.push({ text, offset, from: count, to: count + split.starts.length });
-    count += split.starts.length;
-  }
-  const whole = { pages, starts: new Uint32Array(count), lines: new Uint32Array(count), lineCount: 0 };
-  splits.forEach(({ starts, lines, lineCount }, page) => {
-    const { from, offset } = pages[page];
-    for (let index = 0; index < starts.length; index++) {
-      whole.starts[from + index] = offset + starts[index];
-      whole.lines[from + index] = whole.lineCount + lines[index];
+    headers.set(split.headers, count);
+    for (let index = 0; index < split.starts.length; index++, count++) {
+      starts[count] = offset + split.starts[index];
+      lines[count] = lineCount + split.lines[index];
     }
-    whole.lineCount += lineCount;
-  });
-  return whole;
+    lineCount += split.lineCount;
+  }
+  return { pages, starts: starts.subarray(0, count), lines: lines.subarray(0, count), headers, lineCount };
 }
