@@ -1,3 +1,4 @@
+import { rm } from "node:fs/promises";
 import { afterEach, expect, test } from "vitest";
 import { KAPLORE } from "../support/terminal.ts";
 import { closeAll, open, tempLog } from "./support.ts";
@@ -40,6 +41,16 @@ test("with the log on a pipe, keys work, and the screen stays when the producer 
   await user.sees("1 of 2");
   user.presses("q");
   expect((await user.exited).exitCode).toBe(0);
+});
+
+test("says while a followed file is gone", async () => {
+  const log = await tempLog(["first"]);
+  const user = await open(["-f", log.path]);
+  await rm(log.path);
+  await user.sees(`! ${log.path} is gone`);
+  await log.append("second");
+  await user.sees(/▌.*second/);
+  await user.noLongerSees("is gone");
 });
 
 test("says when old events were let go", async () => {

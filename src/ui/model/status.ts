@@ -1,4 +1,5 @@
 // How the reading of the log is going.
+import type { Input } from "../../store/input.ts";
 import type { Store } from "../../store/store.ts";
 import { plural } from "../../units.ts";
 import { type Line, span } from "../text/line.ts";
@@ -7,12 +8,17 @@ import { AMBER, BOLD, DIM, RED } from "../text/style.ts";
 export const isGrowing = (store: Store): boolean =>
   store.inputs.some(({ state }) => state === "live" || state === "reconnecting");
 
+function troubleOf({ name, state, detail = "" }: Input): string {
+  const parts = [detail.includes(name) ? "" : name, state === "reconnecting" ? state : "", detail];
+  return parts.filter(Boolean).join(": ");
+}
+
 /** Everything that the user should know about the inputs, the most pressing first. */
 export function notesOf(store: Store): string[] {
   const troubled = store.inputs.filter(({ state, detail }) => state === "reconnecting" || detail);
   return [
     ...(store.error ? [store.error.message] : []),
-    ...troubled.map(({ name, state, detail }) => `${name}: ${[state, detail].filter(Boolean).join(": ")}`),
+    ...troubled.map(troubleOf),
     ...(store.droppedCount > 0
       ? [`Let go of the oldest ${plural(store.droppedCount, "event")} to stay within --keep.`]
       : []),
