@@ -3,6 +3,7 @@ import { addTo, entryOf, largestFirst, sum } from "../collections.ts";
 import { agentName } from "../kube/urls.ts";
 import { countMatches } from "../query/counting.ts";
 import { term } from "../query/edit.ts";
+import { NONE } from "../query/grammar.ts";
 import type { Selection } from "../query/selection.ts";
 import { slowestOf } from "../query/slowest.ts";
 import type { EventRef } from "../store/order.ts";
@@ -82,7 +83,7 @@ function summarise({ values, durations, waits }: Gathered, fields: readonly Grou
   const percentile = (share: number): number => sorted[Math.ceil(sorted.length * share) - 1];
   const total = sum(durations, Number);
   return {
-    label: values.filter(Boolean).join(" ") || "(none)",
+    label: values.map((value, at) => value ?? (fields[at] === "resource" ? "(no resource)" : NONE)).join(" "),
     query: ["is:request -is:stream", ...fields.map((field, at) => term(field, values[at]))].join(" "),
     count: sorted.length,
     p50: percentile(0.5),
