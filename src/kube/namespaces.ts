@@ -1,4 +1,5 @@
 // A namespace is known by the place in which it stands, never by its name.
+import { endOfMatch } from "../matching.ts";
 
 const LABEL = "[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?";
 const IS_LABEL = new RegExp(`^${LABEL}$`);
@@ -31,28 +32,20 @@ export function namespaceInKey(key: string, isList: boolean): string | undefined
   return name || isList || resource === "namespaces" ? asNamespace(namespace) : undefined;
 }
 
-// Each of these is tried only at the start of a word that a slash follows, which `indexOf` finds far faster.
-const IN_URL = new RegExp(
-  String.raw`(?<=/(?:api/v1|apis/[^/ ]+/[^/ ]+)(?:/watch)?/)namespaces/${LABEL}(?![\w.-])`,
-  "y",
-);
+// Each of these is tried only at a slash, or at the word before it, which `indexOf` finds far faster.
+const IN_URL = new RegExp(String.raw`/(?:api/v1|apis/[^/ ]+/[^/ ]+)(?:/watch)?/namespaces/${LABEL}(?![\w.-])`, "y");
 const REFERENCE = new RegExp(
   String.raw`(?<=(?<!${NOT_A_REFERENCE})=\[?")[^/]+/${OBJECT_NAME}"|` +
     `(?<=(?:${KINDS}|error resolving) (?:${QUOTE})?)[^/]+/${OBJECT_NAME}`,
   "y",
 );
-const STORAGE_KEY = /registry\/[\w./-]+/y;
+const STORAGE_KEY = /\/registry\/[\w./-]+/y;
 const SERVICE_URL = new RegExp(String.raw`//(${LABEL})\.(${LABEL})\.svc\b`, "y");
 const NAMED = new RegExp(`amespace(?:=|s? )${QUOTE}(${LABEL})${QUOTE}`);
-const [SLASH, SPACE, DOUBLE_QUOTE] = [...'/ "'].map((character) => character.charCodeAt(0));
+const [A, R, SPACE, DOUBLE_QUOTE] = [...'ar "'].map((character) => character.charCodeAt(0));
 const MAX_LABEL = 63;
 
 const isLabelCode = (code: number): boolean => (code >= 97 && code <= 122) || (code >= 48 && code <= 57) || code === 45;
-
-function endOfMatch(sticky: RegExp, text: string, at: number): number {
-  sticky.lastIndex = at;
-  return sticky.test(text) ? sticky.lastIndex : 0;
-}
 
 /** The `namespace/name` of the Service whose address starts at this `//`. */
 export function serviceAt(text: string, slash: number): string | undefined {
@@ -61,23 +54,25 @@ export function serviceAt(text: string, slash: number): string | undefined {
   return match ? `${match[2]}/${match[1]}` : undefined;
 }
 
+function labelStart(text: string, end: number): number {
+  let start = end;
+  while (start > 0 && isLabelCode(text.charCodeAt(start - 1))) start--;
+  return start;
+}
+
 function namespaceAt(text: string, slash: number): string | undefined {
-  let word = slash;
-  let before = 0;
-  while (word > 0) {
-    before = text.charCodeAt(word - 1);
-    if (!isLabelCode(before)) break;
-    word--;
-  }
-  const length = slash - word;
-  if (before === DOUBLE_QUOTE || before === SPACE) {
-    return length > 0 && length <= MAX_LABEL && endOfMatch(REFERENCE, text, word) ? text.slice(word, slash) : undefined;
-  }
-  if (before !== SLASH) return undefined;
-  const urlEnd = length === "namespaces".length && endOfMatch(IN_URL, text, word);
-  if (urlEnd) return text.slice(slash + 1, urlEnd);
-  const keyEnd = length === "registry".length && endOfMatch(STORAGE_KEY, text, word);
-  return keyEnd ? namespaceInKey(text.slice(word, keyEnd), false) : undefined;
+  if (slash + 1 >= text.length) return undefined;
+  const next = text.charCodeAt(slash + 1);
+  const urlEnd = next === A && text.startsWith("/api", slash) && endOfMatch(IN_URL, text, slash);
+  if (urlEnd) return text.slice(labelStart(text, urlEnd), urlEnd);
+  const keyEnd = next === R && text.startsWith("/registry", slash) && endOfMatch(STORAGE_KEY, text, slash);
+  if (keyEnd) return namespaceInKey(text.slice(slash, keyEnd), false);
+  const word = labelStart(text, slash);
+  if (word === slash || word === 0 || slash - word > MAX_LABEL) return undefined;
+  const before = text.charCodeAt(word - 1);
+  return (before === DOUBLE_QUOTE || before === SPACE) && endOfMatch(REFERENCE, text, word)
+    ? text.slice(word, slash)
+    : undefined;
 }
 
 /** The namespace acted on, failing that the one of a Service that is called. */

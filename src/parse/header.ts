@@ -1,4 +1,5 @@
 // How a record announces itself. Text here is bytes read as Latin-1, so that offsets are byte offsets.
+import { endOfMatch } from "../matching.ts";
 import type { Format } from "./event.ts";
 import { asObject, tryJson } from "./json.ts";
 
@@ -39,9 +40,8 @@ const POINT = ".".charCodeAt(0);
 /** The offset just past a klog header's `]`, or 0 if none begins at `at`. */
 export function klogHeaderEnd(text: string, at: number): number {
   // Most other lines lack the point of the clock, and are spared the call.
-  if (at + PID_COLUMN >= text.length || text.charCodeAt(at + POINT_COLUMN) !== POINT) return 0;
-  KLOG_HEADER.lastIndex = at;
-  return KLOG_HEADER.test(text) ? KLOG_HEADER.lastIndex : 0;
+  const hasPoint = at + PID_COLUMN < text.length && text.charCodeAt(at + POINT_COLUMN) === POINT;
+  return hasPoint ? endOfMatch(KLOG_HEADER, text, at) : 0;
 }
 
 export function lineEnd(text: string, from: number): number {

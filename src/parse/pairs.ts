@@ -1,19 +1,18 @@
 // Structured messages: `"Lease renewed" lease="shop/cart-lock" attempt=3 ips={"IPv4":"10.0.0.9"}`.
+import { endOfMatch } from "../matching.ts";
 import type { Fields } from "./event.ts";
 import { quotedEnd, unescaped } from "./go.ts";
 import { isObject, tryJson, withinDepth } from "./json.ts";
 
-const KEY = /\s*([\w./-]+)=/y;
+const KEY = /\s{0,4}[\w./-]+=/y;
 const BARE = /\S*/y;
-const NEXT_KEY = / [\w./-]+=|$/g;
+const NEXT_KEY = /(?= [\w./-]+=|$)/g;
 const BRACKETED = /&?[\w.*]*[[{]/y;
 /** A value of several lines ends at a ` >`, which in collapsed text has no line of its own. */
-const BLOCK_END = /\n >|(?<!\n)\s>(?=$| [\w./-]+=)/g;
+const COLLAPSED_BLOCK_END = /\s>(?=$| [\w./-]+=)/g;
 
-function search(pattern: RegExp, text: string, from: number): RegExpExecArray | null {
-  pattern.lastIndex = from;
-  return pattern.exec(text);
-}
+/** Just past the `=` of the pair that begins at `at`, or 0. */
+export const keyEnd = (text: string, at: number): number => (at < text.length ? endOfMatch(KEY, text, at) : 0);
 
 /** The end of a JSON value, or of a Go map or struct, which has spaces outside quotes. */
 function bracketedEnd(text: string, at: number): number {
@@ -26,36 +25,39 @@ function bracketedEnd(text: string, at: number): number {
   return text.length;
 }
 
-function readBlock(text: string, at: number): [string, number] {
-  const lineOfItsOwn = text[at + 1] === "\n" ? text.indexOf("\n >", at) : -1;
-  const close = lineOfItsOwn >= 0 ? lineOfItsOwn : (search(BLOCK_END, text, at)?.index ?? text.length);
-  const value = text.slice(at + 2, close).replace(/^(?:\t| {8})/gm, "");
-  return [value, close + (text[close] === "\n" && text[close + 1] === " " ? 3 : 2)];
+const isBlock = (text: string, at: number): boolean => text[at] === "<" && text.charCodeAt(at + 1) <= 32;
+
+/** A value that is never closed runs to the end of the text. */
+export function valueEnd(text: string, at: number): number {
+  if (text[at] === '"') return Math.max(0, quotedEnd(text, at)) || text.length;
+  if (isBlock(text, at)) {
+    const lineOfItsOwn = text[at + 1] === "\n" ? text.indexOf("\n >", at) : -1;
+    return lineOfItsOwn >= 0 ? lineOfItsOwn + "\n >".length : endOfMatch(COLLAPSED_BLOCK_END, text, at) || text.length;
+  }
+  return endOfMatch(BRACKETED, text, at)
+    ? endOfMatch(NEXT_KEY, text, bracketedEnd(text, at))
+    : endOfMatch(BARE, text, at);
 }
 
-function readValue(text: string, at: number): [value: unknown, end: number] {
-  if (text[at] === '"') {
-    const end = quotedEnd(text, at);
-    return end < 0 ? [unescaped(text.slice(at + 1)), text.length] : [unescaped(text.slice(at + 1, end - 1)), end];
-  }
-  if (text[at] === "<" && /\s/.test(text[at + 1] ?? "")) return readBlock(text, at);
-  if (search(BRACKETED, text, at)) {
-    const end = search(NEXT_KEY, text, bracketedEnd(text, at))?.index ?? text.length;
-    const written = text.slice(at, end);
-    return [withinDepth(tryJson(written)) ?? written, end];
-  }
-  const bare = search(BARE, text, at)?.[0] ?? "";
-  const literal = /^(?:-?\d{1,15}(?:\.\d+)?|true|false|null)$/.test(bare) ? tryJson(bare) : undefined;
-  return [literal === undefined ? bare : literal, at + bare.length];
+function readValue(written: string): unknown {
+  if (written[0] === '"') return unescaped(written.slice(1, quotedEnd(written, 0) > 0 ? -1 : undefined));
+  if (isBlock(written, 0))
+    return written
+      .slice(2)
+      .replace(/\n? >$/, "")
+      .replace(/^(?:\t| {8})/gm, "");
+  const isJson = /^(?:-?\d{1,15}(?:\.\d+)?|true|false|null)$|^[[{]/.test(written);
+  const value = isJson ? tryJson(written) : undefined;
+  return value === undefined ? written : withinDepth(value);
 }
 
 /** Reads pairs for as long as there are any. A key that repeats keeps its last value. */
 export function readPairs(text: string, from: number): { fields: Fields; rest: string } {
   const pairs: [string, unknown][] = [];
   let at = from;
-  for (let key = search(KEY, text, at); key; key = search(KEY, text, at)) {
-    const [value, end] = readValue(text, at + key[0].length);
-    pairs.push([key[1], value]);
+  for (let value = keyEnd(text, at); value; value = keyEnd(text, at)) {
+    const end = valueEnd(text, value);
+    pairs.push([text.slice(at, value - 1).trimStart(), readValue(text.slice(value, end))]);
     at = end;
   }
   return { fields: Object.fromEntries(pairs), rest: text.slice(at) };

@@ -1,51 +1,127 @@
 // An event with its values left out, so that events that differ only in their values read the same.
 import { quotedEnd } from "./go.ts";
-import { lineEnd } from "./header.ts";
+import { keyEnd, valueEnd } from "./pairs.ts";
 import type { Reading } from "./reading.ts";
 
 /** An ellipsis, as bytes read as Latin-1, like the text that templates are made from. */
 const GAP = "\xe2\x80\xa6";
 /** Enough of a message to tell it from others. */
 const MAX_LENGTH = 320;
+const MAX_PAIRS = 16;
 
-/** Quoted text, anything in brackets, and any word with a digit, a slash or a dot inside it. */
-const VALUE =
-  /\\?"[^"]*(?:"|$)|&?[\w.]*\{(?:.*\}|.*)|\[[^\]]*(?:\]|$)|(?<![^ (='])[^ (='"[{\d/.]*(?:[\d/]|\.\w)(?:[^ )'",:]|[:,](?=\S))*/g;
-const GAPS = new RegExp(`${GAP}(?:[ ,:]*${GAP})+`, "g");
-const PAIR = / ([\w./-]+)=(?:"[^"\\]*(?:\\.[^"\\]*)*"?|<[\s\S]*?(?:\s>|$)|[[{].*?(?= [\w.-]+=|$)|\S*)/gy;
+// What a character does to a word. A regular expression for this took most of the time of the Patterns view.
+const MAKES_VALUE = 1;
+const ENDS_WORD = 2;
+const ENDS_VALUE = 4;
+const IS_FILLER = 8;
+const ROLES = new Uint8Array(256);
+for (const [role, characters] of [
+  [MAKES_VALUE, "0123456789/"],
+  [ENDS_WORD, " \t\n\"'()=[{\\"],
+  [ENDS_VALUE, " \t\n\"')\\"],
+  [IS_FILLER, " \t,:"],
+] as const) {
+  for (const character of characters) ROLES[character.charCodeAt(0)] |= role;
+}
+const [SPACE, TAB, NEWLINE, DOT, QUOTE, BACKSLASH, BRACKET, BRACE] = [...' \t\n."\\[{'].map((each) =>
+  each.charCodeAt(0),
+);
 
-function masked(text: string): string {
-  const start = text.slice(0, Math.min(MAX_LENGTH, lineEnd(text, 0))).replace(/\s\s+|\t/g, " ");
-  const whole =
-    text.length > MAX_LENGTH && start.length === MAX_LENGTH ? `${start.slice(0, start.lastIndexOf(" "))} 0` : start;
-  return whole.replace(VALUE, GAP).replace(GAPS, GAP).trim();
+/** The colon or comma after a value belongs to the sentence. */
+function withoutFiller(text: string, end: number): number {
+  let last = end;
+  while (ROLES[text.charCodeAt(last - 1) & 0xff] & IS_FILLER) last--;
+  return last;
 }
 
-/** An error's text says what went wrong, where any other value only says to what. */
-function structured(body: string, messageEnd: number): string | undefined {
-  let template = masked(body.slice(1, messageEnd - 1));
-  if (messageEnd < body.length && body[messageEnd] !== "\n" && !/^ [\w./-]+=/.test(body.slice(messageEnd)))
-    return undefined;
-  for (const [pair, key] of body.slice(messageEnd, messageEnd + 4 * MAX_LENGTH).matchAll(PAIR)) {
-    if (key === "logger") continue;
-    if (key !== "err" && key !== "error") template += ` ${key}=${GAP}`;
-    else
-      template += `: ${masked(
-        pair
-          .slice(key.length + 3)
-          .replace(/"$|\s>$/, "")
-          .trimStart()
-          .replaceAll("\\n", "\n"),
-      )}`;
+const within = (found: number, end: number): number => (found < 0 || found > end ? end : found);
+
+/** Inside an error's quotes, a quote has one backslash, and a quote inside that has three. */
+function escapedQuoteEnd(text: string, at: number, end: number): number {
+  let quote = text.indexOf('\\"', at + 2);
+  while (quote > 0 && quote < end && text.charCodeAt(quote - 1) === BACKSLASH) quote = text.indexOf('\\"', quote + 2);
+  return quote < 0 ? end : within(quote + 2, end);
+}
+
+/** A Go struct runs to the last brace, if that is in sight. */
+function structEnd(text: string, at: number, end: number): number {
+  const last = text.lastIndexOf("}", end - 1);
+  return last > at && !text.includes("}", end) ? last + 1 : end;
+}
+
+/** Where the value that begins at `at` ends. If none begins there, minus the end of the word or the character. */
+function valueAt(text: string, at: number, end: number): number {
+  const first = text.charCodeAt(at);
+  if (first === QUOTE) return within(quotedEnd(text, at), end);
+  if (first === BACKSLASH && text.charCodeAt(at + 1) === QUOTE) return escapedQuoteEnd(text, at, end);
+  if (first === BRACKET) return within(text.indexOf("]", at) + 1 || end, end);
+  let next = at;
+  for (let ending = ENDS_WORD; next < end; next++) {
+    const code = text.charCodeAt(next);
+    const role = ROLES[code & 0xff];
+    if (code === BRACE) return structEnd(text, next, end);
+    if (role & ending) return ending === ENDS_WORD ? -Math.max(next, at + 1) : withoutFiller(text, next);
+    if (role & MAKES_VALUE || (code === DOT && next + 1 < end && text.charCodeAt(next + 1) > DOT)) ending = ENDS_VALUE;
+    if (next + 1 === end && ending === ENDS_VALUE) return withoutFiller(text, end);
   }
-  return template.replace(/^Unhandled Error: /, "");
+  return -next;
 }
 
-export function templateOf(reading: Reading): string {
-  const { trace, request, record } = reading;
-  if (trace) return `Trace ${masked(trace.name.replace("etcd3", "etcd"))}`;
+/** The first line, with a gap for quoted text, for brackets, and for any word with a digit, a slash or an inner dot. */
+function masked(text: string, from: number, to: number): string {
+  const end = Math.min(to, from + MAX_LENGTH);
+  let template = "";
+  let copied = from;
+  let hasWordSinceGap = true;
+  let at = from;
+  while (at < end) {
+    const code = text.charCodeAt(at);
+    if (code === NEWLINE || (code === BACKSLASH && text[at + 1] === "n")) break;
+    if (ROLES[code & 0xff] & IS_FILLER) {
+      const isExtraSpace = (code === SPACE || code === TAB) && (at === from || text.charCodeAt(at - 1) <= SPACE);
+      if (isExtraSpace) {
+        template += text.slice(copied, at);
+        copied = at + 1;
+      }
+      at++;
+      continue;
+    }
+    const next = valueAt(text, at, end);
+    // A word that the limit cuts short would differ with the length of the values before it.
+    const isGap = next > 0 || (end < to && -next === end);
+    if (isGap && hasWordSinceGap) template += text.slice(copied, at) + GAP;
+    hasWordSinceGap = !isGap;
+    at = Math.abs(next);
+    if (isGap) copied = at;
+  }
+  while (at > copied && text.charCodeAt(at - 1) <= SPACE) at--;
+  return template + text.slice(copied, at);
+}
+
+/** An error's text says what went wrong, where any other value only says to what. Nothing for free text. */
+function structured(body: string, messageEnd: number): string | undefined {
+  if (messageEnd < body.length && body[messageEnd] !== "\n" && !keyEnd(body, messageEnd)) return undefined;
+  let template = body.startsWith('"Unhandled Error"') ? "" : masked(body, 1, messageEnd - 1);
+  let at = messageEnd;
+  for (let pairs = 0, value = keyEnd(body, at); value && pairs < MAX_PAIRS; pairs++, value = keyEnd(body, at)) {
+    const key = body.slice(at + 1, value);
+    at = valueEnd(body, value);
+    const isBlock = body.startsWith("<\n", value) || body.startsWith("< ", value);
+    if ((key === "err=" || key === "error=") && (isBlock || body[value] === '"')) {
+      const text = masked(body, value + (isBlock ? 2 : 1), at - (isBlock ? 2 : 1));
+      template += template ? `: ${text}` : text;
+    } else if (key !== "logger=") template += ` ${key}${GAP}`;
+  }
+  return template;
+}
+
+export function templateOf({ trace, request, record: { body, format } }: Reading): string {
+  if (trace) {
+    const name = trace.name.replace("etcd3", "etcd");
+    return `Trace ${masked(name, 0, name.length)}`;
+  }
   if (request)
-    return `${record.format === "audit" ? "Audit" : "HTTP"} ${request.verb} ${GAP} ${request.code ?? ""}`.trim();
-  const messageEnd = record.body[0] === '"' ? quotedEnd(record.body, 0) : -1;
-  return (messageEnd > 0 && structured(record.body, messageEnd)) || masked(record.body) || GAP;
+    return `${format === "audit" ? "Audit" : "HTTP"} ${request.verb} ${GAP}${request.code ? ` ${request.code}` : ""}`;
+  const messageEnd = body[0] === '"' ? quotedEnd(body, 0) : -1;
+  return (messageEnd > 0 && structured(body, messageEnd)) || masked(body, 0, body.length) || GAP;
 }

@@ -1,0 +1,5 @@
+/** The offset just past a sticky or global pattern's match from `from` on, or 0. It allocates nothing. */
+export function endOfMatch(pattern: RegExp, text: string, from: number): number {
+  pattern.lastIndex = from;
+  return pattern.test(text) ? pattern.lastIndex : 0;
+}
