@@ -51,6 +51,8 @@ export const SLOW_MS = 1000;
 const MAX_EXAMINED = 4000;
 const LIFE_STAGES = new Set(["start", "failed-start", "serving", "stop", "verbosity", "not-ready"]);
 const CALLS = new Set(["webhook-failure", "conversion-failure", "apiservice-unavailable", "etcd-down"]);
+/** How a call fails when the pod behind a Service has yet to start. */
+const NOT_UP_YET = new Set<unknown>(["refused", "no-endpoints", "no-service", "unreachable"]);
 const REFUSALS: Record<number, string> = { 401: "auth-failure", 429: "throttled", 504: "timeout" };
 
 const BY_FILE = new Map<string, Signature[]>();
@@ -62,7 +64,7 @@ function describeCall(reading: Reading, text: string, clue: Clue): void {
   clue.cause = CAUSES.find(([message]) => message.test(text))?.[1];
   clue.address = /dial tcp (\S+:\d+)/.exec(text)?.[1];
   clue.service = serviceAt(text, text.indexOf("//"));
-  if (clue.service && clue.detail) clue.isNewService = reading.surroundings.isNewService(clue.service, reading.record);
+  if (clue.service && clue.detail && NOT_UP_YET.has(clue.cause)) clue.isNewService = reading.surroundings.isNewService(clue.service, reading.record);
 }
 
 /** gRPC warns of connections that it gave up itself, and speaks to more than etcd. */

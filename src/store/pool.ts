@@ -57,7 +57,7 @@ export class Pool {
     while (this.#lanes.length < count) {
       // A job's garbage is dead by the next job, so a small young generation costs nothing and saves much.
       const worker = new Worker(new URL("./worker.js", import.meta.url), {
-        resourceLimits: { maxYoungGenerationSizeMb: 12 },
+        resourceLimits: { maxYoungGenerationSizeMb: 24 },
       });
       const lane: Lane = { worker, isReady: false, tickets: [], lastHeard: 0 };
       worker.on("message", (reply: Reply) => this.#heard(lane, reply));
