@@ -9,7 +9,6 @@ import type { Options } from "./options.ts";
 import type { PageItem } from "./page.ts";
 
 const ROWS_SHOWN = 40;
-const MAX_TEXT_LENGTH = 140;
 
 type Read = Side & { store: Store; description: string };
 
@@ -27,11 +26,9 @@ async function readSide(input: string, options: Options): Promise<Read> {
 
 function section<Row extends Change>(name: string, rows: Row[], textOf: (row: Row) => string): PageItem[] {
   if (!rows.length) return [];
-  const shortened = (text: string): string =>
-    text.length > MAX_TEXT_LENGTH ? `${text.slice(0, MAX_TEXT_LENGTH)}…` : text;
   const cells = rows
     .slice(0, ROWS_SHOWN)
-    .map((row) => [row.change, formatCount(row.baseline), formatCount(row.input), shortened(textOf(row))]);
+    .map((row) => [row.change, formatCount(row.baseline), formatCount(row.input), textOf(row)]);
   const more =
     rows.length > ROWS_SHOWN
       ? [{ note: `And ${formatCount(rows.length - ROWS_SHOWN)} more, which -o json lists.` }]

@@ -1,4 +1,5 @@
 // A page of results, described once and written as plain text or as Markdown. Text from a log stays text in both.
+import { sum } from "../collections.ts";
 import { printable } from "../printable.ts";
 
 export type PageItem =
@@ -12,6 +13,8 @@ export type PageItem =
 
 const TEXT_WIDTH = 110;
 const INDENT = "    ";
+const GUTTER = "  ";
+const LONGEST_CELL = 140;
 const FIGURE = /^[\d,.]+(?: m?s)?$/;
 
 const oneLine = (text: string): string => printable(text).replace(/\s+/g, " ");
@@ -21,14 +24,27 @@ const wrapped = (text: string, first: string, rest: string): string =>
     .map((line, index) => (index ? rest : first) + line)
     .join("\n");
 
+function shortened(text: string, width: number): string {
+  return text.length > width ? `${text.slice(0, width - 1).replace(/[\ud800-\udbff]$/, "")}…` : text;
+}
+
+const cellsOf = (rows: string[][]): string[][] =>
+  rows.map((row) => row.map((cell) => shortened(oneLine(cell), LONGEST_CELL)));
+
+const isFigures = (rows: string[][], column: number): boolean => rows.slice(1).every((row) => FIGURE.test(row[column]));
+
+/** The widest columns give way until the table fits the page. */
+function columnWidths(rows: string[][]): number[] {
+  const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
+  while (sum(widths, (width) => GUTTER.length + width) > TEXT_WIDTH) widths[widths.indexOf(Math.max(...widths))]--;
+  return widths;
+}
+
 function alignedTable(rows: string[][]): string {
-  const columns = rows[0].map((_, column) => ({
-    width: rows.reduce((widest, row) => Math.max(widest, row[column].length), 0),
-    isFigures: rows.slice(1).every((row) => FIGURE.test(row[column])),
-  }));
+  const widths = columnWidths(rows);
   const padded = (cell: string, column: number): string =>
-    columns[column].isFigures ? cell.padStart(columns[column].width) : cell.padEnd(columns[column].width);
-  return rows.map((row) => `  ${row.map(padded).join("  ")}`.trimEnd()).join("\n");
+    GUTTER + shortened(cell, widths[column])[isFigures(rows, column) ? "padStart" : "padEnd"](widths[column]);
+  return rows.map((row) => row.map(padded).join("").trimEnd()).join("\n");
 }
 
 function asText(item: PageItem): string {
@@ -37,7 +53,7 @@ function asText(item: PageItem): string {
   if ("entry" in item) return `\n${wrapped(oneLine(item.entry), `  [${item.label}] `, INDENT)}`;
   if ("note" in item) return wrapped(oneLine(item.note), INDENT, INDENT);
   if ("code" in item) return `${INDENT}${item.label}: ${oneLine(item.code)}`;
-  return alignedTable(item.table.map((row) => row.map(oneLine)));
+  return alignedTable(cellsOf(item.table));
 }
 
 /** Also breaks what a ticket would turn into a link or a mention. */
@@ -55,7 +71,7 @@ function asMarkdown(item: PageItem): string {
   if ("entry" in item) return `\n### ${item.label}: ${escaped(item.entry)}\n`;
   if ("note" in item) return `- ${escaped(item.note)}`;
   if ("code" in item) return `- ${item.label}: ${codeSpan(item.code)}`;
-  const [header, ...rows] = item.table.map((row) => `| ${row.map(escaped).join(" | ")} |`);
+  const [header, ...rows] = cellsOf(item.table).map((row) => `| ${row.map(escaped).join(" | ")} |`);
   return ["", header, `|${" --- |".repeat(item.table[0].length)}`, ...rows, ""].join("\n");
 }
 

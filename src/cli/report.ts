@@ -56,7 +56,7 @@ function requestRow({ time, component, namespace, request }: LogEvent): string[]
   return [
     formatDuration(durationMs),
     time?.slice(11, 23) ?? "",
-    `${verb} ${object}`.slice(0, 70),
+    `${verb} ${object}`,
     agentName(userAgent) || client,
     isExplained ? (component ?? "") : "",
   ];
@@ -80,7 +80,9 @@ function page(
     { heading: "Findings" },
     ...findings.slice(0, FINDINGS_IN_FULL).flatMap((finding) => findingItems(finding, store)),
   ];
-  if (!findings.length) items.push({ note: "Nothing went wrong that this log shows." });
+  if (!findings.length && !span && store.eventCount > 0)
+    items.push({ note: "No line has a time that kaplore knows. Is this a Kubernetes log?" });
+  else if (!findings.length) items.push({ note: "Nothing went wrong that this log shows." });
   if (hidden > 0) items.push({ label: "more", entry: `${plural(hidden, "lesser finding")}, which -o json lists` });
   if (slowest.length) {
     items.push(
