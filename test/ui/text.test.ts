@@ -20,15 +20,24 @@ test("fitted text is exactly as wide as asked, wide characters and all", () => {
   );
 });
 
-test("wrapping loses nothing and overflows nowhere", () => {
+test("wrapping loses nothing but spaces, and overflows nowhere", () => {
   fc.assert(
     fc.property(texts, fc.integer({ min: 2, max: 12 }), (text, width) => {
       const rows = wrap([span(text)], width);
-      expect(rows.map(textOf).join("")).toBe(text);
+      expect(rows.map(textOf).join("").replaceAll(" ", "")).toBe(text.replaceAll(" ", ""));
       expect(Math.max(...rows.map(widthOf))).toBeLessThanOrEqual(width);
     }),
     { seed: 1 },
   );
+});
+
+test.each([
+  ["agent percona-xtradb-cluster-operator", ["agent ", "percona-xtradb-cluster-operator"]],
+  ["slowest Call validating webhooks 2 s", ["slowest Call validating webhooks", "2 s"]],
+  ["PUT /apis/apps/v1/namespaces/openstack/pods", ["PUT /apis/apps/v1/namespaces/", "openstack/pods"]],
+  ["x".repeat(40), ["x".repeat(32), "x".repeat(8)]],
+])("%s is wrapped between words, or else after a joint", (text, rows) => {
+  expect(wrap([span(text)], 32).map(textOf)).toEqual(rows);
 });
 
 test("control characters are spelled out", () => {

@@ -87,10 +87,10 @@ test("patterns fold values away, and x hides one", async () => {
 test("findings obey the query, and one can be copied", async () => {
   const user = await show(INCIDENT, { query: "component:admission" });
   user.presses("4");
-  await user.sees(/▌■ critical +Webhook.*Next /s);
+  await user.sees(/▌■ +Webhook.*Next /s);
   user.presses("y");
   await user.sees("Sent to the clipboard");
-  expect(user.copied).toEqual([expect.stringMatching(/^Webhook.*\nNext /)]);
+  expect(user.copied).toEqual([expect.stringMatching(/^Webhook.*\nWhen .*\nNext /)]);
 });
 
 test.each(["1", "2", "3", "4", "?"])("the canvas puts view %s just where Ink itself does", async (key) => {

@@ -38,3 +38,8 @@ test.each([36, 55, 200])("fits in %i columns", (width) => {
   const rows = waterfall(trace(500, step("x".repeat(300), 0, 500)), width);
   expect(Math.max(...rows.map(widthOf))).toBeLessThanOrEqual(width);
 });
+
+test("a webhook's name is not what a narrow tree cuts", () => {
+  const call = span("Call validating webhook", 0, 1000, { fields: { webhook: "verify.heron.example.net" } });
+  expect(drawn(trace(0, call), 54)[1]).toContain("└ verify.heron.example.net ");
+});

@@ -4,6 +4,8 @@ import { gap, type Line, type Span } from "../text/line.ts";
 export type Stretch = { start: number; end: number };
 
 const EIGHTHS = " ▁▂▃▄▅▆▇█";
+/** Eighths left clear above the tallest bar, so that it does not run into the row above. Twice that in a tall chart. */
+const HEADROOM = 2;
 
 /** The column in which a moment falls. */
 export const columnOf = (time: number, axis: Stretch, width: number): number =>
@@ -19,7 +21,7 @@ export function track(stretches: readonly Stretch[], axis: Stretch, width: numbe
 
 /** A bar's height in eighths of a row. A square root, so that one burst does not flatten everything else. */
 export const barHeight = (count: number, most: number, rows: number): number =>
-  count === 0 ? 0 : Math.max(1, Math.round(Math.sqrt(count / most) * rows * 8));
+  count === 0 ? 0 : Math.max(1, Math.round(Math.sqrt(count / most) * (rows * 8 - HEADROOM * Math.min(rows, 2))));
 
 /** The part of a bar that lies in one row, counted from the bottom. */
 export const barGlyph = (height: number, row: number): string => EIGHTHS[clamp(height - row * 8, 0, 8)];
@@ -29,6 +31,5 @@ export function sparkline(volume: ArrayLike<number>, width: number): string {
   for (let index = 0; index < volume.length; index++)
     bins[Math.floor((index * width) / volume.length)] += volume[index];
   const most = Math.max(...bins);
-  // A full block would run into the row above.
-  return bins.map((count) => barGlyph(Math.min(7, barHeight(count, most, 1)), 0)).join("");
+  return bins.map((count) => barGlyph(barHeight(count, most, 1), 0)).join("");
 }

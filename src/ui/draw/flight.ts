@@ -46,7 +46,7 @@ export function flightTree(trace: Trace, end: number, flight: Flight, width: num
     const label = [
       ...alignRight([span(lengthOf(step), DIM)], DURATION_WIDTH),
       gap(1),
-      ...labelOf(step, step === slowest),
+      ...labelOf(step, step === slowest, labelWidthIn(width) - DURATION_WIDTH - 1),
     ];
     const stretches = step.stretches.map(({ start, end }) => ({ start: began + start, end: began + end }));
     return row(label, stretches, span(glyph === "▆" ? "━" : glyph, bar), flight, width);

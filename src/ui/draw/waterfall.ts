@@ -107,27 +107,28 @@ export function lookOf(step: Step, isSlowest: boolean): { text: Style; bar: Styl
   return { text: isGap ? DIM : PLAIN, bar: isGap || step.kind === "whole" ? DIM : CYAN, glyph };
 }
 
-export const labelOf = (step: Step, isSlowest: boolean): Line => [
-  span(step.branch, DIM),
-  span(step.name, lookOf(step, isSlowest).text),
-  span(step.subject ? ` ${step.subject}` : "", CYAN),
-];
+/** Where both do not fit, a webhook's name says more than the step's. */
+export function labelOf(step: Step, isSlowest: boolean, width = Number.POSITIVE_INFINITY): Line {
+  const [branch, name] = [span(step.branch, DIM), span(step.name, lookOf(step, isSlowest).text)];
+  if (!step.subject) return [branch, name];
+  const whole = [branch, name, gap(1), span(step.subject, CYAN)];
+  return widthOf(whole) <= width ? whole : [branch, span(step.subject, CYAN)];
+}
 
 export function waterfall(trace: Trace, width: number): Line[] {
   const steps = stepsOf(trace);
   const slowest = slowestOf(steps);
   const pointer = width >= WORDY_WIDTH ? " ← slowest" : " ←";
   const shareWidth = width >= WORDY_WIDTH ? " 100%".length : 0;
-  const labels = steps.map((step) => labelOf(step, step === slowest));
   const room = width - DURATION_WIDTH - shareWidth - pointer.length - 1;
   // A floor on the labels' width keeps the bars of neighbouring traces in line.
-  const widest = labels.reduce((most, label) => Math.max(most, widthOf(label)), 34);
+  const widest = steps.reduce((most, step) => Math.max(most, widthOf(labelOf(step, false))), 34);
   const labelWidth = Math.min(widest, Math.floor(room * 0.7));
   const barWidth = clamp(room - labelWidth, 0, WIDEST_BAR);
-  return steps.map((step, index) => {
+  return steps.map((step) => {
     const look = lookOf(step, step === slowest);
     return [
-      ...fitted(labels[index], labelWidth),
+      ...fitted(labelOf(step, step === slowest, labelWidth), labelWidth),
       gap(1),
       ...track(step.stretches, { start: 0, end: trace.durationMs }, barWidth, span(look.glyph, look.bar)),
       ...alignRight([span(lengthOf(step), look.text)], DURATION_WIDTH),

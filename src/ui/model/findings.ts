@@ -17,6 +17,8 @@ const LOOKS: Record<FindingSeverity, { mark: string; style: Style }> = {
 };
 
 const WHEN_WIDTH = 20;
+/** In a narrower table, marks stand for the words "critical" and "ongoing", so that titles fit. */
+const WORDY_WIDTH = 110;
 const MOST_EPISODES = 8;
 
 export const findingMark = (severity: FindingSeverity): Span => span(LOOKS[severity].mark, LOOKS[severity].style);
@@ -42,16 +44,23 @@ function findingRow(results: Results, finding: Finding): TableRow {
   const period = results.remember("period", () => results.store.span());
   return {
     cells: [
+      [findingMark(severity), span(ongoing ? "→" : "", RED | BOLD)],
       [findingMark(severity), gap(1), span(severity, style)],
       period ? track(episodes, period, WHEN_WIDTH, span("━", style), span("·", DIM)) : [],
       [span(ongoing ? "ongoing " : "", RED | BOLD), span(title)],
+      [span(title)],
     ],
-    caption: [[span(kind, style)], [span(subject ?? "")], [span(ongoing ? "still going on as the log ends" : "", RED)]],
+    caption: [
+      [span(severity, style)],
+      [span(ongoing ? "still going on as the log ends" : "", RED)],
+      [span(kind)],
+      [span(subject ?? "")],
+    ],
     detail: () => [
       [span(title, BOLD)],
+      paragraph("When", episodesLine(results.store, episodes)),
       paragraph("Next", [span(advice)]),
       ...details.map((sentence, index) => paragraph(index === 0 ? "Seen" : "", [span(sentence)])),
-      paragraph("When", episodesLine(results.store, episodes)),
       paragraph("Query", [span(query)]),
     ],
     query,
@@ -60,7 +69,7 @@ function findingRow(results: Results, finding: Finding): TableRow {
 }
 
 const blindSpotRow = (text: string): TableRow => ({
-  cells: [[span("? unknown", DIM)], [], [span(text, DIM)]],
+  cells: [[span("?", DIM)], [span("? unknown", DIM)], [], [span(text, DIM)], [span(text, DIM)]],
   caption: [[span("what this log cannot show", DIM)]],
   detail: () => [[span(text)]],
 });
@@ -75,9 +84,11 @@ export function findingsTable(results: Results): Table {
     analysis,
     heading: [span(analysis.settled || findings.length > 0 ? summary : "", DIM)],
     columns: [
-      { title: "severity", width: 10 },
-      { title: "when", width: WHEN_WIDTH, from: 110 },
-      { title: "what happened" },
+      { title: "", width: 2, below: WORDY_WIDTH },
+      { title: "severity", width: 10, from: WORDY_WIDTH },
+      { title: "when", width: WHEN_WIDTH, from: WORDY_WIDTH },
+      { title: "what happened", from: WORDY_WIDTH },
+      { title: "what happened", below: WORDY_WIDTH },
     ],
     length: findings.length + blindSpots.length,
     row: (index) =>

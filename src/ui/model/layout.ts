@@ -21,7 +21,7 @@ export const SMALLEST: Size = { columns: 40, rows: 12 };
 const FIXED_ROWS = 6;
 const SHORTEST_WITH_BORDERS = 32;
 const NARROWEST_WITH_PANES = 70;
-/** A table needs more room than the list of events before there is some to spare. */
+/** A table, or a chart of what was in flight, needs more room than the list of events before there is some to spare. */
 const NARROWEST_TABLE_WITH_PANES = 150;
 const DETAIL_SHARE = 0.19;
 const LONG_DETAIL_SHARE = 0.45;
@@ -29,18 +29,23 @@ const FOCUSED_DETAIL_SHARE = 0.75;
 
 type Needs = {
   hasBanner: boolean;
+  isTabular: boolean;
   /** Set where the list is short and its detail long: the detail then takes what the list leaves. */
   shortListRows?: number;
   /** The rows that the detail would fill at a width. It grows towards them while it has the focus. */
   detailRowsAt(width: number): number;
 };
 
-export function layoutOf(size: Size, state: State, { hasBanner, shortListRows, detailRowsAt }: Needs): Layout {
+export function layoutOf(
+  size: Size,
+  state: State,
+  { hasBanner, isTabular, shortListRows, detailRowsAt }: Needs,
+): Layout {
   const { columns, rows } = size;
   const barRows = rows >= 56 ? 3 : rows >= 32 ? 2 : 1;
   const hasBorders = rows >= SHORTEST_WITH_BORDERS;
   const bodyRows = Math.max(3, rows - FIXED_ROWS - barRows - Number(hasBanner) - 2 * Number(hasBorders));
-  const narrowest = state.view === "events" ? NARROWEST_WITH_PANES : NARROWEST_TABLE_WITH_PANES;
+  const narrowest = isTabular ? NARROWEST_TABLE_WITH_PANES : NARROWEST_WITH_PANES;
   const paneColumns = state.panesHidden || columns < narrowest ? 0 : clamp(Math.round(columns * 0.17), 21, 36);
   const listColumns = paneColumns === 0 ? columns : columns - paneColumns - 1;
   const usual =

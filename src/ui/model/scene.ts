@@ -47,6 +47,7 @@ export class Scene {
     const shortListRows = state.view === "findings" ? (this.table?.length ?? 0) + TABLE_HEAD_ROWS + 1 : undefined;
     this.layout = layoutOf(size, state, {
       hasBanner: this.banner !== undefined,
+      isTabular: this.table !== undefined || this.flight !== undefined,
       shortListRows,
       detailRowsAt: (width) => this.#detailAt(width).lines.length,
     });

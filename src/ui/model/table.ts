@@ -17,8 +17,11 @@ export type TableRow = {
   episodes?: readonly Stretch[];
 };
 
-/** Columns with no `width` share what the others leave, up to `most`. One with `from` needs a table that wide. */
-export type Column = { title: string; width?: number; most?: number; right?: boolean; from?: number };
+/**
+ * Columns with no `width` share what the others leave, up to `most`. One may show only `from` or `below`
+ * a width of the table.
+ */
+export type Column = { title: string; width?: number; most?: number; right?: boolean; from?: number; below?: number };
 
 /** What the Requests, Patterns and Findings views have in common. */
 export type Table = {

@@ -72,7 +72,7 @@ export const KEYMAP: Readonly<Record<string, readonly Binding[]>> = {
     bind(EVENTS, { c: { type: "context" } }, "Show hidden events, dimmed", "context"),
   ],
   Look: [
-    bind(EVENTS, { enter: { type: "expand" } }, "Expand a trace, read an event", "expand"),
+    bind(EVENTS, { enter: { type: "expand" } }, "Expand a trace, read an event"),
     bind(EVENTS, { t: { type: "expandAll" } }, "Expand or fold all traces"),
     bind(ON_A_REQUEST, { i: { type: "inFlight" } }, "What else was in flight", "in flight"),
     bind(ON_A_REQUEST, { a: { type: "sameRequest" } }, "All records of this request", "same request"),

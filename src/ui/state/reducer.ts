@@ -7,7 +7,7 @@ import { widthOf } from "../text/line.ts";
 import type { Action, Direction } from "./actions.ts";
 import { jump, move, paused } from "./move.ts";
 import { ask, type } from "./prompt.ts";
-import { clamp, type Focus, type Place, type State } from "./state.ts";
+import { clamp, type Focus, type Place, type State, type View } from "./state.ts";
 
 const SHIFT_COLUMNS = 20;
 /** Requests that one stall held up begin at different times and end together, so most are seen near the end. */
@@ -33,20 +33,30 @@ function visit(state: State, scene: Scene, query: string, cursor: EventRef | und
   return {
     ...paused(state, scene),
     ...there,
-    trail: [...state.trail, here],
+    trail: [...state.trail, { place: here, opened: query }],
     focus: "list",
     context: false,
     detailTop: 0,
   };
 }
 
+const retraced = (state: State): State => ({ ...state, ...state.trail.at(-1)?.place, trail: state.trail.slice(0, -1) });
+
 function back(state: State): State {
   if (state.helpTop !== undefined) return { ...state, helpTop: undefined };
   if (state.narrowing !== "") return { ...state, narrowing: "" };
   if (state.focus !== "list") return { ...state, focus: "list", detailTop: 0 };
   if (state.context && state.view === "events") return { ...state, context: false };
-  if (state.trail.length > 0) return { ...state, ...state.trail.at(-1), trail: state.trail.slice(0, -1) };
+  if (state.trail.length > 0) return retraced(state);
   return state.query === "" ? { ...state, view: "events" } : { ...state, query: "" };
+}
+
+function switched(state: State, view: View): State {
+  const next: State = { ...state, view, focus: "list", narrowing: "", helpTop: undefined };
+  const last = state.trail.at(-1);
+  // Among one finding's own events there is just that finding, and the headline promises the others.
+  const isReturn = view === "findings" && last?.place.view === view && last.opened === state.query;
+  return isReturn ? retraced(next) : next;
 }
 
 function refocus(state: State, scene: Scene, direction: Direction): State {
@@ -120,7 +130,7 @@ function apply(state: State, action: Action, scene: Scene): State {
     case "open":
       return open(state, scene);
     case "view":
-      return { ...state, ...fromTheTop, view: action.view, focus: "list", narrowing: "", helpTop: undefined };
+      return switched({ ...state, ...fromTheTop }, action.view);
     case "help":
       return { ...state, helpTop: state.helpTop === undefined ? 0 : undefined };
     case "panes":

@@ -43,7 +43,8 @@ export type Place = {
 
 export type State = Readonly<
   Place & {
-    trail: readonly Place[];
+    /** Where Esc leads, and the query that was opened from there. */
+    trail: readonly { place: Place; opened: string }[];
     focus: Focus;
     /** The cursor stays on the newest event. */
     tailing: boolean;

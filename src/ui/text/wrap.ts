@@ -2,10 +2,10 @@ import { cellsOf } from "./cells.ts";
 import { gap, type Line, type Span, widthOf } from "./line.ts";
 import type { Style } from "./style.ts";
 
-/** A row ends early, at a space, if that wastes no more than this share of it. */
-const MOST_WASTED = 0.3;
+/** A word longer than a row, such as a URL, is broken after one of these if it is in the row's second half. */
+const JOINTS = new Set("/,&?=:-.");
 
-/** Breaks a line into rows of at most `width` columns, between words where it can. Nothing is left out. */
+/** Breaks a line into rows of at most `width` columns. Only a space at which a full row ends is left out. */
 export function wrap(line: Line, width: number): Line[] {
   if (line[0]?.hangs) {
     const indent = widthOf([line[0]]);
@@ -15,15 +15,23 @@ export function wrap(line: Line, width: number): Line[] {
   const room = Math.max(2, width);
   const cells = line.flatMap(({ text, style }) => cellsOf(text).map((cell) => ({ text: cell, style })));
   const rows: Line[] = [];
-  for (let start = 0, end = 0; start < cells.length; start = end) {
-    end = start + room >= cells.length ? cells.length : breakBefore(cells, start + room, room);
+  for (let start = 0, end = 0; start < cells.length; start = cells[end]?.text === " " ? end + 1 : end) {
+    end = start + room >= cells.length ? cells.length : rowEnd(cells, start, room);
     rows.push(merged(cells.slice(start, end)));
   }
   return rows;
 }
 
-function breakBefore(cells: readonly Span[], limit: number, room: number): number {
-  for (let end = limit; end > limit - room * MOST_WASTED; end--) if (cells[end - 1].text === " ") return end;
+function rowEnd(cells: readonly Span[], start: number, room: number): number {
+  const limit = start + room;
+  if (cells[limit].text === " ") return limit;
+  const row = cells.slice(start, limit);
+  const wordStart = start + row.findLastIndex(({ text }) => text === " ") + 1;
+  const onward = cells.slice(wordStart, wordStart + room + 1);
+  const fitsNextRow = onward.length <= room || onward.some(({ text }) => text === " ");
+  if (fitsNextRow) return wordStart;
+  const joint = row.findLastIndex(({ text }) => JOINTS.has(text) || text === " ") + 1;
+  if (joint > room / 2) return start + joint;
   return cells[limit].text === "" ? limit - 1 : limit;
 }
 

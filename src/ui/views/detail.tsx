@@ -6,7 +6,7 @@ import { gap, joinedWithin, rule, span, widthOf } from "../text/line.ts";
 import { CURSOR, DIM } from "../text/style.ts";
 import { Rows } from "./rows.tsx";
 
-const ROOM_FOR_KEY = 100;
+const ROOM_FOR_KEY = 70;
 
 export function Detail({ scene }: { scene: Scene }): ReactElement {
   const { listColumns: width, detailRows: rows } = scene.layout;

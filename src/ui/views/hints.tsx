@@ -39,8 +39,17 @@ function usefulKeys(scene: Scene): string[] {
   if (state.focus === "detail") return ["tab", "y"];
   const request = event && scene.results.read(event).event.request;
   const onRequest = [...(request ? ["i"] : []), ...(request?.auditId ? ["a"] : [])];
-  if (table) return ["enter", "b", "o", "x", ...onRequest, "/", "y"];
-  return ["/", "tab", "enter", ...(state.query ? ["c"] : []), ...onRequest, "e", "s", "f", "y"];
+  // While there is no query, the line above says what / does.
+  const search = state.query ? ["/"] : [];
+  if (table) return ["enter", "b", "o", "x", ...onRequest, ...search, "y"];
+  return [...search, "tab", "enter", ...(state.query ? ["c"] : []), ...onRequest, "e", "s", "f", "y"];
+}
+
+/** Enter does one of three things to an event. */
+function enterHint(scene: Scene): string | undefined {
+  if (!scene.event) return undefined;
+  if (!scene.results.read(scene.event).event.trace) return "read";
+  return scene.isExpanded(scene.event) ? "fold" : "expand";
 }
 
 function keysLine(scene: Scene, width: number): Line {
@@ -51,7 +60,7 @@ function keysLine(scene: Scene, width: number): Line {
   }
   const hints = (keys: string[]): Line[] =>
     keys.flatMap((key) => {
-      const text = hintFor(key, state);
+      const text = key === "enter" && !scene.table ? enterHint(scene) : hintFor(key, state);
       return text ? [hint(labelOf(key), text)] : [];
     });
   const canGoBack = state.focus !== "list" || state.context || state.trail.length > 0;

@@ -12,7 +12,9 @@ const GUTTER = 2;
 const CAPPED_SHARE = 0.65;
 
 function laidOut(table: Table, cells: readonly Line[], width: number): Line[] {
-  const shown = [...table.columns.entries()].filter(([, { from = 0 }]) => width >= from);
+  const shown = [...table.columns.entries()].filter(
+    ([, { from = 0, below = Number.POSITIVE_INFINITY }]) => width >= from && width < below,
+  );
   const spare = shown.reduce((left, [, column]) => left - (column.width ?? 0) - GUTTER, width + GUTTER);
   const capped = Math.min(shown.find(([, { most }]) => most)?.[1].most ?? 0, Math.floor(spare * CAPPED_SHARE));
   return shown.map(([index, column]) =>

@@ -10,6 +10,9 @@ import { gap, joined, joinedWithin, type Line, span, spread, widthOf } from "../
 import { AMBER, BOLD, CYAN, DIM, GREEN, RED } from "../text/style.ts";
 import { Rows } from "./rows.tsx";
 
+/** Several inputs are named if that takes no more of the title than this, and otherwise counted. */
+const NAMES_SHARE = 0.35;
+
 function periodOf(store: Store): string {
   const period = store.span();
   if (!period) return "";
@@ -44,10 +47,15 @@ function headline({ results, layout, state }: Scene): Line {
   const [worst] = findings;
   const width = layout.columns - 2;
   if (worst && worst.severity !== "notice") {
-    const more = findings.length > 1 ? `${formatCount(findings.length - 1)} more` : "details";
-    return spread([findingMark(worst.severity), gap(1), span(worst.title, BOLD)], key(more), width);
+    const title = [findingMark(worst.severity), gap(1), span(worst.title, BOLD)];
+    if (findings.length === 1) return spread(title, key("details"), width);
+    const others = formatCount(findings.length - 1);
+    const more = key(`${others} more`);
+    return spread(title, widthOf(title) + widthOf(more) < width ? more : key(`+${others}`), width);
   }
   if (!settled || !results.store.loaded) return [span("Looking for trouble…", DIM)];
+  if (!worst && results.store.eventCount > 0 && !results.store.span())
+    return [span("? ", AMBER | BOLD), span("No line has a time that kaplore knows. Is this a Kubernetes log?")];
   const more = worst ? key(plural(findings.length, "notice")) : blindSpots.length > 0 ? key("blind spots") : [];
   return spread([span("✓ ", GREEN | BOLD), span(worst ? "Nothing serious found" : "No trouble found")], more, width);
 }
@@ -55,7 +63,9 @@ function headline({ results, layout, state }: Scene): Line {
 export function Title({ scene }: { scene: Scene }): ReactElement {
   const { results, layout, banner } = scene;
   const { store } = results;
-  const name = store.inputs.length === 1 ? store.inputs[0].name : plural(store.inputs.length, "input");
+  const names = store.inputs.map(({ name }) => name).join(", ");
+  const namesFit = store.inputs.length === 1 || names.length <= layout.columns * NAMES_SHARE;
+  const name = namesFit ? names : plural(store.inputs.length, "input");
   const { server } = results.diagnosis.value;
   const right = joined([statusOf(scene), [span(plural(store.eventCount, "event"))]]);
   const parts = [[span(name, BOLD)], [span(server ?? "")], [span(periodOf(store), DIM)]];

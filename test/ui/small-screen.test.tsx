@@ -1,0 +1,77 @@
+import { writeFile } from "node:fs/promises";
+import { afterEach, expect, test } from "vitest";
+import { closeAll, INCIDENT, open, tempLog } from "../stories/support.ts";
+import { show } from "./support.tsx";
+
+afterEach(closeAll);
+
+const size = { columns: 80, rows: 24 };
+
+test("findings spend their width on titles, and say when and how to read on", async () => {
+  const user = await show(INCIDENT, { size });
+  user.presses("4");
+  await user.sees("■   Webhook sidecar.cinder.example.net failed closed: 15 requests rejected");
+  expect(user.frame()).toMatch(/─ critical · etcd-down .* rows: Shift-Tab ─\n.*\n When +15:31:/);
+});
+
+test("a finding that is still going on has a mark, not a word", async () => {
+  const user = await show((await tempLog(["fine", "E the disk is full"])).path, { size });
+  user.presses("4");
+  await user.sees(/▌○→ +1 error: the disk is full.*still going on/s);
+});
+
+test("4 leads from a finding's events back to all the findings, unless the query was edited", async () => {
+  const user = await show(INCIDENT, { size });
+  user.presses("4", "j", "enter");
+  await user.sees("/ symptom:");
+  user.presses("4");
+  await user.sees(/findings in this log.*row 2\//s);
+  user.presses("enter", "/", " severity:warning", "enter", "4");
+  await user.sees("among the events that match");
+});
+
+test("the headline's hint gives way before its title does", async () => {
+  const { frame } = await show(INCIDENT, { size: { columns: 55, rows: 24 } });
+  expect(frame()).toMatch(/for 10\.9 s +\+\d+: press 4/);
+});
+
+test.each([
+  [24, "▆"],
+  [45, "▄"],
+])("at %i rows the timeline stays clear of the headline", async (rows, tallest) => {
+  const { frame } = await show(INCIDENT, { size: { columns: 80, rows } });
+  expect([...frame().split("\n")[2]].sort().at(-1)).toBe(tallest);
+});
+
+test("what was in flight gets the whole width, and its axis has a scale", async () => {
+  const user = await show(INCIDENT, { size });
+  user.presses("2");
+  await user.sees("16.5 s");
+  user.presses("i");
+  await user.sees(/\n +In flight at .* \+[\d.]+ s ─/);
+});
+
+test("the hint says what Enter will do, and / is explained just once", async () => {
+  const user = await show(INCIDENT, { size });
+  expect(user.frame().match(/\/ search/g)).toHaveLength(1);
+  expect(user.frame()).toContain("Enter read");
+  user.presses("s");
+  await user.sees("Enter expand");
+  user.presses("enter");
+  await user.sees("Enter fold");
+});
+
+test("a file that is no log is not called healthy", async () => {
+  const { path } = await tempLog([]);
+  await writeFile(path, "milk\neggs\n");
+  expect((await show(path, { size })).frame()).toContain("Is this a Kubernetes log?");
+});
+
+test("a few inputs are named in the title", async () => {
+  const logs = await Promise.all(["cp1.log", "cp2.log"].map((name) => tempLog(["fine"], name)));
+  const user = await open(
+    logs.map(({ path }) => path),
+    size,
+  );
+  expect(user.lines()[0]).toContain("cp1.log, cp2.log");
+});
