@@ -20,6 +20,16 @@ test("a finding that is still going on has a mark, not a word", async () => {
   await user.sees(/▌○→ +1 error: the disk is full.*still going on/s);
 });
 
+test("many episodes do not push the advice out of sight", async () => {
+  const { path } = await tempLog([]);
+  const line = (minute) =>
+    `E0226 04:${minute}:00.000000 1 authentication.go:74] "Unable to authenticate the request" err="invalid bearer token"\n`;
+  await writeFile(path, [10, 20, 30, 40, 50].map(line).join(""));
+  const user = await show(path, { size });
+  user.presses("4");
+  await user.sees(/When +04:10:00–04:50:00, in 5 episodes\n Next /);
+});
+
 test("4 leads from a finding's events back to all the findings, unless the query was edited", async () => {
   const user = await show(INCIDENT, { size });
   user.presses("4", "j", "enter");
@@ -49,6 +59,7 @@ test("what was in flight gets the whole width, and its axis has a scale", async 
   await user.sees("16.5 s");
   user.presses("i");
   await user.sees(/\n +In flight at .* \+[\d.]+ s ─/);
+  expect(user.frame()).not.toContain("Tab panes");
 });
 
 test("the hint says what Enter will do, and / is explained just once", async () => {

@@ -35,6 +35,8 @@ test.each([
   ["agent percona-xtradb-cluster-operator", ["agent ", "percona-xtradb-cluster-operator"]],
   ["slowest Call validating webhooks 2 s", ["slowest Call validating webhooks", "2 s"]],
   ["PUT /apis/apps/v1/namespaces/openstack/pods", ["PUT /apis/apps/v1/namespaces/", "openstack/pods"]],
+  ["PUT /api/v1/namespaces/shop/secrets", ["PUT /api/v1/namespaces/shop/", "secrets"]],
+  ["accept:application/json,id:18-d82b-0592", ["accept:application/json,", "id:18-d82b-0592"]],
   ["x".repeat(40), ["x".repeat(32), "x".repeat(8)]],
 ])("%s is wrapped between words, or else after a joint", (text, rows) => {
   expect(wrap([span(text)], 32).map(textOf)).toEqual(rows);

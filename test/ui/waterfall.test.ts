@@ -43,3 +43,7 @@ test("a webhook's name is not what a narrow tree cuts", () => {
   const call = span("Call validating webhook", 0, 1000, { fields: { webhook: "verify.heron.example.net" } });
   expect(drawn(trace(0, call), 54)[1]).toContain("└ verify.heron.example.net ");
 });
+
+test("a trace with no steps blames none", () => {
+  expect(drawn(trace(1000))).toEqual([expect.stringMatching(/^Patch +▆+ +1.00 s *$/)]);
+});

@@ -66,7 +66,8 @@ function gapsBetween(stretches: readonly Stretch[], total: number): Stretch[] {
 
 /** One for each row of the tree. */
 export function stepsOf({ name, durationMs, unaccountedMs, children }: Trace): Step[] {
-  const hasGaps = unaccountedMs >= Math.max(LEAST_UNACCOUNTED_MS, durationMs * LEAST_UNACCOUNTED_SHARE);
+  const hasGaps =
+    children.length > 0 && unaccountedMs >= Math.max(LEAST_UNACCOUNTED_MS, durationMs * LEAST_UNACCOUNTED_SHARE);
   const items = itemSteps(children, "", undefined, hasGaps);
   const common = { depth: 0, estimated: false };
   const stretches = [{ start: 0, end: durationMs }];

@@ -19,6 +19,8 @@ const LOOKS: Record<FindingSeverity, { mark: string; style: Style }> = {
 const WHEN_WIDTH = 20;
 /** In a narrower table, marks stand for the words "critical" and "ongoing", so that titles fit. */
 const WORDY_WIDTH = 110;
+/** So many fit in one row. */
+const FEW_EPISODES = 2;
 const MOST_EPISODES = 8;
 
 export const findingMark = (severity: FindingSeverity): Span => span(LOOKS[severity].mark, LOOKS[severity].style);
@@ -31,6 +33,12 @@ function episodesLine(store: Store, episodes: readonly Episode[]): Line {
   });
   const more = timed.length > listed.length ? `and ${formatCount(timed.length - listed.length)} more` : "";
   return joined([...listed, [span(more, DIM)]], span(", ", DIM));
+}
+
+function whenLine(store: Store, episodes: readonly Episode[]): Line {
+  if (episodes.length <= FEW_EPISODES) return episodesLine(store, episodes);
+  const whole = { ...episodes[0], end: episodes[episodes.length - 1].end, count: 1 };
+  return [...episodesLine(store, [whole]), span(`, in ${plural(episodes.length, "episode")}`)];
 }
 
 const paragraph = (label: string, line: Line): Line => [
@@ -58,9 +66,10 @@ function findingRow(results: Results, finding: Finding): TableRow {
     ],
     detail: () => [
       [span(title, BOLD)],
-      paragraph("When", episodesLine(results.store, episodes)),
+      paragraph("When", whenLine(results.store, episodes)),
       paragraph("Next", [span(advice)]),
       ...details.map((sentence, index) => paragraph(index === 0 ? "Seen" : "", [span(sentence)])),
+      ...(episodes.length > FEW_EPISODES ? [paragraph("Each", episodesLine(results.store, episodes))] : []),
       paragraph("Query", [span(query)]),
     ],
     query,

@@ -2,8 +2,8 @@ import { cellsOf } from "./cells.ts";
 import { gap, type Line, type Span, widthOf } from "./line.ts";
 import type { Style } from "./style.ts";
 
-/** A word longer than a row, such as a URL, is broken after one of these if it is in the row's second half. */
-const JOINTS = new Set("/,&?=:-.");
+/** A path, or a word longer than a row, is broken after one of these in the row's second half. The best come first. */
+const JOINTS = [new Set(" /,&?"), new Set("=:-.")];
 
 /** Breaks a line into rows of at most `width` columns. Only a space at which a full row ends is left out. */
 export function wrap(line: Line, width: number): Line[] {
@@ -29,9 +29,11 @@ function rowEnd(cells: readonly Span[], start: number, room: number): number {
   const wordStart = start + row.findLastIndex(({ text }) => text === " ") + 1;
   const onward = cells.slice(wordStart, wordStart + room + 1);
   const fitsNextRow = onward.length <= room || onward.some(({ text }) => text === " ");
-  if (fitsNextRow) return wordStart;
-  const joint = row.findLastIndex(({ text }) => JOINTS.has(text) || text === " ") + 1;
-  if (joint > room / 2) return start + joint;
+  if (fitsNextRow && cells[wordStart].text !== "/") return wordStart;
+  for (const joints of JOINTS) {
+    const joint = row.findLastIndex(({ text }) => joints.has(text)) + 1;
+    if (joint > room / 2) return start + joint;
+  }
   return cells[limit].text === "" ? limit - 1 : limit;
 }
 

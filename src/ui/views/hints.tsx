@@ -42,7 +42,8 @@ function usefulKeys(scene: Scene): string[] {
   // While there is no query, the line above says what / does.
   const search = state.query ? ["/"] : [];
   if (table) return ["enter", "b", "o", "x", ...onRequest, ...search, "y"];
-  return [...search, "tab", "enter", ...(state.query ? ["c"] : []), ...onRequest, "e", "s", "f", "y"];
+  const panes = scene.layout.paneColumns > 0 ? ["tab"] : [];
+  return [...search, ...panes, "enter", ...(state.query ? ["c"] : []), ...onRequest, "e", "s", "f", "y"];
 }
 
 /** Enter does one of three things to an event. */
