@@ -6,12 +6,14 @@ const NOT_NARROW = new RegExp(`[^${NARROW_SET}]`);
 // The character before may be the base of an accent. Runs are short, as Node 20's segmenter is quadratic.
 const RUN_TO_MEASURE = new RegExp(`([${NARROW_SET}]?[^${NARROW_SET}]{1,200})`, "u");
 
-const graphemes = new Intl.Segmenter();
+/** Made on first use, as the first one takes many milliseconds. */
+let graphemes: Intl.Segmenter | undefined;
 
 /** Whether each UTF-16 unit fills exactly one column, on any terminal. */
 export const isNarrow = (text: string): boolean => !NOT_NARROW.test(text);
 
 function measured(run: string): string[] {
+  graphemes ??= new Intl.Segmenter();
   return Array.from(graphemes.segment(run)).flatMap(({ segment }) =>
     Array.from({ length: isNarrow(segment) ? 1 : stringWidth(segment) }, (_, column) => (column === 0 ? segment : "")),
   );
