@@ -11,8 +11,8 @@ export type Method<Part, Value> = {
   conclude(parts: Part[]): Value;
 };
 
-/** While more is on its way, concluding takes no more than about a tenth of the time. */
-const REST_FACTOR = 10;
+/** While more is on its way, concluding takes no more than about a thirtieth of the time. */
+const REST_FACTOR = 30;
 const LEAST_REST_MS = 100;
 
 export class Analysis<Value, Part = unknown> extends Changing {

@@ -64,7 +64,8 @@ function describeCall(reading: Reading, text: string, clue: Clue): void {
   clue.cause = CAUSES.find(([message]) => message.test(text))?.[1];
   clue.address = /dial tcp (\S+:\d+)/.exec(text)?.[1];
   clue.service = serviceAt(text, text.indexOf("//"));
-  if (clue.service && clue.detail && NOT_UP_YET.has(clue.cause)) clue.isNewService = reading.surroundings.isNewService(clue.service, reading.record);
+  if (clue.service && clue.detail && NOT_UP_YET.has(clue.cause))
+    clue.isNewService = reading.surroundings.isNewService(clue.service, reading.record);
 }
 
 /** gRPC warns of connections that it gave up itself, and speaks to more than etcd. */

@@ -1,6 +1,8 @@
 // Settles what each fuzzy word stands for, by scanning every event for it and then for its pieces.
+
+import type { FoundName } from "../store/likeness.ts";
 import { inOrder } from "../store/pool.ts";
-import { probeKey } from "../store/probe.ts";
+import { type Hits, probeKey } from "../store/probe.ts";
 import { hitsOf, type Segment } from "../store/segment.ts";
 import type { Store } from "../store/store.ts";
 import { type Correction, textProbe } from "./filter.ts";
@@ -21,9 +23,15 @@ async function occurs(store: Store, word: string, signal?: AbortSignal): Promise
   const probe = textProbe([word]);
   const needs = { columns: [], probes: [probe] };
   const search = async (segment: Segment): Promise<number> =>
-    hitsOf(await store.ensure(segment, needs, signal), probe).count;
+    hitsOf(await store.ensure(segment, needs, signal), probe).length;
   for await (const count of eachSegment(store, search)) if (count) return true;
   return false;
+}
+
+function hitsAmong(names: FoundName[], texts: string[]): Hits {
+  const having = names.filter(({ likenesses }) => likenesses.some(({ text }) => texts.includes(text)));
+  if (!having.length) return new Uint8Array(0);
+  return having.reduce((all, { bits }) => all.map((byte, at) => byte | bits[at]), having[0].bits);
 }
 
 async function correct(store: Store, typed: string, signal?: AbortSignal): Promise<string[]> {
@@ -31,22 +39,26 @@ async function correct(store: Store, typed: string, signal?: AbortSignal): Promi
   const { intactPieces, mistakesForgiven, nearestWords } = await import("./near-words.ts");
   const word = typed.toLowerCase();
   for (let mistakes = 1; mistakes <= mistakesForgiven(word); mistakes++) {
-    const task = { columns: [], probes: [], wordsWith: bytesPattern(intactPieces(word, mistakes)) };
-    const harvests = new Map<Segment, string>();
-    const names = new Set<string>();
-    const harvest = async (segment: Segment): Promise<void> => {
-      const { words = [] } = await store.examine(segment, task, signal);
-      for (const name of words) names.add(name);
-      harvests.set(segment, words.join(" ").toLowerCase());
+    const task = {
+      columns: [],
+      probes: [],
+      near: { word, mistakes, pieces: bytesPattern(intactPieces(word, mistakes)) },
     };
-    for await (const _ of eachSegment(store, harvest));
-    const found = nearestWords(word, names, mistakes);
-    if (!found.length) continue;
-    // This scan has already shown which segments lack them, and those need not be read a third time.
-    const key = probeKey(textProbe(found));
-    for (const [segment, words] of harvests) {
-      if (!found.some((each) => words.includes(each))) segment.hits.set(key, { count: 0, bits: new Uint8Array(0) });
+    const names = new Map<Segment, FoundName[]>();
+    for await (const examined of eachSegment(
+      store,
+      async (segment) => [segment, await store.examine(segment, task, signal)] as const,
+    )) {
+      if (examined) names.set(examined[0], examined[1].near ?? []);
     }
+    const found = nearestWords(
+      word,
+      [...names.values()].flat().flatMap(({ likenesses }) => likenesses),
+    );
+    if (!found.length) continue;
+    // This scan has already shown which events have them, so the log need not be read a third time.
+    const key = probeKey(textProbe(found));
+    for (const [segment, own] of names) segment.hits.set(key, hitsAmong(own, found));
     return found;
   }
   return [];

@@ -25,7 +25,7 @@ export const columnsFor = (fields: readonly CodedField[]): ColumnName[] =>
   fields.filter((field) => field !== "input" && field !== "origin");
 
 function markWhere({ ids }: Coded, marks: Uint8Array, failures: Uint8Array): void {
-  for (let index = 0; index < failures.length; index++) failures[index] |= marks[ids[index]];
+  for (let index = 0, { length } = failures; index < length; index++) failures[index] |= marks[ids[index]];
 }
 
 function codedCheck(field: CodedField, test: ValueTest, negated: boolean): Check {
@@ -46,7 +46,7 @@ function probeCheck(probe: Probe, negated: boolean): Check {
     run(segment, failures, mark): void {
       const hits = hitsOf(segment, probe);
       const failing = Number(negated);
-      if (hits.count) {
+      if (hits.length) {
         for (let index = 0; index < failures.length; index++)
           if (isHit(hits, index) === failing) failures[index] |= mark;
       } else if (!negated) failures.fill(mark);
@@ -153,6 +153,8 @@ function checkFor(term: Term, { corrections, resolve }: Meanings): Check {
 
 export class Filter {
   readonly needs: Needs;
+  /** Every mark that one of its terms can leave. */
+  readonly marks: number;
   readonly #checks: (Check & { mark: number })[];
 
   /** A facet's terms leave a mark of their own, so that its pane can count as if they were not there. */
@@ -161,6 +163,7 @@ export class Filter {
       const facet = term.kind === "field" ? facets.indexOf(term.field) : -1;
       return { ...checkFor(term, meanings), mark: facet < 0 ? OTHER : 1 << facet };
     });
+    this.marks = this.#checks.reduce((marks, { mark }) => marks | mark, 0);
     this.needs = {
       columns: [...new Set(this.#checks.flatMap(({ needs }) => needs.columns ?? []))],
       probes: this.#checks.flatMap(({ needs }) => needs.probes ?? []),

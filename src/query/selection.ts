@@ -15,7 +15,7 @@ import {
 import { coded, numeric, type Segment } from "../store/segment.ts";
 import type { SegmentWatcher, Store } from "../store/store.ts";
 import { correctionsFor, fuzzyWords } from "./corrections.ts";
-import { countMatches, countValues, matchesIn } from "./counting.ts";
+import { countAll, countForgiving, countMatches, countValues, matchesIn } from "./counting.ts";
 import { type Correction, columnsFor, Filter, nextMatch } from "./filter.ts";
 import type { Field, Query } from "./grammar.ts";
 import { highlighter, type Range } from "./highlights.ts";
@@ -168,7 +168,9 @@ export class Selection extends Changing {
     try {
       await this.store.until(() => this.store.loaded || signal.aborted);
       if (!signal.aborted && this.#resolveMoments()) this.#start();
-      if (signal.aborted || !this.#isCorrecting) return;
+      // Searching for the words as typed shows whether they occur.
+      await this.until(() => this.#fold.isIdle || !this.#isCorrecting);
+      if (signal.aborted || this.error || !this.#isCorrecting) return;
       this.corrections = await correctionsFor(this.store, this.query, signal);
       this.highlights = highlighter(this.query, this.corrections);
       this.#isCorrecting = false;
@@ -214,13 +216,12 @@ export class Selection extends Changing {
     const matches = matchesIn(failures);
     const count = matches.length;
     const bySeverity = countValues(coded(segment, "severity"), matches);
-    const isFiltered = (field: Field): boolean =>
-      this.query.terms.some((term) => term.kind === "field" && term.field === field);
-    const byFacet = this.#facets
-      .map((field) => (isFiltered(field) ? undefined : countValues(coded(segment, field), matches)))
-      .map(
-        (counts, facet) => counts ?? countValues(coded(segment, this.#facets[facet]), matchesIn(failures, 1 << facet)),
-      );
+    const byFacet = this.#facets.map((field, facet) => {
+      const column = coded(segment, field);
+      const own = 1 << facet;
+      if (!(filter.marks & own)) return field === "severity" ? bySeverity : countValues(column, matches);
+      return filter.marks === own ? countAll(column) : countForgiving(column, failures, own);
+    });
     return { segment, failures, bySeverity, byFacet, count };
   }
 

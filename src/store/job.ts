@@ -5,8 +5,9 @@ import { Reading } from "../parse/reading.ts";
 import { KlogRecord, readRecord } from "../parse/record.ts";
 import { Surroundings } from "../parse/surroundings.ts";
 import { type ColumnName, type Columns, columnBuilder, narrowest, type Whole } from "./columns.ts";
+import { type FoundName, findLikenesses, type LikenessSearch } from "./likeness.ts";
 import { endIn, type Page, type Paged, pagesOf, plainPages, startIn } from "./pages.ts";
-import { type Hits, type Probe, runProbe, wordsAround } from "./probe.ts";
+import { type Hits, type Probe, runProbe } from "./probe.ts";
 import { type Stretch, textOfStretch } from "./stretch.ts";
 import { borrowText, leadInFrom, type Text, trimmedEnd } from "./text.ts";
 import { type StatedTimes, TimesBuilder } from "./times.ts";
@@ -19,12 +20,11 @@ export type Located = Pick<Block, "starts" | "stamps" | "origins"> & { text: Tex
 export type Task = Needs & {
   program: string;
   timed?: boolean;
-  /** Collect the words in which this pattern occurs. */
-  wordsWith?: string;
+  near?: LikenessSearch;
 };
 export type Job = Task & ({ located: Located } | { stretch: Stretch });
 
-export type Indexed = { columns: Partial<Columns>; hits: Hits[]; stated?: StatedTimes; words?: string[] };
+export type Indexed = { columns: Partial<Columns>; hits: Hits[]; stated?: StatedTimes; near?: FoundName[] };
 /** For a stretch, `plain` is what was found there. It is missing if the text has to be decoded instead. */
 export type JobResult = Indexed & { plain?: Located & { lines: Whole; lineCount: number } };
 
@@ -61,7 +61,7 @@ function index(task: Task, { stamps, origins, leadIn }: Located, paged: Paged): 
     columns: Object.fromEntries(task.columns.map((name, column) => [name, builders[column].finish()])),
     hits: task.probes.map((probe) => runProbe(probe, paged, read)),
     stated: times?.finish(),
-    words: task.wordsWith ? wordsAround(task.wordsWith, texts) : undefined,
+    near: task.near && findLikenesses(task.near, paged),
   };
 }
 

@@ -3,7 +3,7 @@ import { valueText } from "../parse/pairs.ts";
 import type { Reading } from "../parse/reading.ts";
 import { traceFields } from "../parse/trace-head.ts";
 import { endIn, type Page, type Paged, startIn } from "./pages.ts";
-import { allFromLatin1, fromLatin1, trimmedEnd } from "./text.ts";
+import { fromLatin1, trimmedEnd } from "./text.ts";
 
 export type Probe =
   /** One of our own patterns, over the segment's bytes read as Latin-1. */
@@ -13,12 +13,12 @@ export type Probe =
   /** `source` finds the events that mention the value; those that have it under the key are the hits. */
   | { kind: "pair"; source: string; key: string; value: string };
 
-/** `bits` is empty when there are none. */
-export type Hits = { count: number; bits: Uint8Array };
+/** A bit for each event, or empty when there are none. */
+export type Hits = Uint8Array;
 
 export const probeKey = (probe: Probe): string => JSON.stringify(probe);
 
-export const isHit = ({ bits }: Hits, index: number): number => (bits[index >>> 3] >>> (index & 7)) & 1;
+export const isHit = (bits: Hits, index: number): number => (bits[index >>> 3] >>> (index & 7)) & 1;
 
 type Found = (page: Page, index: number) => void;
 
@@ -79,10 +79,10 @@ function pairTest(key: string, value: string): (event: Reading) => boolean {
 
 export function runProbe(probe: Probe, paged: Paged, read: (page: Page, index: number) => Reading): Hits {
   const bits = new Uint8Array((paged.starts.length + 7) >>> 3);
-  let count = 0;
+  let isFound = false;
   const found: Found = (_, index) => {
     bits[index >>> 3] |= 1 << (index & 7);
-    count++;
+    isFound = true;
   };
   if (probe.kind === "text") scan(paged, probe.source, found);
   else if (probe.kind === "regex") testEach(paged, new RegExp(probe.source, probe.flags), found);
@@ -90,29 +90,5 @@ export function runProbe(probe: Probe, paged: Paged, read: (page: Page, index: n
     const hasPair = pairTest(probe.key, probe.value);
     scan(paged, probe.source, (page, index) => hasPair(read(page, index)) && found(page, index));
   }
-  return { count, bits: count ? bits : new Uint8Array(0) };
-}
-
-/** Far enough to take in any word that a piece is part of. */
-const WORD_REACH = 40;
-
-const isWordCode = (code: number): boolean =>
-  (code >= 97 && code <= 122) || (code >= 65 && code <= 90) || code === 45 || code === 95 || code > 127;
-
-/** The distinct words in which the pattern occurs. A word is letters, with any hyphens and underscores. */
-export function wordsAround(source: string, texts: string[]): string[] {
-  const words = new Set<string>();
-  const pattern = new RegExp(source, "g");
-  for (const text of texts) {
-    while (pattern.test(text)) {
-      const found = pattern.lastIndex;
-      let start = found - 1;
-      let end = found;
-      while (start > found - WORD_REACH && isWordCode(text.charCodeAt(start - 1))) start--;
-      while (end < found + WORD_REACH && isWordCode(text.charCodeAt(end))) end++;
-      words.add(text.slice(start, end));
-      if (end < found + WORD_REACH) pattern.lastIndex = end;
-    }
-  }
-  return allFromLatin1([...words]);
+  return isFound ? bits : new Uint8Array(0);
 }

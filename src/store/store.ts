@@ -6,7 +6,7 @@ import { alignments } from "./align.ts";
 import { Changing } from "./changing.ts";
 import { Clock } from "./clock.ts";
 import { Input } from "./input.ts";
-import type { Indexed, Needs } from "./job.ts";
+import type { Indexed, Needs, Task } from "./job.ts";
 import { IN_PLACE_BYTES, loadInPlace } from "./load-in-place.ts";
 import type { Loading, NewSegment } from "./loader.ts";
 import { Pool } from "./pool.ts";
@@ -111,7 +111,7 @@ export class Store extends Changing {
     return segment;
   }
 
-  examine(segment: Segment, needs: Needs & { wordsWith?: string }, signal?: AbortSignal): Promise<Indexed> {
+  examine(segment: Segment, needs: Omit<Task, "program">, signal?: AbortSignal): Promise<Indexed> {
     const { text, leadIn, starts, origins, program } = segment;
     return this.pool.run({ ...needs, program, located: { text, leadIn, starts, origins } }, signal);
   }
