@@ -1,6 +1,7 @@
 // Decides which of the files that were found are logs, and which of those are parts of one log.
 
 import { basename, dirname } from "node:path";
+import { groupBy } from "../collections.ts";
 import { UserError } from "../errors.ts";
 import { inspect, type LogFile } from "./content.ts";
 import { type Disk, type Found, Unreadable } from "./disk.ts";
@@ -18,12 +19,16 @@ export type Log = {
   files: Member[];
   /** A container's folder, in which each restart begins a new file. */
   restarts: boolean;
+  /** The ids of the files that its follower has lately entered, which are no new logs whatever they are renamed to. */
+  entered: string[];
 };
 
 /** Enough to hide the delay of a network, and few enough for any limit on descriptors. */
 const INSPECTED_AT_ONCE = 64;
 
 const NEVER_A_LOG = /\.(tmp|swp|ya?ml|toml|conf|ini|md|html?|svg|xml|sh|py|go|[jt]s|pem|crt|key)(\.gz)?$/i;
+/** The kubelet's gzip copy of a rotated file, while the file itself is still there. */
+const HALF_COMPRESSED = /\.log\.\d{8}-\d{6}\.tmp$/;
 const LOG_NAME = /(^|[._-])logs?([._-]|$)(?!json|csv)/i;
 const TIMED = /\d\d:\d\d:\d\d/;
 const JSON_DOCUMENT = /^\s*(\{\s*["}]|\[\s*[{"\]])/;
@@ -40,6 +45,7 @@ function seemsALog({ path, sample }: Member): boolean {
 }
 
 async function admit(disk: Disk, found: Found, skip: (path: string, reason: string) => void): Promise<Member[]> {
+  if (HALF_COMPRESSED.test(found.path)) return [];
   try {
     const member = { ...found, ...(await inspect(disk, found)) };
     if (found.named || seemsALog(member)) return [member];
@@ -50,15 +56,6 @@ async function admit(disk: Disk, found: Found, skip: (path: string, reason: stri
     skip(found.path, error.message);
   }
   return [];
-}
-
-function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
 }
 
 const POD_FOLDER = /[^/_]+_[^/_]+_[^/_]+\/[^/]+\/[^/]+$/;
@@ -99,6 +96,6 @@ export function chain(disk: Disk, members: readonly Member[]): Log[] {
     const restarts = containers.has(key);
     const { path, real, named } = files[files.length - 1];
     const isFolder = restarts && basename(path) === basename(real) && (files.length > 1 || !named);
-    return { disk, key, title: isFolder ? key : path, files, restarts };
+    return { disk, key, title: isFolder ? key : path, files, restarts, entered: [] };
   });
 }

@@ -89,7 +89,8 @@ export class Cursor {
     const file = openRotated(this.disk, info);
     const found = (await file.read(mark.offset, mark.bytes.length)) ?? NOTHING;
     const same = found.length > 0 && (partial ? startsWith(mark.bytes, found) : found.equals(mark.bytes));
-    const moves = same && info.id !== this.info.id && (this.lost || !partial);
+    const elsewhere = info.id !== this.info.id || info.path !== this.info.path;
+    const moves = same && elsewhere && (this.lost || !partial);
     (moves ? this.file : file).close();
     if (moves) [this.info, this.file, this.lost] = [info, file, false];
     return same;

@@ -8,7 +8,7 @@ import type { Context, Draft, Input } from "./input.ts";
 import { writtenAs } from "./rotation.ts";
 import { repeatedIn } from "./severities.ts";
 
-const DISCOVER_MS = 1000;
+const POLLS_PER_DISCOVERY = 20;
 
 async function withoutRepeats(logs: Log[], others: Log[], notes: string[]): Promise<Log[]> {
   const kept: Log[] = [];
@@ -29,8 +29,11 @@ function discoverer(disk: Disk, inputs: string[], found: Found[], logs: Log[]): 
     const results = await Promise.all(inputs.map((input) => disk.find(input)));
     const present = withText(results.flatMap(({ files }) => files));
     const keys = new Set(logs.map(({ key }) => key));
-    const fresh = present.filter(({ id, real }) => !judged.has(id) && !keys.has(writtenAs(real)));
-    judged = new Set(present.map(({ id }) => id));
+    const entered = logs.flatMap((log) => log.entered.splice(0));
+    const fresh = present.filter(
+      ({ id, real }) => !judged.has(id) && !entered.includes(id) && !keys.has(writtenAs(real)),
+    );
+    judged = new Set([...present.map(({ id }) => id), ...entered]);
     const unnamed = fresh.map((file) => ({ ...file, named: false }));
     const added = chain(disk, await admitAll(disk, unnamed, () => {})).filter(({ key }) => !keys.has(key));
     logs.push(...added);
@@ -60,6 +63,6 @@ export async function openFiles(disk: Disk, inputs: readonly string[], context: 
   return {
     drafts: logs.map((log) => draftOf(log, context)),
     discover: growing.length > 0 ? discoverer(disk, growing, found, all) : undefined,
-    discoverMs: DISCOVER_MS,
+    discoverMs: disk.pollMs * POLLS_PER_DISCOVERY,
   };
 }

@@ -168,6 +168,7 @@ class Follower {
       if (old.lost || (!old.started && place >= files.indexOf(next))) old.close();
       else this.left.push({ cursor: old, half: NOTHING, until: Date.now() + LINGER_MS });
       this.cursor = cursor;
+      this.log.entered.push(next.id);
       this.passed = new Set(files.slice(0, files.indexOf(next)).map(versionOf));
       if (this.log.restarts) this.path = writtenAs(next.path);
       if (old.lost && holder === undefined) {

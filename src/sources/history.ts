@@ -1,5 +1,6 @@
 // Reading what a log's files already hold, and then handing the newest to the follower.
 
+import { sum } from "../collections.ts";
 import { UserError } from "../errors.ts";
 import type { Log, Member } from "./catalogue.ts";
 import { textOf } from "./content.ts";
@@ -45,7 +46,7 @@ async function* readOnce(log: Log, member: Member, file: OpenFile, start?: Start
   if (trouble) yield note(`${name} ${trouble}`);
 }
 
-const sizeOf = (files: readonly Member[]): number => files.reduce((sum, { size }) => sum + size, 0);
+const sizeOf = (files: readonly Member[]): number => sum(files, ({ size }) => size);
 
 export function draftOf(log: Log, options: Pick<Context, "follow" | "tail">): Draft {
   const { disk, files } = log;
@@ -54,7 +55,7 @@ export function draftOf(log: Log, options: Pick<Context, "follow" | "tail">): Dr
   const progress = { read: 0, total: sizeOf(files) };
 
   function open(member: Member): OpenFile {
-    const file = disk.open(member);
+    const file = disk.open({ ...member, path: member.real });
     const before = sizeOf(files.slice(0, files.indexOf(member)));
     return {
       close: file.close,

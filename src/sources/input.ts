@@ -30,3 +30,16 @@ const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 10_000;
 
 export const retryDelay = (failures: number): number => Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 2 ** failures);
+
+/** When not following, a connection is given up after this many failures in a row. */
+export const MOST_RETRIES = 5;
+
+/** Whether so long passes with nothing from `next`. */
+export function staysSilent(next: Promise<unknown>, ms: number): Promise<boolean> {
+  let timer: NodeJS.Timeout | undefined;
+  const silence = new Promise<boolean>((resolve) => {
+    // Timers run before input is polled, so after a busy spell the input is given its turn first.
+    timer = setTimeout(() => setImmediate(resolve, true), ms);
+  });
+  return Promise.race([silence, next.then(() => false)]).finally(() => clearTimeout(timer));
+}

@@ -14,6 +14,9 @@ import type { Arrival, Source, SourceOptions, Sources } from "./source.ts";
 /** How many arrivals are prepared while the consumer is busy with the last. */
 const READ_AHEAD = 2;
 
+/** Neither the user nor the host may start with a dash, or hold anything that a ProxyCommand's shell would act on. */
+const REMOTE = /^((?:\w[\w.@+-]*@)?(?:\w[\w.+-]*|\[\w*:[\w:.%]+\])):(.*)$/s;
+
 function statOf(path: string): Stats | undefined {
   try {
     return statSync(path);
@@ -26,15 +29,27 @@ function statOf(path: string): Stats | undefined {
 async function openInputs(specs: string[], context: Context): Promise<Input[]> {
   const inputs: Input[] = [];
   const local: string[] = [];
+  const remote = new Map<string, string[]>();
   for (const spec of new Set(specs)) {
     const stats = statOf(spec);
+    const [, host, path] = (!stats && REMOTE.exec(spec)) || [];
     if (spec === "-" || spec === "/dev/stdin") {
       inputs.push({ drafts: [(await import("./pipe.ts")).openStdin(context)] });
     } else if (stats?.isFIFO()) {
       inputs.push({ drafts: [(await import("./pipe.ts")).openFifo(spec, context)] });
+    } else if (spec.startsWith("k8s://")) {
+      inputs.push(await (await import("./pods.ts")).openPods(spec, context));
+    } else if (!stats && /^\w+:\/\//.test(spec)) {
+      throw new UserError(`${spec} is not an input: give a file, [user@]host:path or k8s://namespace/pod`);
+    } else if (host) {
+      remote.set(host, [...(remote.get(host) ?? []), path.replace(/^~(\/|$)/, "") || "."]);
     } else local.push(spec);
   }
   if (local.length > 0) inputs.unshift(await openFiles(localDisk, local, context));
+  for (const [host, paths] of remote) {
+    const { connectDisk } = await import("./remote.ts");
+    inputs.push(await openFiles(await connectDisk(host, context), paths, context));
+  }
   return inputs;
 }
 

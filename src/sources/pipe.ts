@@ -7,7 +7,7 @@ import { UserError } from "../errors.ts";
 import { toUtf8 } from "./content.ts";
 import { note } from "./disk.ts";
 import { BrokenGzip, gunzip, isGzip, OversizedGzip } from "./gzip.ts";
-import type { Context, Draft } from "./input.ts";
+import { type Context, type Draft, staysSilent } from "./input.ts";
 import { cannotBeRead } from "./local.ts";
 import { type Naming, namingOfPath } from "./names.ts";
 import type { Arrival } from "./source.ts";
@@ -63,15 +63,6 @@ async function* checkedText(name: string, stream: Readable): AsyncGenerator<Arri
   }
 }
 
-async function staysSilent(next: Promise<unknown>): Promise<boolean> {
-  let timer: NodeJS.Timeout | undefined;
-  const silence = new Promise<boolean>((resolve) => {
-    // Timers run before input is polled, so after a busy spell the pipe is given its turn first.
-    timer = setTimeout(() => setImmediate(resolve, true), QUIET_MS);
-  });
-  return Promise.race([silence, next.then(() => false)]).finally(() => clearTimeout(timer));
-}
-
 function draftOfPipe(name: string, naming: Naming, stream: Readable, context: Context): Draft {
   context.signal.addEventListener("abort", () => stream.destroy());
   return {
@@ -85,7 +76,7 @@ function draftOfPipe(name: string, naming: Naming, stream: Readable, context: Co
       for (let heard = false; last || !context.follow; heard = true) {
         // Without --follow, the tail is that of the whole input, however slowly it comes.
         const mayGoLive = last ? context.follow && heard : true;
-        if (mayGoLive && ((await staysSilent(next)) || (last && Date.now() > deadline))) break;
+        if (mayGoLive && ((await staysSilent(next, QUIET_MS)) || (last && Date.now() > deadline))) break;
         const { done, value } = await next;
         ended = done === true;
         if (done) break;
