@@ -1,4 +1,5 @@
 // Structured messages: `"Lease renewed" lease="shop/cart-lock" attempt=3 ips={"IPv4":"10.0.0.9"}`.
+import { setField } from "../collections.ts";
 import { endOfMatch } from "../matching.ts";
 import type { Fields } from "./event.ts";
 import { quotedEnd, unescaped } from "./go.ts";
@@ -53,14 +54,14 @@ function readValue(written: string): unknown {
 
 /** Reads pairs for as long as there are any. A key that repeats keeps its last value. */
 export function readPairs(text: string, from: number): { fields: Fields; rest: string } {
-  const pairs: [string, unknown][] = [];
+  const fields: Fields = {};
   let at = from;
   for (let value = keyEnd(text, at); value; value = keyEnd(text, at)) {
     const end = valueEnd(text, value);
-    pairs.push([text.slice(at, value - 1).trimStart(), readValue(text.slice(value, end))]);
+    setField(fields, text.slice(at, value - 1).trimStart(), readValue(text.slice(value, end)));
     at = end;
   }
-  return { fields: Object.fromEntries(pairs), rest: text.slice(at) };
+  return { fields, rest: text.slice(at) };
 }
 
 /** Nothing for free text, which may well begin with a quoted word. Lines that follow the pairs stay in the message. */

@@ -1,4 +1,5 @@
 // The first line of a trace, and the `key:value,key:value` fields that it and its items carry.
+import { setField } from "../collections.ts";
 import { quotedEnd, readDuration, unescaped } from "./go.ts";
 import { matchesAt } from "./header.ts";
 import { MONTHS, timeOfDay } from "./stamp.ts";
@@ -83,12 +84,13 @@ export function traceStart({ date, startClock }: TraceHead): number {
 const NEXT_FIELD = /,(?=[A-Za-z][\w-]*:)/g;
 
 export function traceFields(fieldText: string): Record<string, string> {
-  if (!fieldText) return {};
-  const pairs = fieldText.split(NEXT_FIELD).map((field) => {
+  const fields: Record<string, string> = {};
+  for (const field of fieldText ? fieldText.split(NEXT_FIELD) : []) {
     const colon = field.indexOf(":");
-    return colon < 0 ? [field, ""] : [field.slice(0, colon), field.slice(colon + 1)];
-  });
-  return Object.fromEntries(pairs);
+    if (colon < 0) setField(fields, field, "");
+    else setField(fields, field.slice(0, colon), field.slice(colon + 1));
+  }
+  return fields;
 }
 
 /** One field, without the cost of reading them all. `label` is its key and the colon. Empty counts as absent. */

@@ -2,7 +2,7 @@
 import { tzOffset } from "@date-fns/tz/tzOffset";
 import { DAY, hasZone, MINUTE, QUARTER } from "../parse/stamp.ts";
 
-const pad = (value: number, width = 2): string => String(value).padStart(width, "0");
+const pad = (value: number): string => String(value).padStart(2, "0");
 
 let lastSecond = Number.NaN;
 let lastSecondText = "";
@@ -15,7 +15,7 @@ export function writeTime(time: number, offset: number | undefined, digits = 6):
     lastSecond = second;
     lastSecondText = new Date(second * 1000).toISOString().slice(0, -4);
   }
-  const clock = lastSecondText + pad(micros - second * 1e6, 6).slice(0, digits);
+  const clock = lastSecondText + String((micros - second * 1e6 + 1e6) | 0).slice(1, 1 + digits);
   if (offset === undefined) return clock;
   const minutes = Math.round(Math.abs(offset) / MINUTE);
   return `${clock}${offset < 0 ? "-" : "+"}${pad(Math.floor(minutes / 60))}:${pad(minutes % 60)}`;
