@@ -17,6 +17,7 @@ async function printed({ command, inputs, options }: Invocation): Promise<number
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
     process.on(signal, () => process.exit(128 + constants.signals[signal]));
   }
+  process.on("uncaughtException", (error) => process.exit(statusAfter(error)));
   process.stdout.on("error", (error: NodeJS.ErrnoException) => {
     // A reader such as `head` has had all that it wants.
     if (error.code !== "EPIPE") say(`cannot write the output: ${error.message}`);

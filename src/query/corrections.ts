@@ -57,7 +57,7 @@ async function correct(store: Store, typed: string, signal?: AbortSignal): Promi
     );
     if (!found.length) continue;
     // This scan has already shown which events have them, so the log need not be read a third time.
-    const key = probeKey(textProbe(found));
+    const key = probeKey(textProbe([typed, ...found]));
     for (const [segment, own] of names) segment.hits.set(key, hitsAmong(own, found));
     return found;
   }

@@ -117,8 +117,11 @@ function auditProbe(ids: readonly string[]): Probe {
   };
 }
 
-export const spellingsOf = (word: string, corrections: readonly Correction[]): string[] =>
-  corrections.find(({ typed }) => typed === word)?.found ?? [word];
+/** The word as typed still counts, as a live log may yet have it. */
+export const spellingsOf = (word: string, corrections: readonly Correction[]): string[] => [
+  word,
+  ...(corrections.find(({ typed }) => typed === word)?.found ?? []),
+];
 
 function checkFor(term: Term, { corrections, resolve }: Meanings): Check {
   const { negated } = term;

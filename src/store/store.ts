@@ -1,6 +1,7 @@
 // The events of every input, as segments. The screen and the printers are its two clients.
 import { setMaxListeners } from "node:events";
 import { sum } from "../collections.ts";
+import { messageOf } from "../errors.ts";
 import type { Source, Sources } from "../sources/source.ts";
 import { alignments } from "./align.ts";
 import { Changing } from "./changing.ts";
@@ -142,7 +143,11 @@ export class Store extends Changing {
     };
     const running = Array.from({ length: this.options.follow ? waiting.length : FILES_AT_ONCE }, work);
     running.push(this.#finishHistory());
-    for await (const source of this.#sources.later) running.push(this.#load(this.#inputFor(source)));
+    try {
+      for await (const source of this.#sources.later) running.push(this.#load(this.#inputFor(source)));
+    } catch (error) {
+      this.#note(`no longer looking for new logs: ${messageOf(error)}`);
+    }
     await Promise.all(running);
     this.ended = true;
     this.changed();

@@ -112,3 +112,13 @@ test("past --keep the oldest events go, and the counts follow", async () => {
   );
   store.close();
 });
+
+test("a correction stays put as live lines arrive, and the word as typed still matches", async () => {
+  const { pipe, store } = liveStore();
+  pipe.write(klog("10:00:00", "leases"));
+  const selection = await select(store, "~leased");
+  pipe.write(klog("10:00:01", "leased") + klog("10:00:02", "leaded") + klog("10:00:03", "leases"));
+  await selection.until(() => store.eventCount === 4 && selection.settled);
+  expect(eventsIn(selection).map(({ message }) => message)).toEqual(["leases", "leased", "leases"]);
+  store.close();
+});
