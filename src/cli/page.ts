@@ -19,9 +19,9 @@ const FIGURE = /^[\d,.]+(?: m?s)?$/;
 
 const oneLine = (text: string): string => printable(text).replace(/\s+/g, " ");
 
-const wrapped = (text: string, first: string, rest: string): string =>
-  (text.match(new RegExp(`\\S.{0,${TEXT_WIDTH - rest.length - 1}}(?= |$)|\\S+`, "g")) ?? [])
-    .map((line, index) => (index ? rest : first) + line)
+const wrapped = (text: string): string =>
+  (text.match(new RegExp(`\\S.{0,${TEXT_WIDTH - INDENT.length - 1}}(?= |$)|\\S+`, "g")) ?? [])
+    .map((line) => INDENT + line)
     .join("\n");
 
 function shortened(text: string, width: number): string {
@@ -50,8 +50,8 @@ function alignedTable(rows: string[][]): string {
 function asText(item: PageItem): string {
   if ("title" in item) return oneLine(item.title);
   if ("heading" in item) return `\n${item.heading.toUpperCase()}`;
-  if ("entry" in item) return `\n${wrapped(oneLine(item.entry), `  [${item.label}] `, INDENT)}`;
-  if ("note" in item) return wrapped(oneLine(item.note), INDENT, INDENT);
+  if ("entry" in item) return `\n  [${item.label}] ${oneLine(item.entry)}`;
+  if ("note" in item) return wrapped(oneLine(item.note));
   if ("code" in item) return `${INDENT}${item.label}: ${oneLine(item.code)}`;
   return alignedTable(cellsOf(item.table));
 }

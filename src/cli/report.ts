@@ -62,6 +62,13 @@ function requestRow({ time, component, namespace, request }: LogEvent): string[]
   ];
 }
 
+function whyNoFindings(matches: number, hasTimes: boolean): string {
+  if (!matches) return "No event matches the query.";
+  return hasTimes
+    ? "Nothing went wrong that this log shows."
+    : "No line has a time that kaplore knows. Is this a Kubernetes log?";
+}
+
 function page(
   { store, count, query }: Selection,
   { server, findings, blindSpots }: Diagnosis,
@@ -80,9 +87,7 @@ function page(
     { heading: "Findings" },
     ...findings.slice(0, FINDINGS_IN_FULL).flatMap((finding) => findingItems(finding, store)),
   ];
-  if (!findings.length && !span && store.eventCount > 0)
-    items.push({ note: "No line has a time that kaplore knows. Is this a Kubernetes log?" });
-  else if (!findings.length) items.push({ note: "Nothing went wrong that this log shows." });
+  if (!findings.length) items.push({ note: whyNoFindings(count, Boolean(span)) });
   if (hidden > 0) items.push({ label: "more", entry: `${plural(hidden, "lesser finding")}, which -o json lists` });
   if (slowest.length) {
     items.push(

@@ -145,7 +145,9 @@ export function symptomOf(reading: Reading): Symptom | undefined {
   const isTrouble = record.severity !== "info";
   const signatures = isTrouble || (record.format === "json" && !record.source) ? SIGNATURES : BY_FILE.get(reading.file);
   const symptom = signatures && fromMessage(reading, signatures, reading.file);
-  if (symptom) return symptom.name === ROUTINE ? undefined : symptom;
+  if (symptom && symptom.name !== ROUTINE) return symptom;
+  // Harmless once, it may still be worth a word if it goes on for hours.
+  if (symptom) return isTrouble ? { name: `${ROUTINE}/${templateOf(reading)}`, clue: { witness: "" } } : undefined;
   return isTrouble
     ? { name: `unexplained/${templateOf(reading)}`, clue: { witness: "", detail: record.severity } }
     : undefined;

@@ -174,3 +174,15 @@ test("an object that cannot be decoded is named by its type", async () => {
     { kind: "storage-unreadable", subject: "core.Pod" },
   ]);
 });
+
+test("a routine warning is a notice once it has gone on for hours", async () => {
+  const reset = (at) => line(at, "W", "lease", 'Resetting endpoints for master service "kubernetes" to [10.0.0.1]');
+  expect(await findingsOf(every(10, 60, reset))).toEqual([]);
+  expect(await findingsOf(every(120, 60, reset))).toMatchObject([
+    { kind: "unexplained", severity: "notice", count: 60 },
+  ]);
+});
+
+test("one error at the log's end is not said to be going on", async () => {
+  expect(await findingsOf(line(100, "E", "proxy", "broken pipe"))).toMatchObject([{ count: 1, ongoing: false }]);
+});

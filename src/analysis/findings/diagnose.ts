@@ -12,6 +12,7 @@ import { type Diagnosis, FINDING_SEVERITIES, type Finding } from "./finding.ts";
 import { apiserviceUnavailable } from "./rules/apiservice-unavailable.ts";
 import { authFailure } from "./rules/auth-failure.ts";
 import { conversionFailure } from "./rules/conversion-failure.ts";
+import { endlessRoutine } from "./rules/endless-routine.ts";
 import { etcdDown } from "./rules/etcd-down.ts";
 import { etcdStall } from "./rules/etcd-stall.ts";
 import { failedStart } from "./rules/failed-start.ts";
@@ -47,6 +48,7 @@ const RULES: readonly Rule[] = [
   timeout,
   slowRequests,
   unexplained,
+  endlessRoutine,
 ];
 
 function noteSharedAddresses(findings: Finding[]): void {
@@ -93,7 +95,8 @@ function conclude(parts: Sightings[], store: Store): Diagnosis {
   return {
     server: start ? `${program ?? API_SERVER} ${start.detail}` : (program ?? null),
     findings: ranked.map(({ finding }) => finding),
-    blindSpots: blindSpotsOf(parts, lives, program),
+    // Text with no times is no Kubernetes log, and has nothing to be blind to.
+    blindSpots: store.span() ? blindSpotsOf(parts, lives, program) : [],
   };
 }
 

@@ -24,7 +24,7 @@ export const burstsOf = ({ episodes }: Pick<Trouble, "episodes">): Burst[] => {
   return bursts;
 };
 
-export const worstMsOf = (trouble: Trouble): number =>
+export const worstMsOf = (trouble: Pick<Trouble, "episodes">): number =>
   burstsOf(trouble).reduce((worst, { worstMs }) => Math.max(worst, worstMs), 0);
 
 /** An episode that is known from the server's life, and not from a symptom. */
@@ -98,17 +98,17 @@ export class Evidence {
   unexplainedBy(
     kind: string,
     isCause: (finding: Finding, subject: string | null) => boolean,
-    told: (count: number) => string,
+    told: (folded: Pick<Trouble, "episodes">) => string,
   ): Trouble[] {
-    const causes = this.findings.map((finding) => ({ finding, count: 0 }));
+    const causes = this.findings.map((finding) => ({ finding, episodes: [] as SeenEpisode[] }));
     const cameWith = (finding: Finding): ((span: Span) => boolean) =>
       entryOf(this.#overlapTests, finding, () => touches(finding.episodes, SECOND));
     const troubles = this.troubles(kind, (episode, subject) => {
       const cause = causes.find(({ finding }) => isCause(finding, subject) && cameWith(finding)(episode));
-      if (cause) cause.count += episode.count;
+      cause?.episodes.push(episode);
       return !cause;
     });
-    for (const { finding, count } of causes) if (count) finding.details.push(told(count));
+    for (const cause of causes) if (cause.episodes.length) cause.finding.details.push(told(cause));
     return troubles;
   }
 
@@ -142,6 +142,7 @@ export class Evidence {
   /** It has not been quiet for longer than it was before, between its own sightings. */
   #isOngoing(episodes: Episode[]): boolean {
     const last = episodes[episodes.length - 1];
+    if (episodes.length === 1 && last.count === 1) return false;
     const withinLast = last.count > 1 ? (3 * (last.end - last.start)) / last.count : 0;
     const between = episodes.length > 2 ? (1.5 * lengthOf({ episodes })) / (episodes.length - 1) : 0;
     return this.#end - last.end <= Math.max(SECOND, withinLast, between);

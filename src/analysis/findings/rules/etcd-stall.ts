@@ -16,7 +16,8 @@ export const etcdStall: Rule = (evidence) =>
     .unexplainedBy(
       "etcd-stall",
       ({ kind }) => kind === "etcd-down",
-      (count) => `${plural(count, "request")} waited for it to come back.`,
+      (folded) =>
+        `${plural(countOf(folded), "request")} waited for it to come back, for up to ${formatDuration(worstMsOf(folded))}.`,
     )
     .map((trouble) => {
       const [count, worst] = [countOf(trouble), worstMsOf(trouble)];

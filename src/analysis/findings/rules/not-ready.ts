@@ -11,7 +11,7 @@ export const notReady: Rule = (evidence) =>
     .unexplainedBy(
       "not-ready",
       ({ kind }) => kind === "etcd-down",
-      (count) => `The server failed its health check ${times(count)} meanwhile.`,
+      (folded) => `The server failed its health check ${times(countOf(folded))} meanwhile.`,
     )
     .flatMap((all) => {
       const checksIn = (episodes: SeenEpisode[]): string[] => [

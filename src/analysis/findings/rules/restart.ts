@@ -22,7 +22,7 @@ export const restart: Rule = (evidence) =>
         advice: clean
           ? "If nobody meant to, check for a changed static pod manifest and for failed liveness probes in the kubelet's log."
           : "Check the node for an out-of-memory kill (dmesg, the container's last state) or a reboot.",
-        query: "symptom:start,stop",
+        query: clean ? "symptom:stop,start" : "symptom:start",
         example: restarts[0].event.ref,
         ongoing: false,
         clean,

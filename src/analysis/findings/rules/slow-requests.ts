@@ -17,7 +17,7 @@ export const slowRequests: Rule = (evidence) =>
     .unexplainedBy(
       "slow-requests",
       holdsUpRequests,
-      (count) => `${plural(count, "slow request")} at the same time may have the same cause.`,
+      (folded) => `${plural(countOf(folded), "slow request")} at the same time may have the same cause.`,
     )
     .map((trouble) => {
       const places = evidence.seen(trouble, "detail").map((wait) => PLACES[wait]);

@@ -6,7 +6,7 @@ const MANY_TIMEOUTS = 5;
 
 export const timeout: Rule = (evidence) =>
   evidence
-    .unexplainedBy("timeout", holdsUpRequests, (count) => `${plural(count, "request")} timed out meanwhile.`)
+    .unexplainedBy("timeout", holdsUpRequests, (folded) => `${plural(countOf(folded), "request")} timed out meanwhile.`)
     .map((trouble) => ({ ...trouble, episodes: trouble.episodes.filter((episode) => !evidence.isRoutine(episode)) }))
     .filter(({ episodes }) => episodes.length)
     .map((trouble) =>

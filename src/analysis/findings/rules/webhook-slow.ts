@@ -8,7 +8,7 @@ export const webhookSlow: Rule = (evidence) => {
     "webhook-slow",
     (failure, name) =>
       failure.kind === "webhook-failure" && failure.cause === "timeout" && (!name || failure.subject === name),
-    (count) => `${plural(count, "request")} first waited for it in vain.`,
+    (folded) => `${plural(countOf(folded), "request")} first waited for it in vain.`,
   );
   // An audit record does not say which webhook it waited for, but a trace at the same time does.
   const isNamedElsewhere = touches(troubles.flatMap(({ subject, episodes }) => (subject ? episodes : [])));
