@@ -15,9 +15,9 @@ test("findings spend their width on titles, and say when and how to read on", as
 });
 
 test("a finding that is still going on has a mark, not a word", async () => {
-  const user = await show((await tempLog(["fine", "E the disk is full"])).path, { size });
+  const user = await show((await tempLog(["fine", "E the disk is full", "E the disk is full"])).path, { size });
   user.presses("4");
-  await user.sees(/▌○→ +1 error: the disk is full.*still going on/s);
+  await user.sees(/▌○→ +2 errors: the disk is full.*still going on/s);
 });
 
 test("many episodes do not push the advice out of sight", async () => {
