@@ -22,6 +22,8 @@ const LINGER_MS = 60_000;
 
 const versionOf = (file?: FileInfo): string => `${file?.id} ${file?.size} ${file?.modified}`;
 
+const layoutOf = (files: FileInfo[]): string => files.map(({ id, path, size }) => [id, path, size > 0]).join();
+
 class Follower {
   /** The name that is followed. It changes only when a container restarts. */
   private path: string;
@@ -89,7 +91,7 @@ class Follower {
       const { lost, started, info } = this.cursor;
       const unsure = lost || named?.id !== info.id || (!started && named.size > 0);
       if (unsure ? mayList : sweep && this.log.restarts) while (yield* this.advance());
-      else if (!unsure) this.cursor.info = named;
+      else if (!unsure && started) this.cursor.info = named;
       return named || this.cursor.info !== info ? undefined : "is gone: waiting for it to return";
     } catch (error) {
       if (error instanceof Unreadable) return error.message;
@@ -120,8 +122,12 @@ class Follower {
     return named && !ordered.some(({ id }) => id === named.id) ? [...ordered, named] : ordered;
   }
 
+  private hasText(file: FileInfo): boolean {
+    return file.size > 0 && !this.passed.has(versionOf(file));
+  }
+
   private mayBeUnread(file: FileInfo): boolean {
-    if (file.size === 0 || this.passed.has(versionOf(file))) return false;
+    if (!this.hasText(file)) return false;
     if (!isRotated(file.path) || file.path === this.path) return true;
     return file.modified >= this.cursor.info.modified && !this.left.some(({ cursor }) => cursor.info.id === file.id);
   }
@@ -141,7 +147,7 @@ class Follower {
   private successor(files: FileInfo[], holder: string | undefined): FileInfo | undefined {
     if (holder === undefined) return files.find((file) => this.mayBeUnread(file));
     const index = files.findIndex(({ id }) => id === holder);
-    return index < 0 ? undefined : files.slice(index + 1).find(({ size }) => size > 0);
+    return index < 0 ? undefined : files.slice(index + 1).find((file) => this.hasText(file));
   }
 
   /** Moves on to the next file with text. Returns whether it is worth trying again at once. */
@@ -149,23 +155,31 @@ class Follower {
     const files = await this.files();
     const old = this.cursor;
     const place = files.findIndex(({ id }) => id === old.info.id);
+    // A file that was never seen to have text is read in its turn, or from its copy, unless it has left the family.
+    const strayed = place < 0 && !files.some((file) => isRotated(file.path) && this.mayBeUnread(file));
+    if (!old.lost && (old.started || strayed)) yield* this.drain();
+    const mayHaveMoved = old.lost || place < 0;
     const holder = await this.locate(files);
-    const readable = holder !== undefined || (place < 0 && !old.lost);
-    if (readable) yield* this.drain();
+    if (holder !== undefined && mayHaveMoved) yield* this.drain();
     const next = this.successor(files, holder);
     if (!next) return false;
 
     const cursor = new Cursor(this.log.disk, next, openRotated(this.log.disk, next));
     try {
       const bytes = await cursor.read();
-      const wasLost = old.lost;
-      if (readable && !wasLost) yield* this.finishLine();
+      const { lost, started } = old;
+      if (!lost && (started || strayed)) yield* this.finishLine();
       // Another rotation may have come between the listing and the reading.
       const now = await this.files();
-      if (!cursor.started) return false;
-      if (old.lost !== wasLost || now.map(({ id }) => id).join() !== files.map(({ id }) => id).join()) return true;
+      if (!cursor.started) {
+        // An empty file still has a size once it is compressed.
+        if (next.path.endsWith(".gz") && !cursor.lost) this.passed.add(versionOf(next));
+        return this.passed.has(versionOf(next));
+      }
+      if (old.lost !== lost || old.started !== started || layoutOf(now) !== layoutOf(files)) return true;
 
-      if (old.lost || (!old.started && place >= files.indexOf(next))) old.close();
+      const mayGrow = started || strayed || (place >= 0 && place < files.indexOf(next));
+      if (lost || !mayGrow) old.close();
       else this.left.push({ cursor: old, half: NOTHING, until: Date.now() + LINGER_MS });
       this.cursor = cursor;
       this.log.entered.push(next.id);

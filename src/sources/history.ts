@@ -10,21 +10,34 @@ import { BrokenGzip, OversizedGzip } from "./gzip.ts";
 import type { Context, Draft } from "./input.ts";
 import { namingOfPath } from "./names.ts";
 import type { Arrival } from "./source.ts";
-import { LastLines, tailOffset } from "./tail.ts";
+import { countLines, LastLines, tailOffset } from "./tail.ts";
 
 /** Where reading begins: in which file, and at an offset or, where one cannot seek, with so many last lines. */
 type Start = { index: number; offset: number; lines?: number };
 
-async function findTail({ disk, files }: Log, wanted: number): Promise<Start> {
-  for (let index = files.length - 1, lines = wanted; index >= 0; index--) {
-    const member = files[index];
-    if (member.form === "gzip" || member.form === "utf-16") return { index, offset: 0, lines };
-    const file = disk.open(member);
-    const { offset, missing } = await tailOffset(file, member.size, lines).finally(file.close);
-    if (missing === 0) return { index, offset };
-    lines = missing;
+async function findTail(log: Log, wanted: number): Promise<Start> {
+  for (let index = log.files.length - 1, lines = wanted; ; index--) {
+    const member = log.files[index];
+    const seekable = member.form !== "gzip" && member.form !== "utf-16";
+    if (!seekable && index === 0) return { index, offset: 0, lines };
+    const file = log.disk.open(member);
+    try {
+      if (seekable) {
+        const { offset, missing } = await tailOffset(file, member.size, lines);
+        if (missing === 0 || index === 0) return { index, offset };
+        lines = missing;
+      } else {
+        let count = 0;
+        for await (const arrival of readOnce(log, member, file)) {
+          if (arrival.type === "bytes") count += countLines(arrival.bytes);
+          if (count >= lines) return { index, offset: 0, lines };
+        }
+        lines -= count;
+      }
+    } finally {
+      file.close();
+    }
   }
-  return { index: 0, offset: 0 };
 }
 
 async function* readOnce(log: Log, member: Member, file: OpenFile, start?: Start): AsyncGenerator<Arrival> {

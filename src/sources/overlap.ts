@@ -20,6 +20,9 @@ export class Overlap {
   /** At least every line that was delivered from `since` on. */
   private readonly recent: { lines: Buffer; time: number }[] = [];
 
+  /** `trimmed` says that the first request left out some of the log, as --tail does. */
+  constructor(private readonly trimmed: boolean) {}
+
   /** The time from which to ask again, once anything has been delivered. */
   get since(): number | undefined {
     return this.newest === -Infinity ? undefined : Math.floor(this.newest / 1000) * 1000 - MARGIN_MS;
@@ -43,8 +46,9 @@ export class Overlap {
       }
       const time = timeAt(Buffer.from(line.slice(0, LONGEST_STAMP), "latin1"), 0);
       past ||= time > newest + MARGIN_MS;
-      // What lies before the first line that was shown was left out on purpose, as by --tail.
-      return !(time < (since ?? 0) || (!met && time <= oldest));
+      // What lies before the first line that was shown was left out on purpose.
+      const leftOut = !met && (time < oldest || (this.trimmed && time === oldest));
+      return !leftOut && !(time < (since ?? 0));
     };
     return (lines) => {
       const fresh = past ? lines : Buffer.from(splitLines(lines).filter(isNew).join(""), "latin1");

@@ -48,7 +48,7 @@ export async function openPods(address: string, context: Context): Promise<Input
       const path = `${titleOf(pod)}/${name}`;
       const before = known.get(path);
       if (before && (before.reading || hasFinished(pod))) return [];
-      const entry = { overlap: before?.overlap ?? new Overlap(), reading: true };
+      const entry = { overlap: before?.overlap ?? new Overlap(options.tail !== undefined), reading: true };
       known.set(path, entry);
       async function lookUp(): Promise<Pod | undefined | string> {
         const pods = await list();

@@ -3,9 +3,10 @@
 import { randomUUID } from "node:crypto";
 import { dirname } from "node:path";
 import { UserError } from "../errors.ts";
+import { shellWord } from "../shell.ts";
 import { type Disk, type FileInfo, type Found, type OpenFile, Unreadable } from "./disk.ts";
 import type { Context } from "./input.ts";
-import { quoted, RemoteShell } from "./ssh.ts";
+import { RemoteShell } from "./ssh.ts";
 
 /** Parts the fields of a listing, since a file's name may hold any character. */
 const GAP = randomUUID();
@@ -34,11 +35,11 @@ range() (
 
 /** A relative path gets a dot in front, so that no utility takes it for an option. */
 const anchored = (path: string): string => (path.startsWith("/") ? path : `./${path}`);
-const argument = (path: string): string => quoted(anchored(path));
+const argument = (path: string): string => shellWord(anchored(path));
 const pattern = (path: string): string =>
   anchored(path)
     .split(/([*?]|\[!?[\w.-]+\])/)
-    .map((part, index) => (index % 2 === 1 ? part : quoted(part)))
+    .map((part, index) => (index % 2 === 1 || part === "" ? part : shellWord(part)))
     .join("");
 const unanchored = (path: string): string => path.replace(/^\.\//, "");
 

@@ -24,8 +24,6 @@ const SSH_OPTIONS = [
   "ServerAliveCountMax=3",
 ].flatMap((option) => ["-o", option]);
 
-export const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
-
 class Connection {
   /** Says why it ended. */
   readonly ended: Promise<string>;

@@ -6,7 +6,7 @@ import { NEWLINE, NOTHING } from "./text.ts";
 const FIRST_STEP_BYTES = 64 * 1024;
 const LONGEST_STEP_BYTES = 4 * 2 ** 20;
 
-function countLines(bytes: Buffer): number {
+export function countLines(bytes: Buffer): number {
   let count = 0;
   for (let at = bytes.indexOf(NEWLINE); at >= 0; at = bytes.indexOf(NEWLINE, at + 1)) count++;
   return count;
