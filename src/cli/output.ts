@@ -46,14 +46,17 @@ export const safeJson = (json: string): string =>
 /** Passes on the store's notes and broken connections, and shows the progress of a long job to a terminal. */
 export function narrate(store: Store): void {
   let said = 0;
-  const states = new Map<string, string>();
+  const troubles = new Map<string, string>();
   const update = (): void => {
     while (said < store.notes.length) say(store.notes[said++]);
-    for (const { name, state, detail } of store.options.follow ? store.inputs : []) {
-      if (state === "reconnecting" && states.get(name) !== state)
-        say(`${name}: reconnecting${detail ? ` (${detail})` : ""}`);
-      if (state === "live" && states.get(name) === "reconnecting") say(`${name}: connected again`);
-      states.set(name, state);
+    for (const { name, state, detail } of store.inputs) {
+      const trouble = state === "reconnecting" ? "reconnecting" : state === "live" ? (detail ?? "") : "";
+      const before = troubles.get(name) ?? "";
+      if (trouble === before) continue;
+      troubles.set(name, trouble);
+      if (state === "reconnecting") say(`${name}: reconnecting${detail ? ` (${detail})` : ""}`);
+      else if (trouble) say(trouble);
+      else if (before === "reconnecting" && state !== "ended") say(`${name}: connected again`);
     }
   };
   update();
