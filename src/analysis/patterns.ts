@@ -22,7 +22,7 @@ export type Pattern = {
   volume: Uint32Array;
 };
 
-export const VOLUME_BINS = 48;
+const VOLUME_BINS = 48;
 
 /** For each value of a segment's pattern column: how many matches have it, and where the first was logged. */
 type Tally = { templates: (string | null)[]; counts: Uint32Array; sites: string[] };

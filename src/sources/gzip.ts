@@ -2,7 +2,7 @@
 
 import { createGunzip, type Gunzip } from "node:zlib";
 
-export const MAX_UNPACKED_BYTES = 64 * 2 ** 30;
+const MAX_UNPACKED_BYTES = 64 * 2 ** 30;
 /** Logs shrink 10 to 50 times. Only filler comes near gzip's best, which is about 1,030. */
 const MAX_RATIO = 500;
 const ANY_RATIO_BYTES = 2 ** 30;
