@@ -6,3 +6,5 @@ export const MAX_JSON_DEPTH = 200;
 
 /** About how much text makes one segment: enough to be worth a job, and little enough to stay in cache. */
 export const BLOCK_BYTES = 960 * 1024;
+/** A longer line may be a whole log, so the decoder judges it part by part. It is longer than the decoder's slices. */
+export const LONG_LINE_BYTES = 60 * 1024;

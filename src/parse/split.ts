@@ -7,7 +7,7 @@ import { findNotice } from "./decode/notices.ts";
 import { readHeading } from "./decode/table.ts";
 import { findLayer } from "./decode/wrappers.ts";
 import { formatAt, klogHeaderEnd, lineEnd } from "./header.ts";
-import { MAX_EVENT_BYTES } from "./limits.ts";
+import { LONG_LINE_BYTES, MAX_EVENT_BYTES } from "./limits.ts";
 
 export type Split = {
   starts: Uint32Array;
@@ -66,6 +66,7 @@ export function splitPlain(text: string): Split | undefined {
   for (let at = 0, end = 0; at < text.length; at = end + 1) {
     line++;
     end = lineEnd(text, at);
+    if (end - at > LONG_LINE_BYTES) return undefined;
     if (mayBeCollapsed(text, at, end) && isCollapsed(text.slice(at, end), false)) return undefined;
     const headerEnd = klogHeaderEnd(text, at);
     if (headerEnd || formatAt(text, at) || at === 0) {

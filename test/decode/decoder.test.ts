@@ -190,3 +190,7 @@ describe("following", () => {
     ]);
   });
 });
+
+test("a very long line that only begins like collapsed text is left to the decoder", () => {
+  expect(splitPlain(`${RECORD}cut ${"Trace[1]: ".repeat(30_000)}  two spaces\n`)).toBeUndefined();
+});

@@ -7,7 +7,7 @@
 // Text is UTF-8 read as Latin-1 throughout, so that a character is a byte and a cut can harm none.
 import type { Block } from "../block.ts";
 import { formatAt, lineEnd } from "../header.ts";
-import { MAX_EVENT_BYTES } from "../limits.ts";
+import { LONG_LINE_BYTES, MAX_EVENT_BYTES } from "../limits.ts";
 import { cutPoint, tooLong } from "./assembler.ts";
 import { BlockWriter } from "./blocks.ts";
 import { clean } from "./clean.ts";
@@ -19,8 +19,6 @@ import { readStretch } from "./stretch.ts";
 export const GIVE_UP_MS = 30_000;
 /** Small enough for V8 to keep the text among its short-lived objects. */
 const SLICE_BYTES = 56 * 1024;
-/** A line longer than this may be a whole log, and is offered in parts. It is longer than any slice. */
-const LONG_LINE_BYTES = 60 * 1024;
 /** Looking for a stretch costs more than a line does, so it is done only once in this much text. */
 const RETRY_BYTES = 8 * 1024;
 const MAX_NOTES = 5;
