@@ -194,3 +194,12 @@ describe("following", () => {
 test("a very long line that only begins like collapsed text is left to the decoder", () => {
   expect(splitPlain(`${RECORD}cut ${"Trace[1]: ".repeat(30_000)}  two spaces\n`)).toBeUndefined();
 });
+
+test("a damaged header in a long wrapped stretch is read the same however the bytes are cut", () => {
+  const lines = Array.from({ length: 300 }, (_, index) => {
+    const record = `I${index % 7 === 6 ? "=" : ""}0304 10:15:02.030625   25663 allocator.go:301] created\n`;
+    return `[pod/kube-apiserver-cp1/kube-apiserver] 2026-03-04T10:15:02.${String(index).padStart(index % 7 === 6 ? 8 : 9, "0")}Z ${record}`;
+  });
+  const bytes = Buffer.from(lines.join(""));
+  expect(decode(bytes, [20])).toEqual(decode(bytes));
+});

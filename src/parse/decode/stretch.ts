@@ -25,7 +25,7 @@ export type Model = { line: string; text: string; time: string | undefined };
 type Unwrapped = { text: string; starts: number[]; timeStarts: number[]; timeEnds: number[] };
 
 /** Headers, trace lines and stacks begin with these, and nothing that could make a prefix mean something else does. */
-const USUAL_START = /[IWEFT\t{]/y;
+const USUAL_START = /[IWEF]\d\d\d\d \d|Trace\[|\t|\{"/y;
 const DOCKER_START = '{"log":"';
 const DOCKER_MIDDLE = /\\n","stream":"\w+","time":"(?=[^"]*"\}$)/;
 const DOCKER_END = /[\dTZ:.+-]+"\}\n/y;
