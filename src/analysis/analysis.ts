@@ -35,7 +35,7 @@ export class Analysis<Value, Part = unknown> extends Changing {
     if (onlyAtEnd) this.#notBefore = Number.POSITIVE_INFINITY;
     this.#fold = new Fold<Part>(selection.store, {
       needs: { columns: method.columns, probes: [] },
-      partOf: (segment) => method.partOf({ segment, failures: selection.failuresIn(segment) as Uint8Array }),
+      partOf: (segment) => method.partOf(selection.judged(segment)),
       exchanged: () => {
         this.#isStale = true;
       },

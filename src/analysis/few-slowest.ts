@@ -12,9 +12,7 @@ export async function fewSlowest(
   selection: Selection,
   count: number,
 ): Promise<{ slowest: LogEvent[]; tracedOnly: boolean }> {
-  const parts = selection.store.segments.map((segment) =>
-    requestsIn({ segment, failures: selection.failuresIn(segment) as Uint8Array }),
-  );
+  const parts = selection.store.segments.map((segment) => requestsIn(selection.judged(segment)));
   const finished = parts.map(({ segment, uncounted }) => ({ segment, failures: uncounted }));
   const byId = new Map<unknown, LogEvent>();
   for (const place of slowestOf(finished, count * RECORDS_PER_REQUEST)) {

@@ -16,8 +16,7 @@ async function readSide(input: string, options: Options): Promise<Read> {
   const { selection, diagnosis } = await examine([input], options, ["pattern", "source"]);
   const { store } = selection;
   const templates = new TemplateCounts();
-  for (const segment of store.segments)
-    templates.add({ segment, failures: selection.failuresIn(segment) as Uint8Array });
+  for (const segment of store.segments) templates.add(selection.judged(segment));
   const span = store.span();
   const lengthMs = span ? span.end - span.start : 0;
   const description = `${input} (${plural(selection.count, "event")}${span ? ` in ${formatDuration(lengthMs)}` : ""})`;

@@ -2,8 +2,8 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { correctionsFor, fuzzyWords } from "../query/corrections.ts";
 import { Filter, needsOf } from "../query/filter.ts";
-import type { Query } from "../query/grammar.ts";
-import { type Moment, resolveMoment } from "../query/moment.ts";
+import { momentsIn, type Query } from "../query/grammar.ts";
+import { resolveMoment } from "../query/moment.ts";
 import type { Input } from "../store/input.ts";
 import type { Store } from "../store/store.ts";
 import { openStore, queryOf } from "./open.ts";
@@ -16,8 +16,6 @@ import { columnsToPrint, printInOrder, printSlowestFirst } from "./print-events.
 const YEAR_SEARCH_BYTES = 64 * 2 ** 20;
 /** A pipe that is still open this long after it went quiet is taken to be live, and printed as it comes. */
 const PIPE_PATIENCE_MS = 150;
-
-const momentsIn = ({ terms }: Query): Moment[] => terms.flatMap((term) => ("moment" in term ? [term.moment] : []));
 
 const knowsYear = ({ clock, total, isCaughtUp }: Input): boolean =>
   isCaughtUp || clock.knowsYear || (total > 0 && !clock.hasYearless);

@@ -1,5 +1,7 @@
 // `kaplore` on a terminal.
+
 import { DIAGNOSIS_COLUMNS } from "../analysis/findings/sightings.ts";
+import { inQuotes } from "../query/edit.ts";
 import { parseQuery } from "../query/grammar.ts";
 import type { Store } from "../store/store.ts";
 import { DEFAULT_KEEP_BYTES, openStore, queryOf, timeBounds } from "./open.ts";
@@ -8,9 +10,7 @@ import type { Options } from "./options.ts";
 /** Plain words are fuzzy at the prompt, so those of `-q` are quoted to stay exact. */
 function exactly(query: string): string {
   const written = parseQuery(query, { fuzzy: false }).terms.map((term) =>
-    term.kind === "text" && !term.negated
-      ? `"${term.text.replace(/["\\]/g, "\\$&")}"`
-      : query.slice(term.start, term.end),
+    term.kind === "text" && !term.negated ? inQuotes(term.text) : query.slice(term.start, term.end),
   );
   return written.join(" ");
 }

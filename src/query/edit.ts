@@ -1,8 +1,9 @@
 // The query is the only filter state, so panes and keys change it as text, leaving the rest as the user typed it.
 import { type Field, NONE, parseTerm, type Term, termSpans } from "./grammar.ts";
 
-export const quoted = (value: string): string =>
-  /^[^\s",]+$/.test(value) ? value : `"${value.replace(/["\\]/g, "\\$&")}"`;
+export const inQuotes = (text: string): string => `"${text.replace(/["\\]/g, "\\$&")}"`;
+
+export const quoted = (value: string): string => (/^[^\s",]+$/.test(value) ? value : inQuotes(value));
 
 const nameOf = (field: Field): string => (field === "namespace" ? "ns" : field);
 

@@ -139,3 +139,6 @@ export const parseQuery = (text: string, { fuzzy }: { fuzzy: boolean }): Query =
   text,
   terms: termSpans(text).map(({ start, end }) => parseTerm(text, start, end, fuzzy)),
 });
+
+export const momentsIn = ({ terms }: Query): Moment[] =>
+  terms.flatMap((term) => ("moment" in term ? [term.moment] : []));

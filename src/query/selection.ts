@@ -1,4 +1,5 @@
 // The live result of a query: filled in behind the scenes, and kept current as the store grows.
+
 import { addTo, sum } from "../collections.ts";
 import { Changing } from "../store/changing.ts";
 import { Fold } from "../store/fold.ts";
@@ -17,8 +18,9 @@ import type { SegmentWatcher, Store } from "../store/store.ts";
 import { correctionsFor, fuzzyWords } from "./corrections.ts";
 import { countAll, countForgiving, countMatches, countValues, matchesIn } from "./counting.ts";
 import { type Correction, columnsFor, Filter, nextMatch } from "./filter.ts";
-import type { Field, Query } from "./grammar.ts";
+import { type Field, momentsIn, type Query } from "./grammar.ts";
 import { highlighter, type Range } from "./highlights.ts";
+import type { Judged } from "./matches.ts";
 import { type Moment, resolveMoment } from "./moment.ts";
 import { type Matches, type Volume, volumeOf } from "./volume.ts";
 
@@ -28,14 +30,14 @@ export type WalkOptions = { from?: EventRef; backward?: boolean; where?: Landmar
 type Part = Matches & { byFacet: Uint32Array[] };
 
 /** The server traces whatever takes longer than this. */
-const SLOW_MS = 500;
+const TRACED_MS = 500;
 
 function landmarkTest(segment: Segment, landmark: Landmark): ((index: number) => boolean) | undefined {
   if (landmark === "slow") {
     const durations = numeric(segment, "duration");
     const { ids, values } = coded(segment, "kind");
     return durations.length
-      ? (index) => durations[index] >= SLOW_MS && !values[ids[index]]?.includes("stream")
+      ? (index) => durations[index] >= TRACED_MS && !values[ids[index]]?.includes("stream")
       : undefined;
   }
   const { ids, values } = coded(segment, "severity");
@@ -98,6 +100,11 @@ export class Selection extends Changing {
     return this.#fold.parts.get(segment.id)?.failures;
   }
 
+  /** For a segment that has been judged, as every one has once the selection is settled. */
+  judged(segment: Segment): Judged {
+    return { segment, failures: this.failuresIn(segment) as Uint8Array };
+  }
+
   /** The matches in display order, from `from` itself on. */
   walk({ from, backward, where }: WalkOptions = {}): Generator<Place> {
     return walk(this.store.inputs, this.#picker(where), backward ? -1 : 1, from);
@@ -157,7 +164,7 @@ export class Selection extends Changing {
   /** Whether any time in the query now means something else. */
   #resolveMoments(): boolean {
     const before = this.#moments;
-    const moments = this.query.terms.flatMap((term) => ("moment" in term ? [term.moment] : []));
+    const moments = momentsIn(this.query);
     this.#moments = new Map(moments.map((moment) => [moment, resolveMoment(moment, this.store)]));
     return moments.some((moment) => !Object.is(before.get(moment), this.#moments.get(moment)));
   }

@@ -1,8 +1,6 @@
 // Patterns that find text in any letter case. The `i` flag is no use on UTF-8 read as Latin-1, where it would fold bytes.
-
-const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-
-const asBytes = (text: string): string => Buffer.from(text).toString("latin1");
+import { toLatin1 } from "../latin1.ts";
+import { literalPattern } from "../matching.ts";
 
 function patternOf(text: string, encode: (text: string) => string): string {
   return text.replace(/\s+|./gsu, (character) => {
@@ -10,14 +8,16 @@ function patternOf(text: string, encode: (text: string) => string): string {
     if (/\s/.test(character)) return "[ \\t\\n]+";
     if (character === '"') return '\\\\*"';
     const cases = [...new Set([character, character.toLowerCase(), character.toUpperCase()])].map(encode);
-    if (cases.length === 1) return escaped(cases[0]);
-    return cases.every(({ length }) => length === 1) ? `[${cases.join("")}]` : `(?:${cases.map(escaped).join("|")})`;
+    if (cases.length === 1) return literalPattern(cases[0]);
+    return cases.every(({ length }) => length === 1)
+      ? `[${cases.join("")}]`
+      : `(?:${cases.map(literalPattern).join("|")})`;
   });
 }
 
 /** For a segment's bytes. */
 export const bytesPattern = (texts: readonly string[]): string =>
-  texts.map((text) => patternOf(text, asBytes)).join("|");
+  texts.map((text) => patternOf(text, toLatin1)).join("|");
 
 /** For decoded text. */
 export const textPattern = (texts: readonly string[]): string => texts.map((text) => patternOf(text, String)).join("|");

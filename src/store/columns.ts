@@ -2,10 +2,10 @@
 import { entryOf } from "../collections.ts";
 import { componentOfWait } from "../kube/steps.ts";
 import { isStream } from "../kube/urls.ts";
+import { allFromLatin1 } from "../latin1.ts";
 import type { Reading } from "../parse/reading.ts";
 import { clueText } from "../parse/symptom.ts";
 import { templateOf } from "../parse/template.ts";
-import { allFromLatin1 } from "./text.ts";
 
 export type Whole = Uint8Array | Uint16Array | Uint32Array;
 /** Event `i` has the value `values[ids[i]]`. */

@@ -1,7 +1,7 @@
 // Finds the text in a segment that is within a few mistakes of a word, and the events that have it.
 import { entryOf } from "../collections.ts";
+import { fromLatin1 } from "../latin1.ts";
 import { endIn, type Paged } from "./pages.ts";
-import { fromLatin1 } from "./text.ts";
 
 /** `pieces` is a pattern that every likeness of the lower-case `word` contains. */
 export type LikenessSearch = { word: string; mistakes: number; pieces: string };

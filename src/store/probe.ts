@@ -1,9 +1,11 @@
 // Questions that only an event's text can answer. Each is put to a whole segment, and gives a bit for each event.
+
+import { fromLatin1, toLatin1 } from "../latin1.ts";
 import { valueText } from "../parse/pairs.ts";
 import type { Reading } from "../parse/reading.ts";
 import { traceFields } from "../parse/trace-head.ts";
 import { endIn, type Page, type Paged, startIn } from "./pages.ts";
-import { fromLatin1, trimmedEnd } from "./text.ts";
+import { trimmedEnd } from "./text.ts";
 
 export type Probe =
   /** One of our own patterns, over the segment's bytes read as Latin-1. */
@@ -61,10 +63,7 @@ function testEach(paged: Paged, pattern: RegExp, found: Found): void {
 }
 
 function pairTest(key: string, value: string): (event: Reading) => boolean {
-  const literal = (text: string): string =>
-    Buffer.from(text)
-      .toString("latin1")
-      .replace(/[^\w*]/g, "\\$&");
+  const literal = (text: string): string => toLatin1(text).replace(/[^\w*]/g, "\\$&");
   const wanted = new RegExp(`^${literal(value).replaceAll("*", ".*")}$`, "is");
   // A pair pasted from a URL or from free text finds itself too.
   const written = new RegExp(`(?<![\\w.-])${literal(`${key}=${value}`).replaceAll("*", "\\S*")}(?![\\w./-])`, "i");

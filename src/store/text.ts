@@ -39,11 +39,3 @@ export function trimmedEnd(text: string, start: number, end: number): number {
   while (last > start && isBlank(text.charCodeAt(last - 1))) last--;
   return last;
 }
-
-export const fromLatin1 = (text: string): string => Buffer.from(text, "latin1").toString();
-
-/** Decodes many short texts at one go. The results hold on to nothing of the pages that they were cut from. */
-export function allFromLatin1(texts: string[]): string[] {
-  const decoded = fromLatin1(texts.join("\0")).split("\0");
-  return decoded.length === texts.length ? decoded : texts.map(fromLatin1);
-}

@@ -1,12 +1,12 @@
 // JSON whose text and strings are UTF-8 read as Latin-1, like all text in the decoder.
+import { toLatin1 } from "../../latin1.ts";
 import type { Fields } from "../event.ts";
 import { isObject, tryJson, withinDepth } from "../json.ts";
 
 // An escaped backslash is matched only so that it cannot be taken for the start of an escape.
 const WIDE_ESCAPES = /\\\\|(?:\\u(?!00[0-7])[\da-fA-F]{4}){1,2}(?:\\u[dD][c-fC-F][\da-fA-F]{2})?/g;
 
-const asBytes = (escapes: string): string =>
-  escapes === "\\\\" ? escapes : Buffer.from(JSON.parse(`"${escapes}"`)).toString("latin1");
+const asBytes = (escapes: string): string => (escapes === "\\\\" ? escapes : toLatin1(JSON.parse(`"${escapes}"`)));
 
 export function parseJson(text: string): unknown {
   return tryJson(text.includes("\\u") ? text.replace(WIDE_ESCAPES, asBytes) : text);

@@ -1,5 +1,6 @@
 // Most of a log is long stretches from one source, whose wrappers differ by their time alone.
 // Once one line has gone the whole way through the decoder, the like of it need not.
+import { literalPattern } from "../../matching.ts";
 import { formatAt, matchesAt } from "../header.ts";
 import { type Split, splitPlain } from "../split.ts";
 import type { Stamp } from "../stamp.ts";
@@ -30,16 +31,14 @@ const DOCKER_START = '{"log":"';
 const DOCKER_MIDDLE = /\\n","stream":"\w+","time":"(?=[^"]*"\}$)/;
 const DOCKER_END = /[\dTZ:.+-]+"\}\n/y;
 
-const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-
 const anyTimeLike = (time: string): string =>
-  literal(time).replace(/(?<=\.)\d+|\d/g, (digits) => (digits.length > 1 ? "\\d{1,9}" : "\\d"));
+  literalPattern(time).replace(/(?<=\.)\d+|\d/g, (digits) => (digits.length > 1 ? "\\d{1,9}" : "\\d"));
 
 function withoutPrefixes(input: string, from: number, prefix: string, time: string): Unwrapped | undefined {
   const before = prefix.indexOf(time);
   if (before < 0) return undefined;
   const after = prefix.slice(before + time.length);
-  const pattern = new RegExp(literal(prefix.slice(0, before)) + anyTimeLike(time) + literal(after), "y");
+  const pattern = new RegExp(literalPattern(prefix.slice(0, before)) + anyTimeLike(time) + literalPattern(after), "y");
   const lines: Unwrapped = { text: "", starts: [], timeStarts: [], timeEnds: [] };
   for (let at = from; at < input.length && matchesAt(pattern, input, at); ) {
     const start = pattern.lastIndex;

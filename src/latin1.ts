@@ -1,0 +1,11 @@
+// The parsers read UTF-8 as Latin-1, so that a character is a byte. These convert between that and decoded text.
+
+export const toLatin1 = (text: string): string => Buffer.from(text).toString("latin1");
+
+export const fromLatin1 = (text: string): string => Buffer.from(text, "latin1").toString();
+
+/** Decodes many short texts at one go. The results hold on to nothing of the pages that they were cut from. */
+export function allFromLatin1(texts: string[]): string[] {
+  const decoded = fromLatin1(texts.join("\0")).split("\0");
+  return decoded.length === texts.length ? decoded : texts.map(fromLatin1);
+}
