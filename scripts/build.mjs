@@ -1,15 +1,15 @@
+// Three bundles. Node starts CommonJS tens of milliseconds sooner, but Ink awaits as it loads, so the screen is a module.
+// Rolldown keeps `const` at the top level, which the parsers' speed depends on.
 import { rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { build } from "esbuild";
+import { build } from "rolldown";
 
 // Ink loads its developer tools when DEV=true is in the environment, and they are not bundled.
 const withoutDevtools = {
   name: "without-devtools",
-  setup(bundler) {
-    bundler.onLoad({ filter: /ink[\\/]build[\\/]utils\.js$/ }, () => ({
-      contents: "export const isDev = () => false",
-    }));
-    bundler.onLoad({ filter: /ink[\\/]build[\\/]devtools\.js$/ }, () => ({ contents: "" }));
+  load(path) {
+    if (/ink[\\/]build[\\/]utils\.js$/.test(path)) return "export const isDev = () => false";
+    return /ink[\\/]build[\\/]devtools\.js$/.test(path) ? "" : null;
   },
 };
 
@@ -21,38 +21,50 @@ const LOADED_ON_FIRST_CALL = {
   "cli-truncate": ["default"],
   "@alcalzone/ansi-tokenize": ["styledCharsFromTokens", "styledCharsToString", "tokenize"],
 };
+const STAND_IN = "\0on-first-call:";
 const loadedOnFirstCall = {
   name: "loaded-on-first-call",
-  setup(bundler) {
-    bundler.onResolve({ filter: new RegExp(`^(${Object.keys(LOADED_ON_FIRST_CALL).join("|")})$`) }, (request) =>
-      request.kind === "import-statement" && !/node_modules[\\/](?!ink|widest-line)/.test(request.importer)
-        ? { path: request.path, namespace: "on-first-call" }
-        : undefined,
-    );
-    bundler.onLoad({ filter: /./, namespace: "on-first-call" }, ({ path }) => {
-      const load = `require(${JSON.stringify(fileURLToPath(import.meta.resolve(path)))})`;
-      const wrapper = (name, at) => `const f${at} = (...all) => ${load}.${name}(...all); export { f${at} as ${name} };`;
-      return { resolveDir: ".", contents: LOADED_ON_FIRST_CALL[path].map(wrapper).join("\n") };
-    });
+  resolveId(name, importer) {
+    const isOurs = !/node_modules[\\/](?!ink|widest-line)/.test(importer);
+    return Object.hasOwn(LOADED_ON_FIRST_CALL, name) && isOurs ? STAND_IN + name : null;
+  },
+  load(id) {
+    if (!id.startsWith(STAND_IN)) return null;
+    const library = id.slice(STAND_IN.length);
+    const load = `require(${JSON.stringify(fileURLToPath(import.meta.resolve(library)))})`;
+    const wrapper = (name, at) => `const f${at} = (...all) => ${load}.${name}(...all); export { f${at} as ${name} };`;
+    return LOADED_ON_FIRST_CALL[library].map(wrapper).join("\n");
   },
 };
 
+const screenApart = {
+  name: "screen-apart",
+  resolveId: (path) => (path === "./screen.ts" ? { id: "./screen.js", external: true } : null),
+};
+
+function bundle(name, input, format, plugins = []) {
+  const extension = format === "cjs" ? "cjs" : "js";
+  return {
+    input: { [name]: input },
+    plugins,
+    platform: "node",
+    // Yoga would load the whole of Node's fetch just to read its inline WebAssembly.
+    transform: { target: "node20", define: { "process.env.NODE_ENV": '"production"', fetch: "undefined" } },
+    output: {
+      dir: "dist",
+      format,
+      strict: true,
+      entryFileNames: `[name].${extension}`,
+      chunkFileNames: `${name}-[name].${extension}`,
+      minify: { compress: false, mangle: false },
+      comments: { legal: true, annotation: false, jsdoc: false },
+    },
+  };
+}
+
 rmSync("dist", { recursive: true, force: true });
-await build({
-  entryPoints: { cli: "src/cli/main.ts", worker: "src/store/worker.ts" },
-  outdir: "dist",
-  bundle: true,
-  splitting: true,
-  format: "esm",
-  platform: "node",
-  target: "node20",
-  banner: {
-    js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
-  },
-  // Yoga would load the whole of Node's fetch just to read its inline WebAssembly.
-  define: { "process.env.NODE_ENV": '"production"', fetch: "undefined" },
-  plugins: [withoutDevtools, loadedOnFirstCall],
-  minifyWhitespace: true,
-  minifySyntax: true,
-  logLevel: "warning",
-});
+await build([
+  bundle("cli", "src/cli/main.ts", "cjs", [screenApart]),
+  bundle("worker", "src/store/worker.ts", "cjs"),
+  bundle("screen", "src/cli/screen.ts", "esm", [withoutDevtools, loadedOnFirstCall]),
+]);

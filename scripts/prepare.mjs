@@ -12,7 +12,7 @@ if (env._PACOTE_NO_PREPARE_ && env.npm_config_global) {
     mkdirSync(destination);
   }
 }
-if (!existsSync("node_modules/esbuild")) {
+if (!existsSync("node_modules/rolldown")) {
   // Standard output is kept clean for `npm pack`, which prints the tarball's name there.
   execSync("npm ci --global=false --include=dev --ignore-scripts", {
     stdio: ["ignore", process.stderr, process.stderr],

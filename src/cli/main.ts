@@ -1,6 +1,6 @@
 import { constants } from "node:os";
 import { CommanderError } from "commander";
-import { messageOf, UserError } from "../errors.ts";
+import { isUserError, messageOf } from "../errors.ts";
 import { type Invocation, parseArguments } from "./options.ts";
 import { flushed, say } from "./output.ts";
 
@@ -31,7 +31,7 @@ async function printed({ command, inputs, options }: Invocation): Promise<number
 function statusAfter(error: unknown): number {
   if (error instanceof CommanderError && error.exitCode === 0) return 0;
   if (error instanceof CommanderError) say(`${error.message.replace(/^error: /, "")} (see kaplore --help)`);
-  else say(error instanceof UserError ? error.message : `unexpected failure: ${messageOf(error)}`);
+  else say(isUserError(error) ? error.message : `unexpected failure: ${messageOf(error)}`);
   return ERROR_STATUS;
 }
 
@@ -43,8 +43,10 @@ async function run(): Promise<number | undefined> {
   return undefined;
 }
 
-const status = await run().catch(statusAfter);
-if (status !== undefined) {
+async function exitWith(status: number | undefined): Promise<void> {
+  if (status === undefined) return;
   await flushed();
   process.exit(status);
 }
+
+void run().catch(statusAfter).then(exitWith);
