@@ -49,7 +49,7 @@ const damaged = fc
   });
 
 function parse(text: string): void {
-  const reading = new Reading(readRecord(text, 0, text.length - 1), API_SERVER, new Surroundings(() => []));
+  const reading = new Reading(readRecord(text.slice(0, -1)), API_SERVER, new Surroundings(() => []));
   const { record, trace, content, component, namespace, request, symptom } = reading;
   const tree = trace && traceTree(record.body, trace, Date.UTC(2026, 2, 4), String);
   JSON.stringify([content, component, namespace, request, symptom, tree, templateOf(reading)]);

@@ -9,3 +9,11 @@ export function allFromLatin1(texts: string[]): string[] {
   const decoded = fromLatin1(texts.join("\0")).split("\0");
   return decoded.length === texts.length ? decoded : texts.map(fromLatin1);
 }
+
+export function latin1View(text: string): DataView {
+  const { buffer, byteOffset, length } = Buffer.from(text, "latin1");
+  return new DataView(buffer, byteOffset, length);
+}
+
+/** A copy, as a slice would keep the whole of its page alive. */
+export const detached = (text: string): string => Buffer.from(text, "latin1").toString("latin1");

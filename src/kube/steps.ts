@@ -1,4 +1,5 @@
 // Where the time of a trace's step or span went. A step's name marks its end: `About to X` is what came before X.
+import { Lasting } from "../recent.ts";
 
 /** Items overlap, and a moment goes to the first of these that covers it: a webhook runs inside a storage span. */
 export const WAITS = ["webhook", "encryption", "etcd", "admission", "watch-cache", "http", "storage"] as const;
@@ -22,19 +23,13 @@ const NAMES: readonly (readonly [RegExp, Wait])[] = [
   ],
 ];
 
-const MAX_REMEMBERED = 1000;
-const remembered = new Map<string, Wait | null>();
+const remembered = new Lasting<Wait | null>();
+const waitNamed = (name: string): Wait | null => NAMES.find(([pattern]) => pattern.test(name))?.[1] ?? null;
 
 export function waitOf(name: string, fieldText: string): Wait | null {
   // With no resource version to serve from, the cache passes a read on to etcd.
   if (name === "cacher.Get" && fieldText.endsWith("resource-version:")) return "etcd";
-  let wait = remembered.get(name);
-  if (wait === undefined) {
-    wait = NAMES.find(([pattern]) => pattern.test(name))?.[1] ?? null;
-    // The copy keeps a name from holding on to the megabyte of text that it was cut from.
-    if (remembered.size < MAX_REMEMBERED) remembered.set(structuredClone(name), wait);
-  }
-  return wait;
+  return remembered.get(name, waitNamed);
 }
 
 /** The audit annotations under `apiserver.latency.k8s.io/`, on requests slower than 500 ms. */

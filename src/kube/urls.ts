@@ -1,18 +1,20 @@
 // What a request's URL says about it.
 
-export type Target = { namespace?: string; resource?: string; name?: string; subresource?: string };
+export type Target = Readonly<Record<"resource" | "name" | "subresource", string | undefined>>;
+
+export const NO_TARGET: Target = { resource: undefined, name: undefined, subresource: undefined };
 
 const API_PATH =
   /^\/(?:api\/v1|apis\/[^/?]+\/[^/?]+)(?:\/watch)?(?:\/namespaces\/([^/?]+))?(?:\/([^/?]+))?(?:\/([^/?]+))?(?:\/([^/?]+))?/;
 
 export function targetOf(url: string): Target {
   const match = API_PATH.exec(url);
-  if (!match) return {};
+  if (!match) return NO_TARGET;
   const namespace = match[1];
   const resource = match[2];
   const isTheNamespace = namespace && (!resource || resource === "status" || resource === "finalize");
-  if (isTheNamespace) return { namespace, resource: "namespaces", name: namespace, subresource: resource };
-  return { namespace, resource, name: match[3], subresource: match[4] };
+  if (isTheNamespace) return { resource: "namespaces", name: namespace, subresource: resource };
+  return { resource, name: match[3], subresource: match[4] };
 }
 
 /** Audit records and the names of traces say `create` where request lines say `POST`. */
@@ -30,16 +32,24 @@ export function httpVerb(verb: string): string {
 const WATCHING = /[?&]watch=(?:true|1)|\/v\w+\/watch\//;
 
 /** Old request lines say `GET` for lists and watches too. */
-export function refinedVerb(verb: string, url: string, { resource, name }: Target): string {
-  if (verb !== "GET" || !resource) return verb;
-  return WATCHING.test(url) ? "WATCH" : name ? verb : "LIST";
+export function refinedVerb(verb: string, url: string): string {
+  const { resource, name } = verb === "GET" ? targetOf(url) : NO_TARGET;
+  return !resource ? verb : WATCHING.test(url) ? "WATCH" : name ? verb : "LIST";
 }
 
-const STREAMING_SUBRESOURCES = new Set(["log", "exec", "attach", "portforward", "proxy"]);
+const STREAMING_SUBRESOURCES = ["log", "exec", "attach", "portforward", "proxy"];
+/** Saves taking nearly every other URL apart. */
+const MAY_STREAM = new RegExp(`watch|/(?:${STREAMING_SUBRESOURCES.join("|")})`);
 
 /** A stream lasts for as long as its client wants, so its length is no sign of slowness. */
-export const isStream = (verb: string, subresource = ""): boolean =>
-  verb === "WATCH" || verb === "CONNECT" || STREAMING_SUBRESOURCES.has(subresource);
+export function isStream(verb: string, url: string): boolean {
+  if (verb === "WATCH" || verb === "CONNECT") return true;
+  if (!MAY_STREAM.test(url)) return false;
+  return refinedVerb(verb, url) === "WATCH" || STREAMING_SUBRESOURCES.includes(targetOf(url).subresource ?? "");
+}
 
 /** `kubectl/v1.34.3 (linux/amd64) kubernetes/5d1c0e7` is `kubectl`. */
-export const agentName = (userAgent: string): string => userAgent.split(/[/ ]/, 1)[0] || userAgent;
+export function agentName(userAgent: string): string {
+  const end = userAgent.search(/[/ ]/);
+  return end > 0 ? userAgent.slice(0, end) : userAgent;
+}

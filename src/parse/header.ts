@@ -1,9 +1,9 @@
 // How a record announces itself. Text here is bytes read as Latin-1, so that offsets are byte offsets.
-import { endOfMatch } from "../matching.ts";
+import { matchesAt } from "../matching.ts";
 import type { Format } from "./event.ts";
 import { asObject, tryJson } from "./json.ts";
 
-// This runs for every line. Written out, the six digits are quicker than a counted repeat.
+// Written out, the six digits are quicker than a counted repeat.
 export const KLOG_HEADER = /[IWEF](?:0[1-9]|1[0-2])[0-3]\d \d\d:\d\d:\d\d\.\d\d\d\d\d\d +\d+ [^ :\]\n]+:\d+\]/y;
 
 const TEXT_HEADERS: readonly (readonly [Format, RegExp])[] = [
@@ -27,21 +27,14 @@ const JSON_KEYS: readonly (readonly [Format, string, string])[] = [
   ["json", "msg", "ts"],
 ];
 
-export function matchesAt(sticky: RegExp, text: string, at: number): boolean {
-  sticky.lastIndex = at;
-  return sticky.test(text);
-}
-
-/** Where the process id's column begins. */
-export const PID_COLUMN = "I0304 10:15:02.123456 ".length;
+const PID_COLUMN = "I0304 10:15:02.123456 ".length;
 const POINT_COLUMN = "I0304 10:15:02".length;
 const POINT = ".".charCodeAt(0);
 
-/** The offset just past a klog header's `]`, or 0 if none begins at `at`. */
-export function klogHeaderEnd(text: string, at: number): number {
+function isKlogAt(text: string, at: number): boolean {
   // Most other lines lack the point of the clock, and are spared the call.
   const hasPoint = at + PID_COLUMN < text.length && text.charCodeAt(at + POINT_COLUMN) === POINT;
-  return hasPoint ? endOfMatch(KLOG_HEADER, text, at) : 0;
+  return hasPoint && matchesAt(KLOG_HEADER, text, at);
 }
 
 export function lineEnd(text: string, from: number): number {
@@ -64,6 +57,6 @@ export function formatAt(text: string, at: number): Format | undefined {
   // Nearly every line without a header is one of these, and no header begins so.
   if (first === "\t" || first === " " || (first === "T" && text[at + 1] === "r")) return undefined;
   if (first === "{") return jsonFormatAt(text, at);
-  if (klogHeaderEnd(text, at)) return "klog";
+  if (isKlogAt(text, at)) return "klog";
   return TEXT_HEADERS.find(([, header]) => matchesAt(header, text, at))?.[0];
 }

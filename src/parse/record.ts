@@ -1,9 +1,11 @@
 // One event's header, whatever its format. The text may be decoded, or bytes read as Latin-1.
+import { latin1View } from "../latin1.ts";
 import type { Fields, Format, Severity } from "./event.ts";
-import { formatAt, klogHeaderEnd, lineEnd, PID_COLUMN } from "./header.ts";
+import { formatAt, lineEnd } from "./header.ts";
 import { asObject, asText, isObject, tryJson } from "./json.ts";
+import { clockAt, type Heading, readKlogHeading, stemOf } from "./klog.ts";
 import { readPairs, writeStructured } from "./pairs.ts";
-import { NO_YEAR, NO_ZONE, readDated, readEpoch, type Stamp, timeOfDay, twoDigits, yearlessDay } from "./stamp.ts";
+import { NO_YEAR, NO_ZONE, readDated, readEpoch, type Stamp } from "./stamp.ts";
 
 /** Formats other than klog come taken apart. */
 type Parts = { stamp?: Stamp; message: string; fields: Fields };
@@ -22,32 +24,21 @@ export type LogRecord = {
 };
 
 const NO_STAMP: Stamp = { time: Number.NaN, zone: NO_ZONE };
-const [SPACE, DOT, SLASH, COLON] = [..." ./:"].map((character) => character.charCodeAt(0));
-
-/** `mutating/dispatcher.go:210` is `dispatcher`. */
-function stemOf(text: string, from: number, to: number): string {
-  let end = to;
-  let start = to;
-  while (start > from) {
-    const code = text.charCodeAt(--start);
-    if (code === DOT || code === COLON) end = start;
-    else if (code === SLASH || code === SPACE) return text.slice(start + 1, end);
-  }
-  return text.slice(start, end);
-}
+const SPACE = " ".charCodeAt(0);
 
 /** Millions of these are made for a single column each, so only the body is cut out before it is asked for. */
 export class KlogRecord implements LogRecord {
   readonly body: string;
-  private readonly text: string;
+  private readonly heading: Heading;
+  private readonly bytes: DataView;
   private readonly start: number;
-  private readonly headerEnd: number;
 
-  constructor(text: string, start: number, headerEnd: number, end: number) {
+  constructor(heading: Heading, text: string, bytes: DataView, start: number, end: number) {
+    const headerEnd = start + heading.length;
     this.body = text.slice(headerEnd < end && text.charCodeAt(headerEnd) === SPACE ? headerEnd + 1 : headerEnd, end);
-    this.text = text;
+    this.heading = heading;
+    this.bytes = bytes;
     this.start = start;
-    this.headerEnd = headerEnd;
   }
 
   get format(): Format {
@@ -59,24 +50,19 @@ export class KlogRecord implements LogRecord {
   }
 
   get severity(): Severity {
-    const letter = this.text[this.start];
-    return letter === "I" ? "info" : letter === "W" ? "warning" : letter === "E" ? "error" : "fatal";
+    return this.heading.severity;
   }
 
   get source(): string {
-    let at = this.headerEnd - 1;
-    while (this.text.charCodeAt(at - 1) !== SPACE) at--;
-    return this.text.slice(at, this.headerEnd - 1);
+    return this.heading.source;
   }
 
   get file(): string {
-    return stemOf(this.text, this.start + PID_COLUMN, this.headerEnd - 1);
+    return this.heading.file;
   }
 
   get stamp(): Stamp {
-    const { text, start } = this;
-    const day = yearlessDay(twoDigits(text, start + 1), twoDigits(text, start + 3));
-    return { time: day + timeOfDay(text, start + 6), zone: NO_YEAR };
+    return { time: this.heading.day + clockAt(this.bytes, this.start), zone: NO_YEAR };
   }
 }
 
@@ -90,8 +76,7 @@ function severityNamed(level: unknown): Severity {
 function record(format: Format, severity: Severity, parts: Parts, source = ""): LogRecord {
   const isTrace = parts.message.startsWith("Trace[");
   const body = isTrace || format === "audit" ? parts.message : writeStructured(parts.message, parts.fields);
-  const file = stemOf(source, 0, source.length);
-  return { format, severity, source, file, body, stamp: parts.stamp ?? NO_STAMP, parts };
+  return { format, severity, source, file: stemOf(source), body, stamp: parts.stamp ?? NO_STAMP, parts };
 }
 
 const stampIn = (value: unknown): Stamp | undefined =>
@@ -149,11 +134,10 @@ function plainRecord(text: string): LogRecord {
   return record("plain", text.startsWith("Error: ") ? "error" : "info", { stamp, message: text, fields: {} });
 }
 
-/** Reads the event that lies between two offsets, which leave out its final newline. */
-export function readRecord(page: string, start: number, end: number): LogRecord {
-  const headerEnd = klogHeaderEnd(page, start);
-  if (headerEnd > 0) return new KlogRecord(page, start, headerEnd, end);
-  const text = page.slice(start, end);
+/** `text` is one event, without its final newline. */
+export function readRecord(text: string): LogRecord {
+  const heading = readKlogHeading(text, 0);
+  if (heading) return new KlogRecord(heading, text, latin1View(text.slice(0, heading.length)), 0, text.length);
   const format = formatAt(text, 0) ?? "plain";
   if (format === "logrus") return logrusRecord(text);
   if (format === "go") return goRecord(text);

@@ -1,4 +1,7 @@
 // The quick way through text that needs no decoding. Wherever it gives events, the decoder gives the same.
+
+import { latin1View } from "../latin1.ts";
+import { Lasting } from "../recent.ts";
 import { needsCleaning } from "./decode/clean.ts";
 import { isCollapsed, mayBeCollapsed } from "./decode/collapsed.ts";
 import { beginsDocument } from "./decode/document.ts";
@@ -6,18 +9,19 @@ import { isBlank, isStray, isTraceLine, singleSpaced } from "./decode/lines.ts";
 import { findNotice } from "./decode/notices.ts";
 import { readHeading } from "./decode/table.ts";
 import { findLayer } from "./decode/wrappers.ts";
-import { formatAt, klogHeaderEnd, lineEnd } from "./header.ts";
+import { formatAt, lineEnd } from "./header.ts";
+import { type Heading, headingAt } from "./klog.ts";
 import { LONG_LINE_BYTES, MAX_EVENT_BYTES } from "./limits.ts";
 
 export type Split = {
   starts: Uint32Array;
   lines: Uint32Array;
   lineCount: number;
-  /** The length of each event's klog header, or 0, which saves matching it a second time. */
-  headers: Uint32Array;
+  /** Each event's klog header, if it has one, which saves reading it a second time. */
+  headings: (Heading | undefined)[];
 };
 
-/** Working space, kept from page to page: growing three lists for each costs as much as finding the lines. */
+/** Working space, kept from page to page: growing lists for each costs as much as finding the lines. */
 let found = new Uint32Array(0);
 /** No header is shorter than this. */
 const SHORTEST_EVENT = "Flag --".length;
@@ -40,8 +44,14 @@ function beginsPlainly(text: string): boolean {
   return false;
 }
 
-function justContinues(line: string): boolean {
-  return !findNotice(line) && !findLayer(line, true) && !isStray(line);
+const justContinues = (line: string): boolean => !findNotice(line) && !findLayer(line, true) && !isStray(line);
+
+/** The lines of a dump come again and again. */
+const continuations = new Lasting<boolean>();
+
+function continuesPlainly(text: string, at: number, end: number): boolean {
+  if (text[at] === "\t" || (text[at] === "T" && isTraceLine(text, at))) return true;
+  return continuations.get(text.slice(at, end), justContinues);
 }
 
 function isDoubleSpaced(text: string, start: number, end: number): boolean {
@@ -54,11 +64,12 @@ function isDoubleSpaced(text: string, start: number, end: number): boolean {
  * Gives nothing if the text is not plain, and so has to go through the decoder. The arrays are valid only until the
  * next call.
  */
-export function splitPlain(text: string): Split | undefined {
+export function splitPlain(text: string, bytes = latin1View(text)): Split | undefined {
   if (!beginsPlainly(text) || needsCleaning(text)) return undefined;
   const room = mostEventsIn(text.length);
-  if (found.length < 3 * room) found = new Uint32Array(3 * room);
-  const [starts, lines, headers] = [0, 1, 2].map((part) => found.subarray(part * room, (part + 1) * room));
+  if (found.length < 2 * room) found = new Uint32Array(2 * room);
+  const [starts, lines] = [found.subarray(0, room), found.subarray(room)];
+  const headings: Split["headings"] = [];
   let count = 0;
   let line = 0;
   let start = 0;
@@ -68,23 +79,23 @@ export function splitPlain(text: string): Split | undefined {
     end = lineEnd(text, at);
     if (end - at > LONG_LINE_BYTES) return undefined;
     if (mayBeCollapsed(text, at, end) && isCollapsed(text.slice(at, end), false)) return undefined;
-    const headerEnd = klogHeaderEnd(text, at);
-    if (headerEnd || formatAt(text, at) || at === 0) {
+    const heading = headingAt(text, bytes, at);
+    if (heading || formatAt(text, at) || at === 0) {
       if (hasBlank && isDoubleSpaced(text, start, at)) return undefined;
       hasBlank = false;
       start = at;
       starts[count] = at;
-      lines[count] = line;
-      headers[count++] = headerEnd && headerEnd - at;
+      lines[count++] = line;
+      headings.push(heading);
     } else if (at === end) hasBlank = true;
-    else if (text[at] !== "\t" && !isTraceLine(text, at) && !justContinues(text.slice(at, end))) return undefined;
+    else if (!continuesPlainly(text, at, end)) return undefined;
     if (end - start >= MAX_EVENT_BYTES) return undefined;
   }
   if (hasBlank && isDoubleSpaced(text, start, text.length)) return undefined;
   return {
     starts: starts.subarray(0, count),
     lines: lines.subarray(0, count),
-    headers: headers.subarray(0, count),
+    headings,
     lineCount: line,
   };
 }

@@ -1,12 +1,16 @@
 // What the text round an event says about it. Each kind of fact is looked for once, and only if it is asked for.
 import { entryOf, firstIndex } from "../collections.ts";
+import { Recent } from "../recent.ts";
 import { readDuration } from "./go.ts";
+import type { Precedent } from "./message-symptom.ts";
 import type { LogRecord } from "./record.ts";
 import { DAY, MINUTE, timeOfDay } from "./stamp.ts";
 import type { TraceHead } from "./trace-head.ts";
 import { coveredMs } from "./trace-items.ts";
 
 type Call = { start: number; end: number };
+/** When a Service was given an address, as far as the texts have been `searched`, and how and when a call last failed. */
+type Allocations = { clocks: number[]; searched: number; cause?: string; failedAt: number };
 
 const WEBHOOK_TRACE =
   /\]: \\?"Call (?:mutating|validating) webhook[^\n(]*\((?:started: )?[\w-]+ (\d\d:[\d:.]+)[^\n(]*\(total time: ([^)]+)\)/g;
@@ -22,6 +26,19 @@ function clockOfLine(text: string, start: number): number {
   return clock ? timeOfDay(clock, 0) : Number(epoch) % DAY;
 }
 
+function allocationsIn(text: string, service: string, isJson: boolean): number[] {
+  const [namespace, name] = service.split("/");
+  const wanted = isJson
+    ? `"service":{"name":"${name}","namespace":"${namespace}"`
+    : `${ALLOCATION} service="${service}"`;
+  const clocks: number[] = [];
+  for (let at = text.indexOf(wanted); at >= 0; at = text.indexOf(wanted, at + 1)) {
+    const line = text.lastIndexOf("\n", at) + 1;
+    if (text.slice(line, at + wanted.length).includes(ALLOCATION)) clocks.push(clockOfLine(text, line));
+  }
+  return clocks;
+}
+
 function* webhookCalls(text: string): Generator<Call> {
   for (const [, clock, total] of text.matchAll(WEBHOOK_TRACE)) {
     const start = timeOfDay(clock, 0);
@@ -30,14 +47,22 @@ function* webhookCalls(text: string): Generator<Call> {
 }
 
 export class Surroundings {
+  /** By message. */
+  readonly precedents = new Recent<Precedent>();
   readonly #read: () => string[];
   #alreadyRead?: string[];
   #calls?: Call[];
-  readonly #allocations = new Map<string, number[]>();
+  readonly #allocations = new Map<string, Allocations>();
+  #textsReached = 1;
 
-  /** `texts` gives the events' own block, after the end of the one before it. */
+  /** `texts` gives the end of the block before, and then the pages of the events' own. */
   constructor(texts: () => string[]) {
     this.#read = texts;
+  }
+
+  /** The events that are asked about from now on are those of the next page. */
+  advance(): void {
+    this.#textsReached++;
   }
 
   #texts(): string[] {
@@ -60,25 +85,17 @@ export class Surroundings {
     return coveredMs(inside);
   }
 
-  /** Whether the Service `namespace/name` was given its address at about the time of this record. */
-  isNewService(service: string, { format, stamp: { time } }: LogRecord): boolean {
-    const isNear = (clock: number): boolean =>
-      (Math.abs(clock - (time % DAY)) + NEW_SERVICE_MS) % DAY < 2 * NEW_SERVICE_MS;
-    return entryOf(this.#allocations, service, () => this.#allocationsOf(service, format === "json")).some(isNear);
-  }
-
-  #allocationsOf(service: string, isJson: boolean): number[] {
-    const [namespace, name] = service.split("/");
-    const wanted = isJson
-      ? `"service":{"name":"${name}","namespace":"${namespace}"`
-      : `${ALLOCATION} service="${service}"`;
-    const clocks: number[] = [];
-    for (const text of this.#texts()) {
-      for (let at = text.indexOf(wanted); at >= 0; at = text.indexOf(wanted, at + 1)) {
-        const line = text.lastIndexOf("\n", at) + 1;
-        if (text.slice(line, at + wanted.length).includes(ALLOCATION)) clocks.push(clockOfLine(text, line));
-      }
+  /** Whether the Service `namespace/name` was given its address at about the time at which this call to it failed. */
+  isNewService(service: string, cause: string | undefined, { format, stamp: { time } }: LogRecord): boolean {
+    const known = entryOf(this.#allocations, service, () => ({ clocks: [], searched: 0, failedAt: Number.NaN }));
+    // Only the first of a run of failures is worth a search, and only a missing Service can be made after it.
+    if (cause !== known.cause || !(time - known.failedAt < NEW_SERVICE_MS)) {
+      const texts = this.#texts().slice(known.searched, cause === "no-service" ? undefined : this.#textsReached);
+      known.clocks.push(...texts.flatMap((text) => allocationsIn(text, service, format === "json")));
+      known.searched += texts.length;
     }
-    return clocks;
+    known.cause = cause;
+    known.failedAt = time;
+    return known.clocks.some((clock) => (Math.abs(clock - (time % DAY)) + NEW_SERVICE_MS) % DAY < 2 * NEW_SERVICE_MS);
   }
 }

@@ -115,13 +115,13 @@ function structured(body: string, messageEnd: number): string | undefined {
   return template;
 }
 
-export function templateOf({ trace, request, record: { body, format } }: Reading): string {
+export function templateOf({ trace, request, verb, record: { body, format } }: Reading): string {
   if (trace) {
     const name = trace.name.replace("etcd3", "etcd");
     return `Trace ${masked(name, 0, name.length)}`;
   }
   if (request)
-    return `${format === "audit" ? "Audit" : "HTTP"} ${request.verb} ${GAP}${request.code ? ` ${request.code}` : ""}`;
+    return `${format === "audit" ? "Audit" : "HTTP"} ${verb} ${GAP}${request.code ? ` ${request.code}` : ""}`;
   const messageEnd = body[0] === '"' ? quotedEnd(body, 0) : -1;
   return (messageEnd > 0 && structured(body, messageEnd)) || masked(body, 0, body.length) || GAP;
 }

@@ -1,7 +1,7 @@
 // The first line of a trace, and the `key:value,key:value` fields that it and its items carry.
 import { setField } from "../collections.ts";
+import { matchesAt } from "../matching.ts";
 import { quotedEnd, readDuration, unescaped } from "./go.ts";
-import { matchesAt } from "./header.ts";
 import { MONTHS, timeOfDay } from "./stamp.ts";
 
 const FIRST_LINE_END =
@@ -20,6 +20,7 @@ export class TraceHead {
   private readonly dateAt: number;
   private readonly totalAt: number;
   private exactMs = Number.NaN;
+  private foundUrl: string | undefined | null = null;
 
   constructor(body: string, name: string, fieldsAt: number, startAt: number, totalAt: number, end: number) {
     this.body = body;
@@ -37,6 +38,14 @@ export class TraceHead {
 
   get id(): string {
     return this.label.slice("Trace[".length, -"]:".length);
+  }
+
+  /** Up to 1.15 a trace has no fields, and its name holds the URL. */
+  get url(): string | undefined {
+    if (this.foundUrl !== null) return this.foundUrl;
+    const space = this.name.indexOf(" /");
+    this.foundUrl = space < 0 ? traceField(this.fieldText, "url:") : this.name.slice(space + 1);
+    return this.foundUrl;
   }
 
   /** `04-Mar-2026` or, in the old form, `2020-03-04`. */

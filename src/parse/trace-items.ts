@@ -1,6 +1,7 @@
 // The steps and spans of a trace, placed where they really ran. Indentation is ignored, as collapsed text has none.
+
+import { matchesAt } from "../matching.ts";
 import { quotedEnd, readDuration, unescaped } from "./go.ts";
-import { matchesAt } from "./header.ts";
 import { MAX_TRACE_DEPTH } from "./limits.ts";
 import { DAY, MINUTE, SECOND, timeOfDay } from "./stamp.ts";
 import type { TraceHead } from "./trace-head.ts";
@@ -113,11 +114,14 @@ export function placeItems(body: string, head: TraceHead): PlacedItem[] {
   return items;
 }
 
+export type Interval = { start: number; end: number };
+
 /** How much time the items cover between them. They overlap, so their lengths must never be added. */
-export function coveredMs(items: readonly { start: number; end: number }[]): number {
+export function coveredMs(items: readonly Interval[]): number {
+  const isInOrder = items.every((item, index) => index === 0 || items[index - 1].start <= item.start);
   let covered = 0;
   let reached = 0;
-  for (const { start, end } of items.length > 1 ? items.toSorted((a, b) => a.start - b.start) : items) {
+  for (const { start, end } of isInOrder ? items : items.toSorted((a, b) => a.start - b.start)) {
     covered += Math.max(0, end - Math.max(start, reached));
     reached = Math.max(reached, end);
   }

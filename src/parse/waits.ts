@@ -40,7 +40,9 @@ export function traceWait(body: string, head: TraceHead, surroundings: Surroundi
     if (claimed.length === before) continue;
     const own = coveredMs(claimed) - explained;
     explained += own;
-    if (own > most) [main, most] = [wait, own];
+    if (own <= most) continue;
+    main = wait;
+    most = own;
   }
   if (main === "webhook") return { wait: main, webhook: longestWebhook(stretches) };
   const mayHideWebhook =

@@ -21,6 +21,27 @@ const FURTHEST_ZONE = 14 * HOUR;
 const LEAP_DAY = Date.UTC(PLACEHOLDER_YEAR, 1, 29);
 const MAX_YEARS_BACK = 9;
 
+/** Moves the times from `first` on while they share its zone and quarter. Widens `range`, and gives the next index. */
+function shiftQuarter(
+  times: Float64Array,
+  zones: Int8Array,
+  first: number,
+  from: number,
+  by: number,
+  range: Float64Array,
+): number {
+  const isMixed = zones.length > 1;
+  let index = first;
+  for (; index < times.length && !(isMixed && zones[index] !== zones[first]); index++) {
+    const time = times[index];
+    if (Number.isNaN(from) ? !Number.isNaN(time) : !(time >= from && time < from + QUARTER)) break;
+    times[index] = time + by;
+    if (time + by < range[0]) range[0] = time + by;
+    if (time + by > range[1]) range[1] = time + by;
+  }
+  return Math.max(index, first + 1);
+}
+
 export class Clock {
   /** False while the year is only assumed. */
   knowsYear: boolean;
@@ -83,13 +104,18 @@ export class Clock {
   #fillGaps({ times, zones }: StatedTimes): void {
     let time = this.#lastStated;
     let zone = this.lastZone;
+    this.#lastStated = times[times.length - 1];
+    if (!times.includes(Number.NaN)) return;
     if (Number.isNaN(time)) {
       const first = times.findIndex((each) => !Number.isNaN(each));
       if (first >= 0) [time, zone] = [times[first], zoneAt({ times, zones }, first)];
     }
     for (let index = 0; index < times.length; index++) {
       const at = zones.length > 1 ? index : 0;
-      if (Number.isNaN(times[index])) [times[index], zones[at]] = [time, zone];
+      if (Number.isNaN(times[index])) {
+        times[index] = time;
+        zones[at] = zone;
+      }
       time = times[index];
       zone = zones[at];
     }
@@ -114,26 +140,15 @@ export class Clock {
     const { times, zones } = timing;
     const reachedBefore = previous?.reached ?? Number.NEGATIVE_INFINITY;
     const shifts: Timing["shifts"] = [];
-    let earliest = Number.POSITIVE_INFINITY;
-    let latest = Number.NEGATIVE_INFINITY;
-    // One shift holds for a quarter of an hour at least, which is as often as a zone can change.
-    let from = Number.NaN;
-    let stated = 0;
-    let by = 0;
-    let lastTime = 0;
-    for (let index = 0; index < times.length; index++) {
-      const time = times[index];
-      const zone = zones[zones.length > 1 ? index : 0];
-      if (!(time >= from && time < from + QUARTER) || zone !== stated) {
-        from = Math.floor(time / QUARTER) * QUARTER;
-        stated = zone;
-        by = Number.isNaN(time) ? 0 : this.#shiftAt(from, zone, Math.max(reachedBefore, latest));
-        if (by !== shifts.at(-1)?.by) shifts.push({ index, by });
-      }
-      lastTime = times[index] = time + by;
-      if (lastTime < earliest) earliest = lastTime;
-      if (lastTime > latest) latest = lastTime;
+    const range = Float64Array.of(Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY);
+    for (let index = 0; index < times.length; ) {
+      // One shift holds for a quarter of an hour at least, which is as often as a zone can change.
+      const from = Math.floor(times[index] / QUARTER) * QUARTER;
+      const by = Number.isNaN(from) ? 0 : this.#shiftAt(from, zoneAt(timing, index), Math.max(reachedBefore, range[1]));
+      if (by !== shifts.at(-1)?.by) shifts.push({ index, by });
+      index = shiftQuarter(times, zones, index, from, by, range);
     }
+    const [earliest, latest] = range;
     Object.assign(timing, { shifts, earliest, latest, reachedBefore, reached: Math.max(reachedBefore, latest) });
   }
 

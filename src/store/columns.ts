@@ -1,20 +1,19 @@
 // The store keeps no object and no string per event: only typed arrays, and a small dictionary for each segment.
 import { entryOf } from "../collections.ts";
 import { componentOfWait } from "../kube/steps.ts";
-import { isStream } from "../kube/urls.ts";
 import { allFromLatin1 } from "../latin1.ts";
 import type { Reading } from "../parse/reading.ts";
-import { clueText } from "../parse/symptom.ts";
 import { templateOf } from "../parse/template.ts";
+import { Recent } from "../recent.ts";
 
 export type Whole = Uint8Array | Uint16Array | Uint32Array;
 /** Event `i` has the value `values[ids[i]]`. */
 export type Coded = { ids: Whole; values: (string | null)[] };
 
 /** The words that `is:` accepts, joined by spaces. */
-function kindOf({ trace, request, audit }: Reading): string | undefined {
+function kindOf({ trace, request, audit, isStream }: Reading): string | undefined {
   if (!request) return trace && "trace";
-  if (isStream(request.verb, request.subresource)) return trace ? "request stream trace" : "request stream";
+  if (isStream) return trace ? "request stream trace" : "request stream";
   return trace ? "request trace" : audit ? "request audit" : "request";
 }
 
@@ -23,8 +22,8 @@ const CODED = {
   component: (event) => event.component,
   namespace: (event) => event.namespace,
   source: (event) => event.record.source,
-  verb: (event) => event.request?.verb,
-  resource: (event) => event.request?.resource,
+  verb: (event) => event.verb,
+  resource: (event) => event.target.resource,
   agent: (event) => event.request?.userAgent,
   user: (event) => event.request?.user,
   client: (event) => event.request?.client,
@@ -36,7 +35,7 @@ const CODED = {
   symptom: (event) => event.symptom?.name,
   /** The namespace of a request that waited for etcd: findings need no other, and these are few. */
   stalled: (event) => (event.symptom?.name === "etcd-stall" ? event.namespace : undefined),
-  clue: ({ symptom }) => symptom && clueText(symptom.clue),
+  clue: (event) => event.symptom?.clueText,
 } satisfies Record<string, (event: Reading) => string | undefined>;
 
 /** Two 32-bit hashes cut to the 53 bits that a double holds, so that millions of ids can be joined without strings. */
@@ -74,22 +73,12 @@ export type ColumnBuilder = { add(events: Reading[], first: number): void; finis
 /** Working space that each column reuses from job to job. */
 const workspaces = new Map<string, Uint32Array>();
 
-const SLOTS = 1024;
-
-/** A Map hashes the whole of each fresh string, in a slow call. A few letters nearly always find it sooner. */
-function slotOf(value: string): number {
-  const { length } = value;
-  if (length < 2) return length;
-  const ends = value.charCodeAt(0) * 131 + value.charCodeAt(length - 1) * 31 + value.charCodeAt(length - 2) * 7;
-  return (ends + value.charCodeAt(length >> 1) * 17 + length * 61) & (SLOTS - 1);
-}
-
 class CodedBuilder implements ColumnBuilder {
   readonly #read: (event: Reading) => string | undefined;
   readonly #ids: Uint32Array;
   readonly #dictionary = new Map<string, number>();
-  readonly #recent: (string | undefined)[] = new Array(SLOTS).fill(undefined);
-  readonly #recentIds: number[] = new Array(SLOTS).fill(0);
+  readonly #recent = new Recent<number>();
+  readonly #idOf = (value: string): number => entryOf(this.#dictionary, value, () => this.#dictionary.size);
 
   constructor(name: CodedName, count: number) {
     this.#read = CODED[name];
@@ -98,15 +87,21 @@ class CodedBuilder implements ColumnBuilder {
   }
 
   add(events: Reading[], first: number): void {
-    const [read, ids, recent, recentIds] = [this.#read, this.#ids, this.#recent, this.#recentIds];
+    const read = this.#read;
+    const ids = this.#ids;
+    let none = -1;
+    let last: string | undefined;
+    let lastId = 0;
     for (let index = 0; index < events.length; index++) {
-      const value = read(events[index]) ?? "";
-      const slot = slotOf(value);
-      if (recent[slot] !== value) {
-        recent[slot] = value;
-        recentIds[slot] = entryOf(this.#dictionary, value, () => this.#dictionary.size);
+      const value = read(events[index]);
+      if (value === undefined) {
+        if (none < 0) none = this.#idOf("");
+        ids[first + index] = none;
+        continue;
       }
-      ids[first + index] = recentIds[slot];
+      if (value !== last) lastId = this.#recent.get(value, this.#idOf);
+      last = value;
+      ids[first + index] = lastId;
     }
   }
 

@@ -1,7 +1,7 @@
 // Finds the text in a segment that is within a few mistakes of a word, and the events that have it.
 import { entryOf } from "../collections.ts";
-import { fromLatin1 } from "../latin1.ts";
-import { endIn, type Paged } from "./pages.ts";
+import { detached, fromLatin1 } from "../latin1.ts";
+import { eventsIn, type Page } from "./pages.ts";
 
 /** `pieces` is a pattern that every likeness of the lower-case `word` contains. */
 export type LikenessSearch = { word: string; mistakes: number; pieces: string };
@@ -64,20 +64,18 @@ function rememberedFor(search: LikenessSearch): (name: string) => Likeness[] {
   const key = `${search.mistakes} ${search.word}`;
   if (remembered.key !== key || remembered.names.size > MAX_REMEMBERED) remembered = { key, names: new Map() };
   const { names } = remembered;
-  // The copy keeps a name from holding on to the page that it was cut from.
-  return (name) =>
-    names.get(name) ?? entryOf(names, structuredClone(name), () => likenessesIn(fromLatin1(name), search));
+  return (name) => names.get(name) ?? entryOf(names, detached(name), () => likenessesIn(fromLatin1(name), search));
 }
 
 /** A name is letters, with any hyphens and underscores. */
 const isNameCode = (code: number): boolean =>
   (code >= 97 && code <= 122) || (code >= 65 && code <= 90) || code === 45 || code === 95 || code > 127;
 
-export function findLikenesses(search: LikenessSearch, paged: Paged): FoundName[] {
+export function findLikenesses(search: LikenessSearch, pages: Page[]): FoundName[] {
   const likenessesOf = rememberedFor(search);
   const found = new Map<Likeness[], Uint8Array>();
   const pieces = new RegExp(search.pieces, "g");
-  for (const page of paged.pages) {
+  for (const page of pages) {
     const { text } = page;
     for (let index = page.from; pieces.test(text); ) {
       const at = pieces.lastIndex;
@@ -89,9 +87,8 @@ export function findLikenesses(search: LikenessSearch, paged: Paged): FoundName[
       if (end - start < search.word.length - search.mistakes) continue;
       const likenesses = likenessesOf(text.slice(start, end));
       if (!likenesses.length) continue;
-      while (endIn(paged, page, index) <= start) index++;
-      entryOf(found, likenesses, () => new Uint8Array((paged.starts.length + 7) >>> 3))[index >>> 3] |=
-        1 << (index & 7);
+      while (page.endOf(index) <= start) index++;
+      entryOf(found, likenesses, () => new Uint8Array((eventsIn(pages) + 7) >>> 3))[index >>> 3] |= 1 << (index & 7);
     }
   }
   return Array.from(found, ([likenesses, bits]) => ({ likenesses, bits }));

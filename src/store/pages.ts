@@ -2,33 +2,76 @@
 // than reading the file, so a segment is cut into smaller pages of whole events.
 import { firstIndex } from "../collections.ts";
 import { formatAt } from "../parse/header.ts";
+import { headingAt } from "../parse/klog.ts";
+import { KlogRecord, type LogRecord, readRecord } from "../parse/record.ts";
 import { mostEventsIn, type Split, splitPlain } from "../parse/split.ts";
-
-/** `text` is bytes read as Latin-1, from `offset` in the segment. It holds the events `from` up to `to`. */
-export type Page = { text: string; offset: number; from: number; to: number };
-export type Paged = Pick<Split, "starts"> & { pages: Page[]; headers?: Split["headers"] };
+import { trimmedEnd } from "./text.ts";
 
 const PAGE_BYTES = 96 * 1024;
 const NEWLINE = 10;
 
-export const startIn = ({ starts }: Paged, page: Page, index: number): number => starts[index] - page.offset;
+/** Whole events. Page and segment count their events alike, but offsets here are the page's own. */
+export class Page {
+  /** The bytes, read as Latin-1. */
+  readonly text: string;
+  /** The segment's index of the page's first event, and of the first after it. */
+  readonly from: number;
+  to: number;
+  private readonly bytes: DataView;
+  private readonly offset: number;
+  private readonly starts: Uint32Array;
+  private headings: Split["headings"] | undefined = undefined;
 
-export const endIn = (paged: Paged, page: Page, index: number): number =>
-  index + 1 < page.to ? startIn(paged, page, index + 1) : page.text.length;
+  constructor(segment: Buffer, starts: Uint32Array, from: number, to: number, offset: number, end: number) {
+    this.text = segment.toString("latin1", offset, end);
+    this.from = from;
+    this.to = to;
+    this.bytes = new DataView(segment.buffer, segment.byteOffset + offset, end - offset);
+    this.offset = offset;
+    this.starts = starts;
+  }
 
-export function pagesOf(bytes: Buffer, starts: Uint32Array): Paged {
+  startOf(index: number): number {
+    return this.starts[index] - this.offset;
+  }
+
+  endOf(index: number): number {
+    return index + 1 < this.to ? this.startOf(index + 1) : this.text.length;
+  }
+
+  record(index: number): LogRecord {
+    const { text, bytes, headings } = this;
+    const start = this.startOf(index);
+    const end = trimmedEnd(text, start, this.endOf(index));
+    const heading = headings ? headings[index - this.from] : headingAt(text, bytes, start);
+    return heading ? new KlogRecord(heading, text, bytes, start, end) : readRecord(text.slice(start, end));
+  }
+
+  /** Finds the events of a page that was made without them, and gives their lines. Nothing if it is not plain. */
+  split(): Split | undefined {
+    const split = splitPlain(this.text, this.bytes);
+    if (!split) return undefined;
+    copyRaised(split.starts, this.offset, this.starts, this.from);
+    this.to = this.from + split.starts.length;
+    this.headings = split.headings;
+    return split;
+  }
+}
+
+function copyRaised(numbers: Uint32Array, by: number, into: Uint32Array, at: number): void {
+  for (let index = 0; index < numbers.length; index++) into[at + index] = numbers[index] + by;
+}
+
+export const eventsIn = (pages: readonly Page[]): number => pages.at(-1)?.to ?? 0;
+
+export function pagesOf(bytes: Buffer, starts: Uint32Array): Page[] {
   const pages: Page[] = [];
   for (let from = 0, to = 0; from < starts.length; from = to) {
     const offset = starts[from];
     to = firstIndex(starts.length, (index) => starts[index] > offset + PAGE_BYTES);
-    pages.push({
-      text: bytes.toString("latin1", offset, to < starts.length ? starts[to] : bytes.length),
-      offset,
-      from,
-      to,
-    });
+    pages.push(new Page(bytes, starts, from, to, offset, to < starts.length ? starts[to] : bytes.length));
   }
-  return { pages, starts };
+  return pages;
 }
 
 /** The start of the first event that begins after this offset, or else the end. */
@@ -41,30 +84,25 @@ function eventAfter(bytes: Buffer, offset: number): number {
   return bytes.length;
 }
 
-let whole = { starts: new Uint32Array(0), lines: new Uint32Array(0), headers: new Uint32Array(0) };
+let whole = { starts: new Uint32Array(0), lines: new Uint32Array(0) };
 
 /** Finds the events as well. Gives nothing if the text is not plain. The arrays are valid only until the next call. */
-export function plainPages(bytes: Buffer): (Paged & Split) | undefined {
+export function plainPages(bytes: Buffer): (Omit<Split, "headings"> & { pages: Page[] }) | undefined {
   const room = mostEventsIn(bytes.length);
-  if (whole.starts.length < room) {
-    whole = { starts: new Uint32Array(2 * room), lines: new Uint32Array(2 * room), headers: new Uint32Array(2 * room) };
-  }
-  const { starts, lines, headers } = whole;
+  if (whole.starts.length < room) whole = { starts: new Uint32Array(2 * room), lines: new Uint32Array(2 * room) };
+  const { starts, lines } = whole;
   const pages: Page[] = [];
   let count = 0;
   let lineCount = 0;
   for (let offset = 0, end = 0; offset < bytes.length; offset = end) {
     end = eventAfter(bytes, offset + PAGE_BYTES);
-    const text = bytes.toString("latin1", offset, end);
-    const split = splitPlain(text);
+    const page = new Page(bytes, starts, count, count, offset, end);
+    const split = page.split();
     if (!split) return undefined;
-    pages.push({ text, offset, from: count, to: count + split.starts.length });
-    headers.set(split.headers, count);
-    for (let index = 0; index < split.starts.length; index++, count++) {
-      starts[count] = offset + split.starts[index];
-      lines[count] = lineCount + split.lines[index];
-    }
+    pages.push(page);
+    copyRaised(split.lines, lineCount, lines, count);
+    count = page.to;
     lineCount += split.lineCount;
   }
-  return { pages, starts: starts.subarray(0, count), lines: lines.subarray(0, count), headers, lineCount };
+  return { pages, starts: starts.subarray(0, count), lines: lines.subarray(0, count), lineCount };
 }

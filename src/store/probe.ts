@@ -4,7 +4,7 @@ import { fromLatin1, toLatin1 } from "../latin1.ts";
 import { valueText } from "../parse/pairs.ts";
 import type { Reading } from "../parse/reading.ts";
 import { traceFields } from "../parse/trace-head.ts";
-import { endIn, type Page, type Paged, startIn } from "./pages.ts";
+import { eventsIn, type Page } from "./pages.ts";
 import { trimmedEnd } from "./text.ts";
 
 export type Probe =
@@ -25,9 +25,9 @@ export const isHit = (bits: Hits, index: number): number => (bits[index >>> 3] >
 type Found = (page: Page, index: number) => void;
 
 /** One search of a whole page is many times faster than one for each event. */
-function scan(paged: Paged, source: string, found: Found): void {
+function scan(pages: Page[], source: string, found: Found): void {
   const pattern = new RegExp(source, "g");
-  for (const page of paged.pages) {
+  for (const page of pages) {
     let index = page.from;
     pattern.lastIndex = 0;
     for (
@@ -35,8 +35,8 @@ function scan(paged: Paged, source: string, found: Found): void {
       match && match.index < page.text.length;
       match = pattern.exec(page.text)
     ) {
-      while (endIn(paged, page, index) <= match.index) index++;
-      const end = endIn(paged, page, index);
+      while (page.endOf(index) <= match.index) index++;
+      const end = page.endOf(index);
       const isInside = pattern.lastIndex <= end;
       if (isInside) found(page, index);
       pattern.lastIndex = isInside ? end : match.index + 1;
@@ -45,13 +45,13 @@ function scan(paged: Paged, source: string, found: Found): void {
 }
 
 /** A user's expression sees decoded text, but only an event with more than ASCII in it needs decoding. */
-function testEach(paged: Paged, pattern: RegExp, found: Found): void {
+function testEach(pages: Page[], pattern: RegExp, found: Found): void {
   const beyondAscii = /[\x80-\xff]/g;
-  for (const page of paged.pages) {
+  for (const page of pages) {
     let nextBeyond = -1;
     for (let index = page.from; index < page.to; index++) {
-      const start = startIn(paged, page, index);
-      const end = trimmedEnd(page.text, start, endIn(paged, page, index));
+      const start = page.startOf(index);
+      const end = trimmedEnd(page.text, start, page.endOf(index));
       if (nextBeyond < start) {
         beyondAscii.lastIndex = start;
         nextBeyond = beyondAscii.exec(page.text)?.index ?? page.text.length;
@@ -76,18 +76,18 @@ function pairTest(key: string, value: string): (event: Reading) => boolean {
   };
 }
 
-export function runProbe(probe: Probe, paged: Paged, read: (page: Page, index: number) => Reading): Hits {
-  const bits = new Uint8Array((paged.starts.length + 7) >>> 3);
+export function runProbe(probe: Probe, pages: Page[], read: (page: Page, index: number) => Reading): Hits {
+  const bits = new Uint8Array((eventsIn(pages) + 7) >>> 3);
   let isFound = false;
   const found: Found = (_, index) => {
     bits[index >>> 3] |= 1 << (index & 7);
     isFound = true;
   };
-  if (probe.kind === "text") scan(paged, probe.source, found);
-  else if (probe.kind === "regex") testEach(paged, new RegExp(probe.source, probe.flags), found);
+  if (probe.kind === "text") scan(pages, probe.source, found);
+  else if (probe.kind === "regex") testEach(pages, new RegExp(probe.source, probe.flags), found);
   else {
     const hasPair = pairTest(probe.key, probe.value);
-    scan(paged, probe.source, (page, index) => hasPair(read(page, index)) && found(page, index));
+    scan(pages, probe.source, (page, index) => hasPair(read(page, index)) && found(page, index));
   }
   return isFound ? bits : new Uint8Array(0);
 }

@@ -21,11 +21,7 @@ export function eventAt(segment: Segment, index: number, whole: string): ReadEve
   const { input, origins, columns } = segment;
   const text = whole.slice(0, trimmedEnd(whole, 0, whole.length));
   const origin = origins?.names[origins.ids[index]] || undefined;
-  const reading = new Reading(
-    readRecord(text, 0, text.length),
-    (origin && programNamed(origin)) || segment.program,
-    ALONE,
-  );
+  const reading = new Reading(readRecord(text), (origin && programNamed(origin)) || segment.program, ALONE);
   const { record, trace } = reading;
   const timing = timingOf(segment);
   const time = timing.times[index];
@@ -44,7 +40,7 @@ export function eventAt(segment: Segment, index: number, whole: string): ReadEve
     input: input.name,
     origin,
     line: segment.lineBase + segment.lines[index],
-    request: reading.request,
+    request: reading.wholeRequest,
     trace: trace && hasTime ? traceTree(record.body, trace, time, (at) => writeTime(at, offset, 3)) : undefined,
   };
   return { event, text };

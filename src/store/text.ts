@@ -10,16 +10,26 @@ export class TextGoneError extends UserError {
   }
 }
 
-let scratch = Buffer.allocUnsafeSlow(0);
-
-/** The buffer is valid only until the next call: one is reused, as a new megabyte per job would pile up. */
-export function borrowText(text: Text, from = 0, to = text.length): Buffer {
+function readInto(room: (length: number) => Buffer, text: Text, from: number, to: number): Buffer {
   const length = to - from;
   if ("bytes" in text) return Buffer.from(text.bytes.buffer, text.bytes.byteOffset + from, length);
+  const buffer = room(length);
+  if (readSync(text.fd, buffer, 0, length, text.offset + from) < length) throw new TextGoneError();
+  return buffer;
+}
+
+export const readText = (text: Text, from = 0, to = text.length): Buffer =>
+  readInto(Buffer.allocUnsafe, text, from, to);
+
+let scratch = Buffer.allocUnsafeSlow(0);
+
+function scratchOf(length: number): Buffer {
   if (scratch.length < length) scratch = Buffer.allocUnsafeSlow(Math.ceil(length * 1.25));
-  if (readSync(text.fd, scratch, 0, length, text.offset + from) < length) throw new TextGoneError();
   return scratch.subarray(0, length);
 }
+
+/** The buffer is valid only until the next call: one is reused, as a new megabyte per job would pile up. */
+export const borrowText = (text: Text, from = 0, to = text.length): Buffer => readInto(scratchOf, text, from, to);
 
 /** How much of the text before a segment counts as the surroundings of its first events. */
 const LEAD_IN_BYTES = 32 * 1024;

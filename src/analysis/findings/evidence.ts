@@ -1,7 +1,8 @@
 // What the rules reason from: each symptom's episodes over the whole log, and the findings made so far.
 import { addTo, entryOf, firstIndex, largestFirst, sum } from "../../collections.ts";
+import type { Clue } from "../../parse/clue.ts";
 import { SECOND } from "../../parse/stamp.ts";
-import { type Clue, INNER_TRACE } from "../../parse/symptom.ts";
+import { INNER_TRACE } from "../../parse/symptom.ts";
 import { term } from "../../query/edit.ts";
 import { placeIn } from "../../store/order.ts";
 import type { Span } from "../../store/store.ts";
@@ -150,7 +151,9 @@ export class Evidence {
 
   #episodesOf(bursts: Burst[], gap: number): SeenEpisode[] {
     const episodes: SeenEpisode[] = [];
-    for (const [at, burst] of bursts.sort((a, b) => a.start - b.start).entries()) {
+    bursts.sort((a, b) => a.start - b.start);
+    for (let at = 0; at < bursts.length; at++) {
+      const burst = bursts[at];
       const last = episodes.at(-1);
       if (last && burst.start <= last.end + gap) {
         last.end = Math.max(last.end, burst.end);

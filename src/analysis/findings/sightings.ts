@@ -1,7 +1,7 @@
 // One segment's symptoms, with those that came close together already run into bursts.
 import { addTo, entryOf } from "../../collections.ts";
+import { type Clue, readClue } from "../../parse/clue.ts";
 import { SECOND } from "../../parse/stamp.ts";
-import { type Clue, readClue } from "../../parse/symptom.ts";
 import type { Judged } from "../../query/matches.ts";
 import { type ColumnName, narrowest, type Whole } from "../../store/columns.ts";
 import { type EventRef, placeIn } from "../../store/order.ts";
@@ -62,16 +62,15 @@ function firstSeenIn(segment: Segment): Map<string, number> {
   );
 }
 
-function burstsIn(testimony: Testimony, kind: string, bursts: Burst[]): void {
-  const { times } = timingOf(testimony.segment);
-  const durations = WAITING.has(kind) ? numeric(testimony.segment, "duration") : undefined;
-  const gap = gapOf(kind);
+function burstsIn(testimony: Testimony, times: Float64Array, durations: ArrayLike<number>, gap: number): Burst[] {
+  const { indexes } = testimony;
+  const bursts: Burst[] = [];
   let burst: Burst | undefined;
-  for (let from = 0; from < testimony.indexes.length; from++) {
-    const index = testimony.indexes[from];
+  for (let from = 0; from < indexes.length; from++) {
+    const index = indexes[from];
     // In a log with no times everything happened at once.
     const end = times[index] || 0;
-    const took = durations?.[index] || 0;
+    const took = (index < durations.length && durations[index]) || 0;
     if (!burst || end - took > burst.end + gap || end < burst.start - gap) {
       burst = { start: end, end, worstMs: 0, testimony, from, count: 0 };
       bursts.push(burst);
@@ -81,6 +80,7 @@ function burstsIn(testimony: Testimony, kind: string, bursts: Burst[]): void {
     burst.worstMs = Math.max(burst.worstMs, took);
     burst.count++;
   }
+  return bursts;
 }
 
 const MAX_KNOWN_CLUES = 100_000;
@@ -92,35 +92,56 @@ function clueFor(text: string | null): Clue {
   return entryOf(knownClues, text ?? "", () => readClue(text ?? ""));
 }
 
-export function sightingsIn({ segment, failures }: Judged): Sightings {
-  const symptoms = coded(segment, "symptom");
-  const { ids: clueIds, values: clueTexts } = coded(segment, "clue");
-  const clues = clueTexts.map(clueFor);
-  const sightings: Sightings = { segment, bursts: new Map(), life: [], firstSeen: firstSeenIn(segment) };
-  const stages = symptoms.values.map((symptom) => STAGES.find((stage) => stage === symptom));
-  const byWitness = symptoms.values.map(() => new Map<string, number[]>());
-  const none = symptoms.values.indexOf(null);
-  for (let index = 0; index < failures.length; index++) {
-    const id = symptoms.ids[index];
-    if (id === none) continue;
-    const { detail, witness } = clues[clueIds[index]];
-    const [stage, isSelected] = [stages[id], failures[index] === 0];
-    if (stage) {
-      const [server, time] = [serverAt(segment, index), timingOf(segment).times[index] || 0];
-      sightings.life.push({ stage, server, time, detail, isBare: !witness, isSelected, ref: placeIn(segment, index) });
-    } else if (isSelected) entryOf(byWitness[id], witness, () => []).push(index);
+const NO_DURATIONS = new Float32Array(0);
+
+/** The events that have each value, but for the one with the id `none`. */
+function indexesById(ids: Whole, valueCount: number, none: number): number[][] {
+  const lists = Array.from({ length: valueCount }, (): number[] => []);
+  for (let index = 0; index < ids.length; index++) if (ids[index] !== none) lists[ids[index]].push(index);
+  return lists;
+}
+
+function byWitness(indexes: number[], failures: Uint8Array, clueIds: Whole, clues: Clue[]): Map<string, number[]> {
+  const lists = new Map<string, number[]>();
+  for (const index of indexes) {
+    if (failures[index] === 0) entryOf(lists, clues[clueIds[index]].witness, (): number[] => []).push(index);
   }
-  symptoms.values.forEach((symptom, id) => {
-    for (const [witness, indexes] of byWitness[id]) {
-      const testimony = { segment, witness, clues, indexes: narrowest(new Uint32Array(indexes), segment.count) };
-      burstsIn(
-        testimony,
-        splitSymptom(symptom ?? "")[0],
-        entryOf(sightings.bursts, symptom ?? "", () => []),
-      );
-    }
+  return lists;
+}
+
+export function sightingsIn({ segment, failures }: Judged): Sightings {
+  const { ids, values: symptoms } = coded(segment, "symptom");
+  const { ids: clueIds, values: clueTexts } = coded(segment, "clue");
+  const { times } = timingOf(segment);
+  const clues = clueTexts.map(clueFor);
+  const bursts = new Map<string, Burst[]>();
+  const life: LifeEvent[] = [];
+  const lifeEvent = (stage: LifeEvent["stage"], index: number): LifeEvent => {
+    const { detail, witness } = clues[clueIds[index]];
+    const [server, time, ref] = [serverAt(segment, index), times[index] || 0, placeIn(segment, index)];
+    return { stage, server, time, detail, isBare: !witness, isSelected: failures[index] === 0, ref };
+  };
+  const burstsOf = (kind: string, [witness, indexes]: [string, number[]]): Burst[] =>
+    burstsIn(
+      { segment, witness, clues, indexes: narrowest(new Uint32Array(indexes), segment.count) },
+      times,
+      WAITING.has(kind) ? numeric(segment, "duration") : NO_DURATIONS,
+      gapOf(kind),
+    );
+  indexesById(ids, symptoms.length, symptoms.indexOf(null)).forEach((indexes, id) => {
+    const symptom = symptoms[id] ?? "";
+    const stage = STAGES.find((each) => each === symptom);
+    if (stage) for (const index of indexes) life.push(lifeEvent(stage, index));
+    const witnesses = stage ? [] : [...byWitness(indexes, failures, clueIds, clues)];
+    if (!witnesses.length) return;
+    const [kind] = splitSymptom(symptom);
+    bursts.set(
+      symptom,
+      witnesses.map((each) => burstsOf(kind, each)).reduce((all, more) => all.concat(more)),
+    );
   });
-  return sightings;
+  life.sort((a, b) => a.ref.ordinal - b.ref.ordinal);
+  return { segment, bursts, life, firstSeen: firstSeenIn(segment) };
 }
 
 /** How many of the bursts' events have each value of a column. `valuesOf` may stand something in for the values. */
@@ -129,11 +150,17 @@ export function tallyIn<Value>(
   column: "clue" | "stalled",
   valuesOf: (testimony: Testimony) => Value[],
 ): Map<Value, number> {
-  const byId = new Map<Segment, { counts: Uint32Array; testimony: Testimony }>();
+  type Counted = { counts: Uint32Array; testimony: Testimony; ids: Whole };
+  const byId = new Map<Segment, Counted>();
+  let last: Counted | undefined;
   for (const { testimony, from, count } of bursts) {
-    const { ids, values } = coded(testimony.segment, column);
-    const { counts } = entryOf(byId, testimony.segment, () => ({ counts: new Uint32Array(values.length), testimony }));
-    for (let at = from; at < from + count; at++) counts[ids[testimony.indexes[at]]]++;
+    const { segment, indexes } = testimony;
+    if (last?.testimony.segment !== segment) {
+      const { ids, values } = coded(segment, column);
+      last = byId.get(segment) ?? { counts: new Uint32Array(values.length), testimony, ids };
+      byId.set(segment, last);
+    }
+    for (let at = from; at < from + count; at++) last.counts[last.ids[indexes[at]]]++;
   }
   const tally = new Map<Value, number>();
   for (const { testimony, counts } of byId.values()) {

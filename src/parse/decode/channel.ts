@@ -1,4 +1,5 @@
 // Sources form a tree: each wrapper that is taken off a line leads to a channel further in.
+import { detached, fromLatin1 } from "../../latin1.ts";
 import { formatAt } from "../header.ts";
 import { MAX_EVENT_BYTES } from "../limits.ts";
 import { Assembler, cutPoint, type Outlet, tooLong } from "./assembler.ts";
@@ -16,9 +17,6 @@ type Time = string | undefined;
 
 /** The time nearest to the record, unless only the outer one has a year. */
 const betterTime = (outer: Time, inner: Time): Time => (outer === undefined || inner?.[4] === "-" ? inner : outer);
-
-/** A slice would keep the whole of its text alive. */
-const detached = (slice: string, encoding: BufferEncoding): string => Buffer.from(slice, "latin1").toString(encoding);
 
 export class Channel {
   readonly assembler: Assembler;
@@ -89,8 +87,8 @@ export class Channel {
       oldest.end();
       this.children.delete(name);
     }
-    const child = new Channel(this.outlet, detached(originOf(source), "utf8") || this.origin, this.depth + 1);
-    this.children.set(detached(source, "latin1"), child);
+    const child = new Channel(this.outlet, fromLatin1(originOf(source)) || this.origin, this.depth + 1);
+    this.children.set(detached(source), child);
     return child;
   }
 

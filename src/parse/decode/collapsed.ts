@@ -1,5 +1,7 @@
 // Text in which every run of white space became one space, so that a whole log is one line.
-import { KLOG_HEADER, matchesAt } from "../header.ts";
+
+import { matchesAt } from "../../matching.ts";
+import { KLOG_HEADER } from "../header.ts";
 
 const GO_DATE = /\d{4}\/\d\d\/\d\d \d\d:\d\d:\d\d/;
 const RECORD_STARTS = [

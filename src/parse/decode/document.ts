@@ -1,7 +1,8 @@
 // A JSON document that lists records. It may be any size, so it is only scanned for where each
 // record begins and ends, and those are parsed one at a time.
+
+import { matchesAt } from "../../matching.ts";
 import type { Fields } from "../event.ts";
-import { matchesAt } from "../header.ts";
 import { isObject } from "../json.ts";
 import { MAX_EVENT_BYTES, MAX_JSON_DEPTH } from "../limits.ts";
 import type { ExportReader, ExportSink } from "./export.ts";

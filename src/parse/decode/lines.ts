@@ -1,6 +1,8 @@
 // What can be told about an event from the look of its lines.
+
+import { matchesAt } from "../../matching.ts";
 import { readDuration } from "../go.ts";
-import { lineEnd, matchesAt } from "../header.ts";
+import { lineEnd } from "../header.ts";
 
 const TRACE_LINE = /Trace\[\d+\]: /y;
 const CUT_HEADER = /[IWEF][01]\d[0-3]\d(?: [\d:.]{0,15}(?: {1,7}\d{0,7}(?: [^ \]]{0,200})?)?)?$/y;

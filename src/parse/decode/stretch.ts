@@ -1,7 +1,7 @@
 // Most of a log is long stretches from one source, whose wrappers differ by their time alone.
 // Once one line has gone the whole way through the decoder, the like of it need not.
-import { literalPattern } from "../../matching.ts";
-import { formatAt, matchesAt } from "../header.ts";
+import { literalPattern, matchesAt } from "../../matching.ts";
+import { formatAt } from "../header.ts";
 import { type Split, splitPlain } from "../split.ts";
 import type { Stamp } from "../stamp.ts";
 import { parseJson } from "./json.ts";

@@ -1,5 +1,7 @@
 // Finds the outermost wrapper of a line.
-import { formatAt, matchesAt } from "../header.ts";
+
+import { matchesAt } from "../../matching.ts";
+import { formatAt } from "../header.ts";
 import type { Layer, Wrapper } from "./layer.ts";
 import { isTraceLine } from "./lines.ts";
 import { ENVELOPE_WRAPPER } from "./open-envelope.ts";
