@@ -1,6 +1,6 @@
 import { constants } from "node:os";
 import { CommanderError } from "commander";
-import { isUserError, messageOf } from "../errors.ts";
+import { messageOf, UserError } from "../errors.ts";
 import { type Invocation, parseArguments } from "./options.ts";
 import { flushed, say } from "./output.ts";
 
@@ -31,7 +31,7 @@ async function printed({ command, inputs, options }: Invocation): Promise<number
 function statusAfter(error: unknown): number {
   if (error instanceof CommanderError && error.exitCode === 0) return 0;
   if (error instanceof CommanderError) say(`${error.message.replace(/^error: /, "")} (see kaplore --help)`);
-  else say(isUserError(error) ? error.message : `unexpected failure: ${messageOf(error)}`);
+  else say(error instanceof UserError ? error.message : `unexpected failure: ${messageOf(error)}`);
   return ERROR_STATUS;
 }
 

@@ -56,7 +56,7 @@ export class Pool {
   #hire(count: number): void {
     while (this.#lanes.length < count) {
       // A job's garbage is dead by the next job, so a small young generation costs nothing and saves much.
-      const worker = new Worker(new URL("./worker.cjs", import.meta.url), {
+      const worker = new Worker(new URL("../bin/worker.js", import.meta.url), {
         resourceLimits: { maxYoungGenerationSizeMb: 24 },
       });
       const lane: Lane = { worker, isReady: false, tickets: [], lastHeard: 0 };

@@ -1,5 +1,6 @@
 import {
   HOUR,
+  MONTHS,
   NO_YEAR,
   NO_ZONE,
   readDated,
@@ -10,7 +11,6 @@ import {
   yearlessDay,
 } from "../stamp.ts";
 
-const MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
 const SYSLOG_CLOCK_AT = "Mar 04 ".length;
 const STERN = /^\d\d-\d\d \d\d:\d\d:\d\d/;
 const DASHBOARD = /^([A-Z][a-z]{2}) (\d\d?), (\d{4}) @ (\d\d:\d\d:\d\d(?:\.\d+)?)$/;

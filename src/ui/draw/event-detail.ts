@@ -1,14 +1,16 @@
 // Everything about one event, for the detail pane. The lines are wrapped later.
-import { format } from "date-fns/format";
+
 import type { Fields, LogEvent, Request, Trace } from "../../parse/event.ts";
+import { MONTHS, twoDigits } from "../../parse/stamp.ts";
 import { formatCount, plural } from "../../units.ts";
 import { gap, joined, type Line, span } from "../text/line.ts";
 import { AMBER, BOLD, CYAN, DIM, MAGENTA } from "../text/style.ts";
 import { codeSpan, SEVERITY_STYLES, valueText } from "./summary.ts";
 import { lengthOf, shareOf, slowestOf, stepsOf } from "./waterfall.ts";
 
-/** `26 Feb 2026`, from an ISO time. Only its date is read, so the viewer's zone plays no part. */
-export const dayOf = (time: string): string => format(new Date(`${time.slice(0, 10)}T12:00`), "d MMM yyyy");
+/** `26 Feb 2026`, from an ISO time. */
+export const dayOf = (time: string): string =>
+  `${twoDigits(time, 8)} ${MONTHS[twoDigits(time, 5) - 1]} ${time.slice(0, 4)}`;
 
 const linesOf = (text: string): Line[] => text.split("\n").map((line) => [span(line)]);
 
