@@ -9,7 +9,9 @@ export function firstIndex(length: number, isPast: (index: number) => boolean): 
   return low;
 }
 
-export function entryOf<Key, Value>(map: Map<Key, Value>, key: Key, create: () => NoInfer<Value>): Value {
+type Lookup<Key, Value> = { get(key: Key): Value | undefined; set(key: Key, value: Value): unknown };
+
+export function entryOf<Key, Value>(map: Lookup<Key, Value>, key: Key, create: () => NoInfer<Value>): Value {
   let value = map.get(key);
   if (value === undefined) {
     value = create();

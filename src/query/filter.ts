@@ -16,6 +16,8 @@ export type Meanings = { corrections: readonly Correction[]; resolve(moment: Mom
 /** Sets `mark` in the byte of each event that fails. */
 type Check = { needs: Partial<Needs>; run(segment: Segment, failures: Uint8Array, mark: number): void };
 
+export const NO_FACETS: readonly Field[] = [];
+
 /** The mark of any term that belongs to no facet. Facet `n` has bit `n`. */
 const OTHER = 0x80;
 /** Times are kept to the microsecond, in doubles. */
@@ -24,7 +26,7 @@ const HALF_MICROSECOND = 0.0005;
 export const columnsFor = (fields: readonly CodedField[]): ColumnName[] =>
   fields.filter((field) => field !== "input" && field !== "origin");
 
-function markWhere({ ids }: Coded, marks: Uint8Array, failures: Uint8Array): void {
+function markWhere({ ids }: Coded, marks: number[], failures: Uint8Array): void {
   for (let index = 0, { length } = failures; index < length; index++) failures[index] |= marks[ids[index]];
 }
 
@@ -33,8 +35,7 @@ function codedCheck(field: CodedField, test: ValueTest, negated: boolean): Check
     needs: { columns: columnsFor([field]) },
     run(segment, failures, mark): void {
       const column = coded(segment, field);
-      const marks = new Uint8Array(column.values.length);
-      for (let id = 0; id < marks.length; id++) if (test(column.values[id]) === negated) marks[id] = mark;
+      const marks = column.values.map((value) => (test(value) === negated ? mark : 0));
       if (marks.includes(mark)) markWhere(column, marks, failures);
     },
   };
@@ -158,10 +159,12 @@ export class Filter {
   readonly needs: Needs;
   /** Every mark that one of its terms can leave. */
   readonly marks: number;
+  readonly facets: readonly Field[];
   readonly #checks: (Check & { mark: number })[];
 
   /** A facet's terms leave a mark of their own, so that its pane can count as if they were not there. */
-  constructor(query: Query, meanings: Meanings, facets: readonly Field[] = []) {
+  constructor(query: Query, meanings: Meanings, facets = NO_FACETS) {
+    this.facets = facets;
     this.#checks = query.terms.map((term) => {
       const facet = term.kind === "field" ? facets.indexOf(term.field) : -1;
       return { ...checkFor(term, meanings), mark: facet < 0 ? OTHER : 1 << facet };
@@ -171,6 +174,11 @@ export class Filter {
       columns: [...new Set(this.#checks.flatMap(({ needs }) => needs.columns ?? []))],
       probes: this.#checks.flatMap(({ needs }) => needs.probes ?? []),
     };
+  }
+
+  /** It has no terms but those of its facets. */
+  get isOnFacets(): boolean {
+    return !(this.marks & OTHER);
   }
 
   /** A byte for each event, which is 0 if it matches. The segment must have what `needs` lists. */

@@ -16,18 +16,17 @@ import {
 import { coded, numeric, type Segment } from "../store/segment.ts";
 import type { SegmentWatcher, Store } from "../store/store.ts";
 import { correctionsFor, fuzzyWords } from "./corrections.ts";
-import { countAll, countForgiving, countMatches, countValues, matchesIn } from "./counting.ts";
-import { type Correction, columnsFor, Filter, nextMatch } from "./filter.ts";
+import { countMatches } from "./counting.ts";
+import { type Correction, columnsFor, Filter, NO_FACETS, nextMatch } from "./filter.ts";
 import { type Field, momentsIn, type Query } from "./grammar.ts";
 import { highlighter, type Range } from "./highlights.ts";
 import type { Judged } from "./matches.ts";
 import { type Moment, resolveMoment } from "./moment.ts";
-import { type Matches, type Volume, volumeOf } from "./volume.ts";
+import { Part } from "./part.ts";
+import { type Volume, volumeOf } from "./volume.ts";
 
 export type Landmark = "error" | "warning" | "slow";
 export type WalkOptions = { from?: EventRef; backward?: boolean; where?: Landmark };
-
-type Part = Matches & { byFacet: Uint32Array[] };
 
 /** The server traces whatever takes longer than this. */
 const TRACED_MS = 500;
@@ -63,7 +62,7 @@ export class Selection extends Changing {
   #isCorrecting: boolean;
   #volume?: { key: string; volume: Volume };
 
-  constructor(store: Store, query: Query, { facets = [] }: { facets?: readonly Field[] } = {}) {
+  constructor(store: Store, query: Query, { facets = NO_FACETS }: { facets?: readonly Field[] } = {}) {
     super();
     this.store = store;
     this.query = query;
@@ -200,7 +199,7 @@ export class Selection extends Changing {
     ]);
     const fold = new Fold<Part>(this.store, {
       needs: { columns: [...columns], probes: filter.needs.probes },
-      partOf: (segment) => this.#judge(segment, filter),
+      partOf: (segment) => new Part(segment, filter),
       exchanged: (segment, added, removed) => this.#exchange(segment, added, removed),
       progressed: () => this.changed(),
       failed: (error) => {
@@ -216,20 +215,6 @@ export class Selection extends Changing {
     };
     this.#fold = fold;
     fold.work();
-  }
-
-  #judge(segment: Segment, filter: Filter): Part {
-    const failures = filter.failuresIn(segment);
-    const matches = matchesIn(failures);
-    const count = matches.length;
-    const bySeverity = countValues(coded(segment, "severity"), matches);
-    const byFacet = this.#facets.map((field, facet) => {
-      const column = coded(segment, field);
-      const own = 1 << facet;
-      if (!(filter.marks & own)) return field === "severity" ? bySeverity : countValues(column, matches);
-      return filter.marks === own ? countAll(column) : countForgiving(column, failures, own);
-    });
-    return { segment, failures, bySeverity, byFacet, count };
   }
 
   #exchange(segment: Segment, added: Part | undefined, removed: Part | undefined): void {

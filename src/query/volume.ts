@@ -1,41 +1,39 @@
 // How many matches there are over time.
-import { coded, type Segment, timingOf } from "../store/segment.ts";
+import { coded, timingOf } from "../store/segment.ts";
+import { matchesIn } from "./counting.ts";
+import type { Part } from "./part.ts";
 
 /** Fatal events count as errors. */
 export type Volume = { info: Uint32Array; warning: Uint32Array; error: Uint32Array };
 
-/** `bySeverity` counts the matches for each value of the segment's severity column. */
-export type Matches = { segment: Segment; failures: Uint8Array; count: number; bySeverity: Uint32Array };
-
 const RUN_EVENTS = 128;
-/** For each run of events: its earliest time, its latest, and its matches of each severity. */
+/** For each run of events: the times of its earliest and latest match, and its matches of each severity. */
 const RUN_FIELDS = 5;
-const runsByPart = new WeakMap<Matches, Float64Array>();
+const runsByPart = new WeakMap<Part, Float64Array>();
 
 const rankOf = (severity: string | null): number => (severity === "info" ? 0 : severity === "warning" ? 1 : 2);
 
-function runsOf(part: Matches, ranks: number[]): Float64Array {
+function runsOf(part: Part, ranks: number[]): Float64Array {
   let runs = runsByPart.get(part);
   if (runs) return runs;
   const { times } = timingOf(part.segment);
   const { ids } = coded(part.segment, "severity");
+  const matches = matchesIn(part.failures);
   runs = new Float64Array(Math.ceil(times.length / RUN_EVENTS) * RUN_FIELDS);
-  for (let from = 0, run = 0; from < times.length; from += RUN_EVENTS, run += RUN_FIELDS) {
-    let [earliest, latest] = [times[from], times[from]];
-    for (let index = from; index < Math.min(times.length, from + RUN_EVENTS); index++) {
-      if (times[index] < earliest) earliest = times[index];
-      if (times[index] > latest) latest = times[index];
-      if (part.failures[index] === 0) runs[run + 2 + ranks[ids[index]]]++;
-    }
-    runs[run] = earliest;
-    runs[run + 1] = latest;
+  for (let at = 0, last = -1; at < matches.length; at++) {
+    const index = matches[at];
+    const run = Math.floor(index / RUN_EVENTS) * RUN_FIELDS;
+    if (run !== last || times[index] < runs[run]) runs[run] = times[index];
+    if (run !== last || times[index] > runs[run + 1]) runs[run + 1] = times[index];
+    runs[run + 2 + ranks[ids[index]]]++;
+    last = run;
   }
   runsByPart.set(part, runs);
   return runs;
 }
 
 /** The bins move with every frame of a load, so whatever lies within one bin is added at one go. */
-export function volumeOf(parts: Iterable<Matches>, start: number, end: number, bins: number): Volume {
+export function volumeOf(parts: Iterable<Part>, start: number, end: number, bins: number): Volume {
   const series = [new Uint32Array(bins), new Uint32Array(bins), new Uint32Array(bins)];
   const scale = bins / (end - start || 1);
   const binOf = (time: number): number => Math.min(bins - 1, Math.floor((time - start) * scale));
@@ -47,11 +45,12 @@ export function volumeOf(parts: Iterable<Matches>, start: number, end: number, b
     const { ids, values } = coded(part.segment, "severity");
     const ranks = values.map(rankOf);
     if (isOneBin(earliest, latest)) {
-      for (const [id, rank] of ranks.entries()) series[rank][binOf(earliest)] += part.bySeverity[id];
+      for (let id = 0; id < ranks.length; id++) series[ranks[id]][binOf(earliest)] += part.bySeverity[id];
       continue;
     }
     const runs = runsOf(part, ranks);
     for (let from = 0, run = 0; from < times.length; from += RUN_EVENTS, run += RUN_FIELDS) {
+      if (runs[run + 2] + runs[run + 3] + runs[run + 4] === 0) continue;
       if (isOneBin(runs[run], runs[run + 1])) {
         for (let rank = 0; rank < series.length; rank++) series[rank][binOf(runs[run])] += runs[run + 2 + rank];
         continue;

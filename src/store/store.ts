@@ -83,12 +83,14 @@ export class Store extends Changing {
   }
 
   /** From the earliest event to the latest. Nothing if no event has a time. */
-  span(segments: readonly Segment[] = this.segments): Span | undefined {
+  span(): Span | undefined {
     let start = Number.POSITIVE_INFINITY;
     let end = Number.NEGATIVE_INFINITY;
-    for (const segment of segments) {
-      start = Math.min(start, timingOf(segment).earliest);
-      end = Math.max(end, timingOf(segment).latest);
+    for (const { segments } of this.inputs) {
+      for (const segment of segments) {
+        start = Math.min(start, timingOf(segment).earliest);
+        end = Math.max(end, timingOf(segment).latest);
+      }
     }
     return start <= end ? { start, end } : undefined;
   }
