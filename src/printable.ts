@@ -9,3 +9,10 @@ function spelledOut(character: string): string {
 
 /** Spells out whatever a terminal would obey (`^[` for Escape). Tabs and newlines stay. */
 export const printable = (text: string): string => text.replace(UNSAFE, spelledOut);
+
+/** JSON leaves these as they are, and a terminal would obey them. */
+export const safeJson = (json: string): string =>
+  json.replace(
+    /[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g,
+    (unsafe) => `\\u${unsafe.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );

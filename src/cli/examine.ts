@@ -2,6 +2,7 @@
 import { diagnose } from "../analysis/findings/diagnose.ts";
 import { type Diagnosis, FINDING_SEVERITIES, type Finding } from "../analysis/findings/finding.ts";
 import { DIAGNOSIS_COLUMNS } from "../analysis/findings/sightings.ts";
+import { safeJson } from "../printable.ts";
 import { needsOf } from "../query/filter.ts";
 import { Selection } from "../query/selection.ts";
 import type { ColumnName } from "../store/columns.ts";
@@ -9,7 +10,7 @@ import { readEvent } from "../store/read-event.ts";
 import type { Store } from "../store/store.ts";
 import { openStore, queryOf } from "./open.ts";
 import type { Options } from "./options.ts";
-import { narrate, safeJson, sayCorrections, write } from "./output.ts";
+import { narrate, sayCorrections, write } from "./output.ts";
 import { type PageItem, writePage } from "./page.ts";
 
 const MAX_EVIDENCE_LENGTH = 400;

@@ -24,7 +24,7 @@ export function sayCorrections(corrections: readonly Correction[]): void {
 }
 
 /** Resolves when the reader is ready for more. */
-export async function write(text: string | Buffer): Promise<void> {
+export async function write(text: string | Uint8Array): Promise<void> {
   if (!text.length) return;
   clearProgress();
   if (!process.stdout.write(text)) await once(process.stdout, "drain");
@@ -35,13 +35,6 @@ export function flushed(): Promise<void> {
   clearProgress();
   return new Promise((resolve) => process.stdout.write("", () => resolve()));
 }
-
-/** JSON leaves these as they are, and a terminal would obey them. */
-export const safeJson = (json: string): string =>
-  json.replace(
-    /[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g,
-    (unsafe) => `\\u${unsafe.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
 
 /** Passes on the store's notes and broken connections, and shows the progress of a long job to a terminal. */
 export function narrate(store: Store): void {

@@ -1,5 +1,5 @@
 import { addTo, largestFirst, sum } from "../collections.ts";
-import { printable } from "../printable.ts";
+import { printable, safeJson } from "../printable.ts";
 import { countMatches, countValues, matchesIn } from "../query/counting.ts";
 import { columnsFor, type Filter } from "../query/filter.ts";
 import { type Field, NONE } from "../query/grammar.ts";
@@ -8,7 +8,7 @@ import type { ColumnName } from "../store/columns.ts";
 import { coded } from "../store/segment.ts";
 import type { Store } from "../store/store.ts";
 import type { Options } from "./options.ts";
-import { safeJson, write } from "./output.ts";
+import { write } from "./output.ts";
 
 /** Patterns are folded with the help of the places in the code that log them. */
 export const columnsToCount = (field: Field | undefined): ColumnName[] =>

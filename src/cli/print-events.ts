@@ -3,11 +3,12 @@ import { groupBy } from "../collections.ts";
 import { type Filter, nextMatch } from "../query/filter.ts";
 import { arrivals, type Judged, judgeAll } from "../query/matches.ts";
 import { slowestOf } from "../query/slowest.ts";
+import { EventWriter } from "../store/event-writer.ts";
 import { merge, type Picker, type Place } from "../store/order.ts";
-import { eventBytes, type Segment } from "../store/segment.ts";
+import { eventBytes, linesOf, type Segment } from "../store/segment.ts";
 import type { Store } from "../store/store.ts";
-import { EventWriter } from "./event-writer.ts";
 import type { Options } from "./options.ts";
+import { write } from "./output.ts";
 
 const formatOf = ({ output }: Options): "text" | "json" => (output === "json" ? "json" : "text");
 
@@ -19,9 +20,10 @@ export const columnsToPrint = (options: Options): ("component" | "duration")[] =
 
 /** A copy of one event that outlives its segment. */
 function detached({ segment, index }: Place): Pick<Place, "segment" | "index"> {
+  const lines = linesOf(segment);
   const bytes = Buffer.from(eventBytes(segment, index));
   const starts = new Uint32Array(index + 1);
-  return { segment: { ...segment, starts, count: index + 1, text: { bytes, length: bytes.length } }, index };
+  return { segment: { ...segment, starts, lines, count: index + 1, text: { bytes, length: bytes.length } }, index };
 }
 
 /** Decides what is printed round each match, as `grep -C` does. */
@@ -90,11 +92,11 @@ async function* judgedLots(
 /** Gives the number of matches printed. */
 export async function printInOrder(store: Store, filter: Filter, options: Options): Promise<number> {
   const { limit = Number.POSITIVE_INFINITY, context = 0 } = options;
-  const writer = new EventWriter(formatOf(options));
+  const writer = new EventWriter({ format: formatOf(options), pool: store.pool, write });
   const window = new ContextWindow(writer, context);
   let printed = 0;
   const isDone = (): boolean => printed >= limit && !window.isOwed;
-  for await (const segments of arrivals(store)) {
+  reading: for await (const segments of arrivals(store)) {
     for await (const lot of judgedLots(store, segments, filter, options)) {
       const failures = new Map(lot.map((judged) => [judged.segment, judged.failures]));
       const failuresIn = (segment: Segment): Uint8Array => failures.get(segment) as Uint8Array;
@@ -106,26 +108,27 @@ export async function printInOrder(store: Store, filter: Filter, options: Option
           window.match(place);
           printed++;
         } else window.other(place);
-        if (writer.isFull) await writer.flush();
+        if (writer.isFull) await writer.send();
       }
-      await writer.flush();
-      if (isDone()) return printed;
+      await writer.send();
+      if (isDone()) break reading;
     }
     window.save();
   }
+  await writer.end();
   return printed;
 }
 
 export async function printSlowestFirst(store: Store, filter: Filter, options: Options): Promise<number> {
   const judged: Judged[] = [];
   for await (const each of judgeAll(store, store.segments, filter, columnsToPrint(options))) judged.push(each);
-  const writer = new EventWriter(formatOf(options), { scattered: true });
+  const writer = new EventWriter({ format: formatOf(options), pool: store.pool, write, isScattered: true });
   let printed = 0;
   for (const { segment, index } of slowestOf(judged, options.limit)) {
     writer.add(segment, index);
     printed++;
-    if (writer.isFull) await writer.flush();
+    if (writer.isFull) await writer.send();
   }
-  await writer.flush();
+  await writer.end();
   return printed;
 }

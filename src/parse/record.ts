@@ -30,14 +30,15 @@ const SPACE = " ".charCodeAt(0);
 export class KlogRecord implements LogRecord {
   readonly body: string;
   private readonly heading: Heading;
-  private readonly bytes: DataView;
+  /** Or else the text, from which they are made if the time is asked for. */
+  private readonly bytes: DataView | string;
   private readonly start: number;
 
-  constructor(heading: Heading, text: string, bytes: DataView, start: number, end: number) {
+  constructor(heading: Heading, text: string, bytes: DataView | undefined, start: number, end: number) {
     const headerEnd = start + heading.length;
     this.body = text.slice(headerEnd < end && text.charCodeAt(headerEnd) === SPACE ? headerEnd + 1 : headerEnd, end);
     this.heading = heading;
-    this.bytes = bytes;
+    this.bytes = bytes ?? text;
     this.start = start;
   }
 
@@ -62,7 +63,8 @@ export class KlogRecord implements LogRecord {
   }
 
   get stamp(): Stamp {
-    return { time: this.heading.day + clockAt(this.bytes, this.start), zone: NO_YEAR };
+    const bytes = typeof this.bytes === "string" ? latin1View(this.bytes) : this.bytes;
+    return { time: this.heading.day + clockAt(bytes, this.start), zone: NO_YEAR };
   }
 }
 
@@ -137,7 +139,7 @@ function plainRecord(text: string): LogRecord {
 /** `text` is one event, without its final newline. */
 export function readRecord(text: string): LogRecord {
   const heading = readKlogHeading(text, 0);
-  if (heading) return new KlogRecord(heading, text, latin1View(text.slice(0, heading.length)), 0, text.length);
+  if (heading) return new KlogRecord(heading, text, undefined, 0, text.length);
   const format = formatAt(text, 0) ?? "plain";
   if (format === "logrus") return logrusRecord(text);
   if (format === "go") return goRecord(text);

@@ -3,7 +3,7 @@ import { programNamed } from "../kube/programs.ts";
 import type { Block } from "../parse/block.ts";
 import { Reading } from "../parse/reading.ts";
 import { Surroundings } from "../parse/surroundings.ts";
-import { type ColumnName, type Columns, columnBuilder, narrowest, type Whole } from "./columns.ts";
+import { type ColumnName, type Columns, columnBuilder } from "./columns.ts";
 import { type FoundName, findLikenesses, type LikenessSearch } from "./likeness.ts";
 import { eventsIn, type Page, pagesOf, plainPages } from "./pages.ts";
 import { type Hits, type Probe, runProbe } from "./probe.ts";
@@ -25,7 +25,7 @@ export type Job = Task & ({ located: Located } | { stretch: Stretch });
 
 export type Indexed = { columns: Partial<Columns>; hits: Hits[]; stated?: StatedTimes; near?: FoundName[] };
 /** For a stretch, `plain` is what was found there. It is missing if the text has to be decoded instead. */
-export type JobResult = Indexed & { plain?: Located & { lines: Whole; lineCount: number } };
+export type JobResult = Indexed & { plain?: Located & { lineCount: number } };
 
 function leadInText(leadIn: Text | undefined): string {
   try {
@@ -83,7 +83,7 @@ export function runJob(job: Job): JobResult {
   const text = textOfStretch(job.stretch);
   const found = text && plainPages(borrowText(text));
   if (!text || !found) return { columns: {}, hits: [] };
-  const { pages, starts, lines, lineCount } = found;
-  const located = { text, starts: starts.slice(), leadIn: leadInFrom({ ...job.stretch.file, length: text.offset }) };
-  return { ...index(job, located, pages), plain: { ...located, lines: narrowest(lines, lineCount), lineCount } };
+  const { pages, starts, lineCount } = found;
+  const located = { text, starts, leadIn: leadInFrom({ ...job.stretch.file, length: text.offset }) };
+  return { ...index(job, located, pages), plain: { ...located, lineCount } };
 }

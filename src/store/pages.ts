@@ -47,19 +47,16 @@ export class Page {
     return heading ? new KlogRecord(heading, text, bytes, start, end) : readRecord(text.slice(start, end));
   }
 
-  /** Finds the events of a page that was made without them, and gives their lines. Nothing if it is not plain. */
-  split(): Split | undefined {
+  /** Finds the events of a page that was made without them, and counts its lines. Nothing if it is not plain. */
+  split(): number | undefined {
     const split = splitPlain(this.text, this.bytes);
     if (!split) return undefined;
-    copyRaised(split.starts, this.offset, this.starts, this.from);
+    const { starts, from, offset } = this;
+    for (let index = 0; index < split.starts.length; index++) starts[from + index] = offset + split.starts[index];
     this.to = this.from + split.starts.length;
     this.headings = split.headings;
-    return split;
+    return split.lineCount;
   }
-}
-
-function copyRaised(numbers: Uint32Array, by: number, into: Uint32Array, at: number): void {
-  for (let index = 0; index < numbers.length; index++) into[at + index] = numbers[index] + by;
 }
 
 export const eventsIn = (pages: readonly Page[]): number => pages.at(-1)?.to ?? 0;
@@ -84,25 +81,21 @@ function eventAfter(bytes: Buffer, offset: number): number {
   return bytes.length;
 }
 
-let whole = { starts: new Uint32Array(0), lines: new Uint32Array(0) };
+let workspace = new Uint32Array(0);
 
-/** Finds the events as well. Gives nothing if the text is not plain. The arrays are valid only until the next call. */
-export function plainPages(bytes: Buffer): (Omit<Split, "headings"> & { pages: Page[] }) | undefined {
+/** Finds the events as well. Gives nothing if the text is not plain. The pages are valid only until the next call. */
+export function plainPages(bytes: Buffer): { pages: Page[]; starts: Uint32Array; lineCount: number } | undefined {
   const room = mostEventsIn(bytes.length);
-  if (whole.starts.length < room) whole = { starts: new Uint32Array(2 * room), lines: new Uint32Array(2 * room) };
-  const { starts, lines } = whole;
+  if (workspace.length < room) workspace = new Uint32Array(2 * room);
   const pages: Page[] = [];
-  let count = 0;
   let lineCount = 0;
   for (let offset = 0, end = 0; offset < bytes.length; offset = end) {
     end = eventAfter(bytes, offset + PAGE_BYTES);
-    const page = new Page(bytes, starts, count, count, offset, end);
-    const split = page.split();
-    if (!split) return undefined;
+    const page = new Page(bytes, workspace, eventsIn(pages), eventsIn(pages), offset, end);
+    const lines = page.split();
+    if (lines === undefined) return undefined;
     pages.push(page);
-    copyRaised(split.lines, lineCount, lines, count);
-    count = page.to;
-    lineCount += split.lineCount;
+    lineCount += lines;
   }
-  return { pages, starts: starts.subarray(0, count), lines: lines.subarray(0, count), lineCount };
+  return { pages, starts: workspace.slice(0, eventsIn(pages)), lineCount };
 }

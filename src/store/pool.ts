@@ -2,7 +2,9 @@
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
 import { UserError } from "../errors.ts";
-import { type Job, type JobResult, runJob } from "./job.ts";
+import type { Job, JobResult } from "./job.ts";
+import type { JsonJob } from "./json-job.ts";
+import { type Done, doWork, type Work } from "./work.ts";
 import type { Reply } from "./worker.ts";
 
 const WORKERS = Math.max(1, Math.min(availableParallelism() - 1, 6));
@@ -12,15 +14,17 @@ const JOBS_PER_WORKER = 4;
 export const JOBS_AT_ONCE = (WORKERS + 1) * JOBS_PER_WORKER * 2;
 /** Less work than this is done before a worker could start. */
 const WORTH_WORKERS_BYTES = 6 * 2 ** 20;
+/** Writing a byte as JSON takes as long as indexing this many. */
+const JSON_EFFORT = 10;
 /** One segment takes a sound expression milliseconds. */
 const RUNAWAY_MS = 3000;
 const WATCHDOG_MS = 100;
 
-type Ticket = { job: Job; signal?: AbortSignal; resolve(result: JobResult): void; reject(error: unknown): void };
+type Ticket = { job: Work; signal?: AbortSignal; resolve(result: Done): void; reject(error: unknown): void };
 type Lane = { worker: Worker; isReady: boolean; tickets: Ticket[]; lastHeard: number };
 
 /** Nothing can stop a regular expression but the end of its thread, so a user's never runs on this one. */
-const mayRunAway = ({ job }: Ticket): boolean => job.probes.some(({ kind }) => kind === "regex");
+const mayRunAway = ({ job }: Ticket): boolean => "probes" in job && job.probes.some(({ kind }) => kind === "regex");
 
 export class Pool {
   #queue: Ticket[] = [];
@@ -36,6 +40,15 @@ export class Pool {
   }
 
   run(job: Job, signal?: AbortSignal): Promise<JobResult> {
+    return this.#submit(job, signal) as Promise<JobResult>;
+  }
+
+  runJson(job: JsonJob): Promise<Uint8Array> {
+    this.expect(job.bytes.length * JSON_EFFORT);
+    return this.#submit(job) as Promise<Uint8Array>;
+  }
+
+  #submit(job: Work, signal?: AbortSignal): Promise<Done> {
     return new Promise((resolve, reject) => {
       const ticket = { job, signal, resolve, reject };
       this.#queue.push(ticket);
@@ -93,7 +106,7 @@ export class Pool {
     if (next < 0) return;
     const [{ job, resolve, reject }] = this.#queue.splice(next, 1);
     try {
-      resolve(runJob(job));
+      resolve(doWork(job));
     } catch (error) {
       reject(error);
     }

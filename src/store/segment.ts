@@ -1,6 +1,14 @@
 import { entryOf } from "../collections.ts";
 import type { Timing } from "./clock.ts";
-import { allZero, type Coded, type CodedName, type Columns, type NumericName, type Whole } from "./columns.ts";
+import {
+  allZero,
+  type Coded,
+  type CodedName,
+  type Columns,
+  type NumericName,
+  narrowest,
+  type Whole,
+} from "./columns.ts";
 import type { Input } from "./input.ts";
 import type { Indexed, Located, Needs } from "./job.ts";
 import { type Hits, type Probe, probeKey } from "./probe.ts";
@@ -15,13 +23,15 @@ export type Segment = Omit<Located, "stamps"> & {
   /** The ordinal of its first event within the input. */
   first: number;
   count: number;
-  /** Event `i` began on line `lineBase + lines[i]`. */
-  lines: Whole;
+  /** Event `i` began on line `lineBase + lines[i]`. Text that is used in place has them counted when first needed. */
+  lines?: Whole;
   lineBase: number;
   timing?: Timing;
   columns: Partial<Columns>;
   hits: Map<string, Hits>;
 };
+
+const NEWLINE = 10;
 
 export type CodedField = CodedName | "input" | "origin";
 
@@ -88,3 +98,18 @@ export const eventEnd = ({ starts, count, text }: Segment, index: number): numbe
 
 export const eventBytes = (segment: Segment, index: number): Buffer =>
   borrowText(segment.text, segment.starts[index], eventEnd(segment, index));
+
+function countLines({ text, starts }: Segment): Whole {
+  const bytes = borrowText(text);
+  const lines = new Uint32Array(starts.length);
+  let line = 1;
+  for (let index = 0, at = 0; index < starts.length; lines[index++] = line) {
+    for (; at < starts[index]; line++) at = bytes.indexOf(NEWLINE, at) + 1 || bytes.length;
+  }
+  return narrowest(lines, line);
+}
+
+export function linesOf(segment: Segment): Whole {
+  segment.lines ??= countLines(segment);
+  return segment.lines;
+}

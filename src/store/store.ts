@@ -2,6 +2,7 @@
 import { setMaxListeners } from "node:events";
 import { sum } from "../collections.ts";
 import { messageOf } from "../errors.ts";
+import { writeTime } from "../parse/time-text.ts";
 import type { Source, Sources } from "../sources/source.ts";
 import { alignments } from "./align.ts";
 import { Changing } from "./changing.ts";
@@ -13,7 +14,7 @@ import type { Loading, NewSegment } from "./loader.ts";
 import { Pool } from "./pool.ts";
 import { absorb, missingFrom, type Segment, timingOf } from "./segment.ts";
 import { Spool } from "./spool.ts";
-import { writeTime, Zone } from "./zone.ts";
+import { Zone } from "./zone.ts";
 
 export type StoreOptions = {
   /** Worked out while loading, which saves reading the text again. Anything else can be asked for later. */

@@ -49,3 +49,9 @@ export function trimmedEnd(text: string, start: number, end: number): number {
   while (last > start && isBlank(text.charCodeAt(last - 1))) last--;
   return last;
 }
+
+/** An event's bytes, decoded and trimmed. */
+export function eventText(bytes: Buffer, start = 0, end = bytes.length): string {
+  const whole = bytes.toString("utf8", start, end);
+  return whole.slice(0, trimmedEnd(whole, 0, whole.length));
+}

@@ -1,15 +1,15 @@
 import { parentPort } from "node:worker_threads";
 import { messageOf, UserError } from "../errors.ts";
-import { type Job, type JobResult, runJob } from "./job.ts";
+import { type Done, doWork, type Work } from "./work.ts";
 
 /** A worker says `ready` once, and then answers its jobs in the order given. */
-export type Reply = "ready" | { result: JobResult } | { error: string; isUsers: boolean };
+export type Reply = "ready" | { result: Done } | { error: string; isUsers: boolean };
 
 const reply = (message: Reply): void => parentPort?.postMessage(message);
 
-parentPort?.on("message", (job: Job) => {
+parentPort?.on("message", (job: Work) => {
   try {
-    reply({ result: runJob(job) });
+    reply({ result: doWork(job) });
   } catch (error) {
     reply({ error: messageOf(error), isUsers: error instanceof UserError });
   }

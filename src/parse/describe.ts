@@ -1,0 +1,40 @@
+// A whole event, with its fields and its tree, is parsed only to be shown or printed.
+import type { LogEvent } from "./event.ts";
+import { Reading } from "./reading.ts";
+import { readRecord } from "./record.ts";
+import { Surroundings } from "./surroundings.ts";
+import { writeTime } from "./time-text.ts";
+import { traceTree } from "./trace-tree.ts";
+
+/** What an event's own text cannot tell. `component` can depend on its neighbours, so it is given where it is known. */
+export type Setting = Pick<LogEvent, "input" | "origin" | "line"> & {
+  program: string;
+  time: number;
+  offset: number | undefined;
+  component: string | null | undefined;
+};
+
+const ALONE = new Surroundings(() => []);
+
+/** `text` is decoded, and has no final newline. */
+export function describe(text: string, { input, origin, line, program, time, offset, component }: Setting): LogEvent {
+  const reading = new Reading(readRecord(text), program, ALONE);
+  const { record, trace } = reading;
+  const hasTime = !Number.isNaN(time);
+  const { message, fields } = reading.content;
+  return {
+    time: hasTime ? writeTime(time, offset) : null,
+    severity: record.severity,
+    component: component === undefined ? (reading.component ?? null) : component,
+    namespace: reading.namespace ?? null,
+    source: record.source || null,
+    format: record.format,
+    message,
+    fields,
+    input,
+    origin,
+    line,
+    request: reading.wholeRequest,
+    trace: trace && hasTime ? traceTree(record.body, trace, time, (at) => writeTime(at, offset, 3)) : undefined,
+  };
+}
