@@ -48,7 +48,7 @@ function page(baseline: Read, input: Read, { findings, patterns }: Difference): 
 export async function diff([baselineName, inputName]: string[], options: Options): Promise<number> {
   const baseline = await readSide(baselineName, options);
   // Its workers would only take up memory while the other log is read.
-  baseline.store.pool.close();
+  baseline.store.pool.rest();
   const input = await readSide(inputName, options);
   const difference = differenceOf(baseline, input);
   const json = (): object => ({

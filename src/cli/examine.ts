@@ -26,6 +26,8 @@ export async function examine(
   narrate(store);
   // Times and fuzzy words are read against the whole log, and a pipe that pauses has not ended.
   if (query.terms.length) await store.until(() => store.ended);
+  // With no query, loading is all the work that there is to share.
+  else void store.until(() => store.ended).then(() => store.pool.rest());
   const selection = new Selection(store, query);
   const diagnosis = await diagnose(selection, { onlyAtEnd: true }).result();
   sayCorrections(selection.corrections);
@@ -41,12 +43,33 @@ export function evidenceOf({ example }: Finding): string | undefined {
 export function findingJson(finding: Finding, store: Store): object {
   const { kind, subject, severity, title, count, episodes, example: _, ...rest } = finding;
   const time = (at: number): string | null => (at ? store.formatTime(at) : null);
-  const written = episodes.map(({ start, end, count }) => ({ start: time(start), end: time(end), count }));
+  // There can be very many, so they exist as text only while their own finding is written.
+  const written = {
+    toJSON: () => episodes.map(({ start, end, count }) => ({ start: time(start), end: time(end), count })),
+  };
   return { kind, subject, severity, title, count, episodes: written, ...rest, evidence: evidenceOf(finding) };
 }
 
-export const writeResult = ({ output = "text" }: Options, json: () => object, page: () => PageItem[]): Promise<void> =>
-  write(output === "json" ? safeJson(`${JSON.stringify(json())}\n`) : writePage(page(), output));
+/** One line of JSON, with each item of its lists as a piece of its own. */
+function* jsonPieces(result: object): Generator<string> {
+  for (const [place, [key, value]] of Object.entries(result).entries()) {
+    yield `${place ? "," : "{"}${JSON.stringify(key)}:`;
+    if (Array.isArray(value) && value.length) {
+      for (const [at, item] of value.entries()) yield `${at ? "," : "["}${JSON.stringify(item)}`;
+      yield "]";
+    } else yield JSON.stringify(value);
+  }
+  yield "}\n";
+}
+
+export async function writeResult(
+  { output = "text" }: Options,
+  json: () => object,
+  page: () => PageItem[],
+): Promise<void> {
+  if (output !== "json") return write(writePage(page(), output));
+  for (const piece of jsonPieces(json())) await write(safeJson(piece));
+}
 
 /** What was read before an input failed has been reported on, but the run as a whole has failed. */
 export function statusOf(findings: Finding[], { failOn }: Options, stores: Store[]): number {

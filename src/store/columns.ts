@@ -63,9 +63,14 @@ export type ColumnName = CodedName | NumericName;
 /** A numeric column has NaN for an event with no value. Either kind is left empty when all its events are alike. */
 export type Columns = Record<CodedName, Coded> & Record<NumericName, Float32Array | Float64Array>;
 
+/** An array of the narrowest kind that holds `largest`. */
+export const wholesUpTo = (largest: number, length: number): Whole =>
+  new (largest < 2 ** 8 ? Uint8Array : largest < 2 ** 16 ? Uint16Array : Uint32Array)(length);
+
 export function narrowest(numbers: Uint32Array, largest: number): Whole {
-  if (largest < 2 ** 8) return new Uint8Array(numbers);
-  return largest < 2 ** 16 ? new Uint16Array(numbers) : numbers.slice();
+  const narrow = wholesUpTo(largest, numbers.length);
+  narrow.set(numbers);
+  return narrow;
 }
 
 export type ColumnBuilder = { add(events: Reading[], first: number): void; finish(): Columns[ColumnName] };

@@ -60,6 +60,12 @@ export class Pool {
     });
   }
 
+  /** Gives back the memory of the workers that have nothing to do. */
+  rest(): void {
+    for (const { worker, tickets } of this.#lanes) if (!tickets.length) void worker.terminate();
+    this.#lanes = this.#lanes.filter(({ tickets }) => tickets.length);
+  }
+
   close(): void {
     for (const { worker } of this.#lanes.splice(0)) void worker.terminate();
     this.#queue = [];

@@ -8,7 +8,7 @@ import { placeIn } from "../../store/order.ts";
 import type { Span } from "../../store/store.ts";
 import type { Episode, Finding } from "./finding.ts";
 import { type Lives, livesIn } from "./lives.ts";
-import { type Burst, gapOf, type Sightings, splitSymptom, tallyIn } from "./sightings.ts";
+import { type Burst, gapOf, type Sightings, splitSymptom, tallyIn, worstMsIn } from "./sightings.ts";
 
 /** Its bursts are `from` up to `to` of a list that it shares with the other episodes, as there can be very many. */
 export type SeenEpisode = Episode & { all: readonly Burst[]; from: number; to: number };
@@ -26,7 +26,7 @@ export const burstsOf = ({ episodes }: Pick<Trouble, "episodes">): Burst[] => {
 };
 
 export const worstMsOf = (trouble: Pick<Trouble, "episodes">): number =>
-  burstsOf(trouble).reduce((worst, { worstMs }) => Math.max(worst, worstMs), 0);
+  burstsOf(trouble).reduce((worst, burst) => Math.max(worst, worstMsIn(burst)), 0);
 
 /** An episode that is known from the server's life, and not from a symptom. */
 export const loneEpisode = (start: number, end: number): SeenEpisode => ({

@@ -1,19 +1,19 @@
 // One segment's symptoms, with those that came close together already run into bursts.
-import { addTo, entryOf } from "../../collections.ts";
+import { addTo, entryOf, sum } from "../../collections.ts";
 import { type Clue, readClue } from "../../parse/clue.ts";
 import { SECOND } from "../../parse/stamp.ts";
 import type { Judged } from "../../query/matches.ts";
-import { type ColumnName, narrowest, type Whole } from "../../store/columns.ts";
+import { type ColumnName, type Whole, wholesUpTo } from "../../store/columns.ts";
 import { type EventRef, placeIn } from "../../store/order.ts";
 import { coded, numeric, type Segment, timingOf } from "../../store/segment.ts";
 
 export const DIAGNOSIS_COLUMNS: readonly ColumnName[] = ["symptom", "clue", "duration", "stalled", "kind"];
 
-/** The events of one segment in which one witness tells of one symptom. */
+/** One witness in one segment. `indexes` are the segment's events with any symptom, those of each burst together. */
 export type Testimony = { segment: Segment; witness: string; indexes: Whole; clues: Clue[] };
 
 /** `count` of a testimony's events, from the one at `from`. A big log has very many, so they hold nothing else. */
-export type Burst = { start: number; end: number; worstMs: number; testimony: Testimony; from: number; count: number };
+export type Burst = { start: number; end: number; testimony: Testimony; from: number; count: number };
 
 const STAGES = ["start", "serving", "stop", "failed-start", "verbosity"] as const;
 
@@ -62,25 +62,32 @@ function firstSeenIn(segment: Segment): Map<string, number> {
   );
 }
 
-function burstsIn(testimony: Testimony, times: Float64Array, durations: ArrayLike<number>, gap: number): Burst[] {
-  const { indexes } = testimony;
-  const bursts: Burst[] = [];
+function addBursts(bursts: Burst[], testimony: Testimony, first: number, to: number, kind: string): void {
+  const { indexes, segment } = testimony;
+  const { times } = timingOf(segment);
+  const durations = WAITING.has(kind) ? numeric(segment, "duration") : undefined;
+  const gap = gapOf(kind);
   let burst: Burst | undefined;
-  for (let from = 0; from < indexes.length; from++) {
-    const index = indexes[from];
+  for (let from = first; from < to; from++) {
     // In a log with no times everything happened at once.
-    const end = times[index] || 0;
-    const took = (index < durations.length && durations[index]) || 0;
-    if (!burst || end - took > burst.end + gap || end < burst.start - gap) {
-      burst = { start: end, end, worstMs: 0, testimony, from, count: 0 };
+    const end = times[indexes[from]] || 0;
+    const start = end - (durations?.[indexes[from]] || 0);
+    if (!burst || start > burst.end + gap || end < burst.start - gap) {
+      burst = { start, end, testimony, from, count: 0 };
       bursts.push(burst);
     }
-    burst.start = Math.min(burst.start, end - took);
+    burst.start = Math.min(burst.start, start);
     burst.end = Math.max(burst.end, end);
-    burst.worstMs = Math.max(burst.worstMs, took);
     burst.count++;
   }
-  return bursts;
+}
+
+/** How long the slowest of a burst's requests took. */
+export function worstMsIn({ testimony: { segment, indexes }, from, count }: Burst): number {
+  const durations = numeric(segment, "duration");
+  let worst = 0;
+  for (let at = from; at < from + count; at++) worst = Math.max(worst, durations[indexes[at]] || 0);
+  return worst;
 }
 
 const MAX_KNOWN_CLUES = 100_000;
@@ -92,11 +99,11 @@ function clueFor(text: string | null): Clue {
   return entryOf(knownClues, text ?? "", () => readClue(text ?? ""));
 }
 
-const NO_DURATIONS = new Float32Array(0);
+const newList = (): number[] => [];
 
 /** The events that have each value, but for the one with the id `none`. */
 function indexesById(ids: Whole, valueCount: number, none: number): number[][] {
-  const lists = Array.from({ length: valueCount }, (): number[] => []);
+  const lists = Array.from({ length: valueCount }, newList);
   for (let index = 0; index < ids.length; index++) if (ids[index] !== none) lists[ids[index]].push(index);
   return lists;
 }
@@ -104,7 +111,7 @@ function indexesById(ids: Whole, valueCount: number, none: number): number[][] {
 function byWitness(indexes: number[], failures: Uint8Array, clueIds: Whole, clues: Clue[]): Map<string, number[]> {
   const lists = new Map<string, number[]>();
   for (const index of indexes) {
-    if (failures[index] === 0) entryOf(lists, clues[clueIds[index]].witness, (): number[] => []).push(index);
+    if (failures[index] === 0) entryOf(lists, clues[clueIds[index]].witness, newList).push(index);
   }
   return lists;
 }
@@ -121,24 +128,29 @@ export function sightingsIn({ segment, failures }: Judged): Sightings {
     const [server, time, ref] = [serverAt(segment, index), times[index] || 0, placeIn(segment, index)];
     return { stage, server, time, detail, isBare: !witness, isSelected: failures[index] === 0, ref };
   };
-  const burstsOf = (kind: string, [witness, indexes]: [string, number[]]): Burst[] =>
-    burstsIn(
-      { segment, witness, clues, indexes: narrowest(new Uint32Array(indexes), segment.count) },
-      times,
-      WAITING.has(kind) ? numeric(segment, "duration") : NO_DURATIONS,
-      gapOf(kind),
-    );
-  indexesById(ids, symptoms.length, symptoms.indexOf(null)).forEach((indexes, id) => {
+  const lists = indexesById(ids, symptoms.length, symptoms.indexOf(null));
+  const indexes = wholesUpTo(
+    segment.count,
+    sum(lists, ({ length }) => length),
+  );
+  const testimonies = new Map<string, Testimony>();
+  let filled = 0;
+  lists.forEach((list, id) => {
     const symptom = symptoms[id] ?? "";
     const stage = STAGES.find((each) => each === symptom);
-    if (stage) for (const index of indexes) life.push(lifeEvent(stage, index));
-    const witnesses = stage ? [] : [...byWitness(indexes, failures, clueIds, clues)];
-    if (!witnesses.length) return;
-    const [kind] = splitSymptom(symptom);
-    bursts.set(
-      symptom,
-      witnesses.map((each) => burstsOf(kind, each)).reduce((all, more) => all.concat(more)),
-    );
+    if (stage) for (const index of list) life.push(lifeEvent(stage, index));
+    for (const [witness, own] of stage ? [] : byWitness(list, failures, clueIds, clues)) {
+      const testimony = entryOf(testimonies, witness, () => ({ segment, witness, indexes, clues }));
+      indexes.set(own, filled);
+      addBursts(
+        entryOf(bursts, symptom, () => []),
+        testimony,
+        filled,
+        filled + own.length,
+        splitSymptom(symptom)[0],
+      );
+      filled += own.length;
+    }
   });
   life.sort((a, b) => a.ref.ordinal - b.ref.ordinal);
   return { segment, bursts, life, firstSeen: firstSeenIn(segment) };
