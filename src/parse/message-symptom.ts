@@ -3,6 +3,7 @@ import { entryOf } from "../collections.ts";
 import { serviceIn } from "../kube/namespaces.ts";
 import { API_SERVER } from "../kube/programs.ts";
 import { CAUSES, ROUTINE, SIGNATURES, type Signature } from "../kube/signatures.ts";
+import { endOfMatch } from "../matching.ts";
 import { type Clue, Symptom } from "./clue.ts";
 import { unescaped } from "./go.ts";
 import type { Reading } from "./reading.ts";
@@ -73,10 +74,15 @@ export type Precedent = { reading: Reading; symptom: Symptom | undefined };
 const isAlike = ({ record, program }: Reading, other: Reading): boolean =>
   record.file === other.record.file && record.severity === other.record.severity && program === other.program;
 
+/** While etcd is down, gRPC says the same of each of hundreds of connections. */
+const GRPC_CHANNEL = /\[core\] \[Channel #\d+ SubChannel #\d+\]/y;
+
 /** Trouble repeats itself word for word. */
 function byPrecedent(reading: Reading, signatures: readonly Signature[]): Symptom | undefined {
   const workOut = (): Precedent => ({ reading, symptom: bySignatures(reading, signatures) });
-  const precedent = reading.surroundings.precedents.get(reading.record.body, workOut);
+  const { body } = reading.record;
+  const words = body[0] === "[" ? body.slice(endOfMatch(GRPC_CHANNEL, body, 0)) : body;
+  const precedent = reading.surroundings.precedents.get(words, workOut);
   return (isAlike(reading, precedent.reading) ? precedent : workOut()).symptom;
 }
 

@@ -1,19 +1,19 @@
 // What the text round an event says about it. Each kind of fact is looked for once, and only if it is asked for.
 import { entryOf, firstIndex } from "../collections.ts";
+import { matchAt } from "../matching.ts";
 import { Recent } from "../recent.ts";
 import { readDuration } from "./go.ts";
 import type { Precedent } from "./message-symptom.ts";
 import type { LogRecord } from "./record.ts";
 import { DAY, MINUTE, timeOfDay } from "./stamp.ts";
 import type { TraceHead } from "./trace-head.ts";
-import { coveredMs } from "./trace-items.ts";
+import { coveredMs, type Interval } from "./trace-items.ts";
 
-type Call = { start: number; end: number };
 /** When a Service was given an address, as far as the texts have been `searched`, and how and when a call last failed. */
 type Allocations = { clocks: number[]; searched: number; cause?: string; failedAt: number };
 
 const WEBHOOK_TRACE =
-  /\]: \\?"Call (?:mutating|validating) webhook[^\n(]*\((?:started: )?[\w-]+ (\d\d:[\d:.]+)[^\n(]*\(total time: ([^)]+)\)/g;
+  /(?<=\]: \\?")Call (?:mutating|validating) webhook[^\n(]*\((?:started: )?[\w-]+ (\d\d:[\d:.]+)[^\n(]*\(total time: ([^)]+)\)/y;
 const ALLOCATION = '"allocated clusterIPs"';
 const LINE_CLOCK = /[IWEF]\d{4} (\d\d:\S+)|\{"ts":([\d.]+)/y;
 /** A pod is rarely ready sooner than this after its Service is made. */
@@ -21,8 +21,7 @@ export const NEW_SERVICE_MS = 2 * MINUTE;
 const ROUNDING_MS = 2;
 
 function clockOfLine(text: string, start: number): number {
-  LINE_CLOCK.lastIndex = start;
-  const [, clock, epoch] = LINE_CLOCK.exec(text) ?? [];
+  const [, clock, epoch] = matchAt(LINE_CLOCK, text, start) ?? [];
   return clock ? timeOfDay(clock, 0) : Number(epoch) % DAY;
 }
 
@@ -39,11 +38,15 @@ function allocationsIn(text: string, service: string, isJson: boolean): number[]
   return clocks;
 }
 
-function* webhookCalls(text: string): Generator<Call> {
-  for (const [, clock, total] of text.matchAll(WEBHOOK_TRACE)) {
-    const start = timeOfDay(clock, 0);
-    yield { start, end: start + readDuration(total) };
+function webhookCalls(text: string): Interval[] {
+  const calls: Interval[] = [];
+  for (let at = text.indexOf("Call "); at >= 0; at = text.indexOf("Call ", at + 1)) {
+    const match = matchAt(WEBHOOK_TRACE, text, at);
+    if (!match) continue;
+    const start = timeOfDay(match[1], 0);
+    calls.push({ start, end: start + readDuration(match[2]) });
   }
+  return calls;
 }
 
 export class Surroundings {
@@ -51,7 +54,7 @@ export class Surroundings {
   readonly precedents = new Recent<Precedent>();
   readonly #read: () => string[];
   #alreadyRead?: string[];
-  #calls?: Call[];
+  #calls?: Interval[];
   readonly #allocations = new Map<string, Allocations>();
   #textsReached = 1;
 
@@ -73,11 +76,11 @@ export class Surroundings {
   /** Up to 1.25 a webhook call is a trace of its own, and the trace of its request counts the time as storage. */
   webhookMsWithin({ startClock, durationMs }: TraceHead): number {
     this.#calls ??= this.#texts()
-      .flatMap((text) => [...webhookCalls(text)])
+      .flatMap(webhookCalls)
       .sort((a, b) => a.start - b.start);
     const calls = this.#calls;
     const end = startClock + durationMs + ROUNDING_MS;
-    const inside: Call[] = [];
+    const inside: Interval[] = [];
     const first = firstIndex(calls.length, (index) => calls[index].start >= startClock - ROUNDING_MS);
     for (let index = first; index < calls.length && calls[index].start < end; index++) {
       if (calls[index].end <= end) inside.push(calls[index]);

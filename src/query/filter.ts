@@ -16,8 +16,6 @@ export type Meanings = { corrections: readonly Correction[]; resolve(moment: Mom
 /** Sets `mark` in the byte of each event that fails. */
 type Check = { needs: Partial<Needs>; run(segment: Segment, failures: Uint8Array, mark: number): void };
 
-export const NO_FACETS: readonly Field[] = [];
-
 /** The mark of any term that belongs to no facet. Facet `n` has bit `n`. */
 const OTHER = 0x80;
 /** Times are kept to the microsecond, in doubles. */
@@ -163,7 +161,7 @@ export class Filter {
   readonly #checks: (Check & { mark: number })[];
 
   /** A facet's terms leave a mark of their own, so that its pane can count as if they were not there. */
-  constructor(query: Query, meanings: Meanings, facets = NO_FACETS) {
+  constructor(query: Query, meanings: Meanings, facets: readonly Field[] = []) {
     this.facets = facets;
     this.#checks = query.terms.map((term) => {
       const facet = term.kind === "field" ? facets.indexOf(term.field) : -1;

@@ -27,7 +27,7 @@ export class Part {
     const { facets } = filter;
     this.segment = segment;
     this.#filter = filter;
-    const census = filter.isOnFacets ? censusFor(segment, facets) : null;
+    const census = facets.length > 1 && filter.isOnFacets ? censusFor(segment, facets) : null;
     const failures = census ? filter.failuresIn(census.rows) : this.failures;
     const countOf = (field: Field, indexes: Uint32Array): number[] =>
       countValues(coded(census?.rows ?? segment, field), indexes, census?.weights);

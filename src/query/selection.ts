@@ -17,7 +17,7 @@ import { coded, numeric, type Segment } from "../store/segment.ts";
 import type { SegmentWatcher, Store } from "../store/store.ts";
 import { correctionsFor, fuzzyWords } from "./corrections.ts";
 import { countMatches } from "./counting.ts";
-import { type Correction, columnsFor, Filter, NO_FACETS, nextMatch } from "./filter.ts";
+import { type Correction, columnsFor, Filter, nextMatch } from "./filter.ts";
 import { type Field, momentsIn, type Query } from "./grammar.ts";
 import { highlighter, type Range } from "./highlights.ts";
 import type { Judged } from "./matches.ts";
@@ -62,7 +62,7 @@ export class Selection extends Changing {
   #isCorrecting: boolean;
   #volume?: { key: string; volume: Volume };
 
-  constructor(store: Store, query: Query, { facets = NO_FACETS }: { facets?: readonly Field[] } = {}) {
+  constructor(store: Store, query: Query, { facets = [] }: { facets?: readonly Field[] } = {}) {
     super();
     this.store = store;
     this.query = query;
