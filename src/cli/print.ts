@@ -50,7 +50,7 @@ export async function print(inputs: string[], options: Options): Promise<number>
   });
   narrate(store);
   await untilReady(store, query, options, isCounting);
-  const corrections = await correctionsFor(store, query);
+  const corrections = await correctionsFor(query, { store });
   sayCorrections(corrections);
   const filter = new Filter(query, { corrections, resolve: (moment) => resolveMoment(moment, store) });
   let matches: number;

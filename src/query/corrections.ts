@@ -1,9 +1,9 @@
-// Settles what each fuzzy word stands for, by scanning every event for it and then for its pieces.
+// Settles what each fuzzy word stands for, by scanning the events for its pieces.
 
-import type { FoundName } from "../store/likeness.ts";
+import type { FoundName, LikenessSearch } from "../store/likeness.ts";
 import { inOrder } from "../store/pool.ts";
 import { type Hits, probeKey } from "../store/probe.ts";
-import { hitsOf, type Segment } from "../store/segment.ts";
+import type { Segment } from "../store/segment.ts";
 import type { Store } from "../store/store.ts";
 import { type Correction, textProbe } from "./filter.ts";
 import type { Query } from "./grammar.ts";
@@ -19,44 +19,64 @@ function eachSegment<Result>(
   );
 }
 
-async function occurs(store: Store, word: string, signal?: AbortSignal): Promise<boolean> {
-  const probe = textProbe([word]);
-  const needs = { columns: [], probes: [probe] };
-  const search = async (segment: Segment): Promise<number> =>
-    hitsOf(await store.ensure(segment, needs, signal), probe).length;
-  for await (const count of eachSegment(store, search)) if (count) return true;
-  return false;
+const NO_HITS: Hits = new Uint8Array(0);
+
+function addHits(all: Hits, more: Hits): void {
+  for (let at = 0; at < all.length; at++) all[at] |= more[at];
 }
 
 function hitsAmong(names: FoundName[], texts: string[]): Hits {
   const having = names.filter(({ likenesses }) => likenesses.some(({ text }) => texts.includes(text)));
-  if (!having.length) return new Uint8Array(0);
-  return having.reduce((all, { bits }) => all.map((byte, at) => byte | bits[at]), having[0].bits);
+  const all = having.length ? new Uint8Array(having[0].bits.length) : NO_HITS;
+  for (const { bits } of having) addHits(all, bits);
+  return all;
 }
 
-async function correct(store: Store, typed: string, signal?: AbortSignal): Promise<string[]> {
-  if (await occurs(store, typed, signal)) return [];
+type Search = { store: Store; signal?: AbortSignal; progressed?: (share: number) => void };
+
+/** The names of each segment that are like the word. Nothing if the word itself turns up. */
+async function namesLike(
+  typed: string,
+  near: LikenessSearch,
+  search: Search,
+): Promise<Map<Segment, FoundName[]> | undefined> {
+  const { store, signal, progressed } = search;
+  const asTyped = probeKey(textProbe([typed]));
+  const total = store.segments.length;
+  const names = new Map<Segment, FoundName[]>();
+  const examine = async (segment: Segment): Promise<[Segment, FoundName[]]> => [
+    segment,
+    (await store.examine(segment, { columns: [], probes: [], near }, signal)).near ?? [],
+  ];
+  for await (const examined of eachSegment(store, examine)) {
+    if (!examined) continue;
+    if (hitsAmong(examined[1], [near.word]).length) return undefined;
+    // What has been scanned need not be read again for the word as typed.
+    examined[0].hits.set(asTyped, NO_HITS);
+    names.set(...examined);
+    progressed?.(names.size / total);
+  }
+  return names;
+}
+
+async function correct(typed: string, search: Search): Promise<string[]> {
+  const asTyped = probeKey(textProbe([typed]));
+  if (search.store.segments.some(({ hits }) => hits.get(asTyped)?.length)) return [];
   const { intactPieces, mistakesForgiven, nearestWords } = await import("./near-words.ts");
   const word = typed.toLowerCase();
   for (let mistakes = 1; mistakes <= mistakesForgiven(word); mistakes++) {
-    const task = {
-      columns: [],
-      probes: [],
-      near: { word, mistakes, pieces: bytesPattern(intactPieces(word, mistakes)) },
-    };
-    const names = new Map<Segment, FoundName[]>();
-    for await (const examined of eachSegment(
-      store,
-      async (segment) => [segment, await store.examine(segment, task, signal)] as const,
-    )) {
-      if (examined) names.set(examined[0], examined[1].near ?? []);
-    }
+    const names = await namesLike(
+      typed,
+      { word, mistakes, pieces: bytesPattern(intactPieces(word, mistakes)) },
+      search,
+    );
+    if (!names) return [];
     const found = nearestWords(
       word,
       [...names.values()].flat().flatMap(({ likenesses }) => likenesses),
     );
     if (!found.length) continue;
-    // This scan has already shown which events have them, so the log need not be read a third time.
+    // Nor need it be read again for these.
     const key = probeKey(textProbe([typed, ...found]));
     for (const [segment, own] of names) segment.hits.set(key, hitsAmong(own, found));
     return found;
@@ -69,10 +89,10 @@ export const fuzzyWords = ({ terms }: Query): string[] => [
 ];
 
 /** A word that occurs as typed, or is like nothing, has no correction. */
-export async function correctionsFor(store: Store, query: Query, signal?: AbortSignal): Promise<Correction[]> {
+export async function correctionsFor(query: Query, search: Search): Promise<Correction[]> {
   const corrections: Correction[] = [];
   for (const typed of fuzzyWords(query)) {
-    const found = await correct(store, typed, signal);
+    const found = await correct(typed, search);
     if (found.length) corrections.push({ typed, found });
   }
   return corrections;

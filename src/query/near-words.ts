@@ -24,7 +24,7 @@ const swapsOf = (word: string): string[] =>
  * neighbouring pieces, so that no swap can spoil two.
  */
 export function intactPieces(word: string, mistakes: number): string[] {
-  if (word.length < SHORT) return swapsOf(word);
+  if (word.length < SHORT) return [word, ...swapsOf(word)];
   const stride = (word.length + 1) / (mistakes + 1);
   return Array.from({ length: mistakes + 1 }, (_, piece) =>
     word.slice(Math.round(piece * stride), Math.round((piece + 1) * stride) - 1),

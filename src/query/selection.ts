@@ -60,6 +60,7 @@ export class Selection extends Changing {
   #stopFold = (): void => {};
   #moments = new Map<Moment, number>();
   #isCorrecting: boolean;
+  #corrected = 0;
   #volume?: { key: string; volume: Volume };
 
   constructor(store: Store, query: Query, { facets = [] }: { facets?: readonly Field[] } = {}) {
@@ -71,12 +72,14 @@ export class Selection extends Changing {
     this.#isCorrecting = fuzzyWords(query).length > 0;
     this.highlights = highlighter(query, []);
     this.#resolveMoments();
-    this.#start();
-    void this.#settleMeanings();
+    // In a loaded log, one scan shows both whether a word occurs and what else it may be, so that comes first.
+    const isHeld = this.#isCorrecting && store.loaded;
+    this.#start({ isHeld });
+    void this.#settleMeanings(isHeld);
   }
 
   get progress(): number {
-    return this.#fold.progress;
+    return this.#isCorrecting && this.store.loaded ? this.#corrected : this.#fold.progress;
   }
 
   /** Every event that the store has so far has been judged. */
@@ -169,25 +172,27 @@ export class Selection extends Changing {
   }
 
   /** Times and fuzzy words depend on the whole log. Once it has loaded they are settled, and then stay put. */
-  async #settleMeanings(): Promise<void> {
+  async #settleMeanings(isHeld: boolean): Promise<void> {
     const { signal } = this.#closing;
     try {
       await this.store.until(() => this.store.loaded || signal.aborted);
-      if (!signal.aborted && this.#resolveMoments()) this.#start();
-      // Searching for the words as typed shows whether they occur.
-      await this.until(() => this.#fold.isIdle || !this.#isCorrecting);
-      if (signal.aborted || this.error || !this.#isCorrecting) return;
-      this.corrections = await correctionsFor(this.store, this.query, signal);
+      if (signal.aborted) return;
+      const hasMoved = this.#resolveMoments();
+      const progressed = (share: number): void => {
+        this.#corrected = share;
+        this.changed();
+      };
+      this.corrections = await correctionsFor(this.query, { store: this.store, signal, progressed });
       this.highlights = highlighter(this.query, this.corrections);
       this.#isCorrecting = false;
-      if (this.corrections.length && !signal.aborted) this.#start();
+      if ((isHeld || hasMoved || this.corrections.length) && !signal.aborted && !this.error) this.#start();
     } catch (error) {
       this.error = error as Error;
     }
     if (!signal.aborted) this.changed();
   }
 
-  #start(): void {
+  #start({ isHeld = false } = {}): void {
     this.#stopFold();
     for (const { segment } of this.#fold?.parts.values() ?? []) this.#fold.dropped(segment);
     const resolve = (moment: Moment): number => this.#moments.get(moment) ?? Number.NaN;
@@ -208,9 +213,9 @@ export class Selection extends Changing {
         this.changed();
       },
     });
-    const unwatch = this.store.watch(fold);
+    const unwatch = isHeld ? undefined : this.store.watch(fold);
     this.#stopFold = () => {
-      unwatch();
+      unwatch?.();
       fold.close();
     };
     this.#fold = fold;

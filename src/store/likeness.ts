@@ -1,6 +1,6 @@
 // Finds the text in a segment that is within a few mistakes of a word, and the events that have it.
 import { entryOf } from "../collections.ts";
-import { detached, fromLatin1 } from "../latin1.ts";
+import { detached, fromLatin1, toLatin1 } from "../latin1.ts";
 import { eventsIn, type Page } from "./pages.ts";
 
 /** `pieces` is a pattern that every likeness of the lower-case `word` contains. */
@@ -38,17 +38,17 @@ const isLetter = (character: string | undefined): boolean => character?.toLowerC
 const isBoundary = (name: string, at: number): boolean =>
   !isLetter(name[at - 1]) || !isLetter(name[at]) || (name[at] < "a" && (name[at - 1] >= "a" || name[at + 1] >= "a"));
 
-function likenessesIn(name: string, { word, mistakes }: LikenessSearch): Likeness[] {
+function likenessesIn(name: string, { word, mistakes }: LikenessSearch, pieces: RegExp): Likeness[] {
   const lower = name.toLowerCase();
   const likenesses: Likeness[] = [];
   for (let start = 0; start + word.length - mistakes <= lower.length; start++) {
-    if (!isLetter(name[start])) continue;
-    const distances = distancesToPrefixes(word, lower.slice(start, start + word.length + mistakes));
+    const stretch = lower.slice(start, start + word.length + mistakes);
+    if (!isLetter(name[start]) || !pieces.test(toLatin1(stretch))) continue;
+    const distances = distancesToPrefixes(word, stretch);
     for (let length = word.length - mistakes; length < distances.length; length++) {
       if (distances[length] > mistakes || !isLetter(name[start + length - 1])) continue;
-      const text = lower.slice(start, start + length);
       likenesses.push({
-        text,
+        text: stretch.slice(0, length),
         isLooseAtStart: !isBoundary(name, start),
         isLooseAtEnd: !isBoundary(name, start + length),
       });
@@ -64,7 +64,9 @@ function rememberedFor(search: LikenessSearch): (name: string) => Likeness[] {
   const key = `${search.mistakes} ${search.word}`;
   if (remembered.key !== key || remembered.names.size > MAX_REMEMBERED) remembered = { key, names: new Map() };
   const { names } = remembered;
-  return (name) => names.get(name) ?? entryOf(names, detached(name), () => likenessesIn(fromLatin1(name), search));
+  const pieces = new RegExp(search.pieces);
+  return (name) =>
+    names.get(name) ?? entryOf(names, detached(name), () => likenessesIn(fromLatin1(name), search, pieces));
 }
 
 /** A name is letters, with any hyphens and underscores. */
