@@ -10,10 +10,9 @@ export function allFromLatin1(texts: string[]): string[] {
   return decoded.length === texts.length ? decoded : texts.map(fromLatin1);
 }
 
-export function latin1View(text: string): DataView {
-  const { buffer, byteOffset, length } = Buffer.from(text, "latin1");
-  return new DataView(buffer, byteOffset, length);
-}
+export const viewOf = (bytes: Buffer): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+
+export const latin1View = (text: string): DataView => viewOf(Buffer.from(text, "latin1"));
 
 /** A copy, as a slice would keep the whole of its page alive. */
 export const detached = (text: string): string => Buffer.from(text, "latin1").toString("latin1");

@@ -10,6 +10,8 @@ import type { Store } from "../store/store.ts";
 import type { Options } from "./options.ts";
 import { write } from "./output.ts";
 
+const LINES_AT_ONCE = 1000;
+
 /** Patterns are folded with the help of the places in the code that log them. */
 export const columnsToCount = (field: Field | undefined): ColumnName[] =>
   field === "pattern" ? ["pattern", "source"] : columnsFor(field ? [field] : []);
@@ -43,11 +45,17 @@ export async function printCountsBy(store: Store, filter: Filter, field: Field, 
       : await tallyValues(store, filter, field);
   const counts = largestFirst<string | null>(tally);
   const width = String(counts[0]?.[1]).length;
-  const lineOf = ([value, count]: [string | null, number]): string =>
+  const lineOf = (value: string | null, count: number): string =>
     options.output === "json"
-      ? `${JSON.stringify({ value, count })}\n`
+      ? `{"value":${JSON.stringify(value)},"count":${count}}\n`
       : `${String(count).padStart(width)}  ${(value ?? NONE).replaceAll("\n", " ")}\n`;
-  const text = counts.slice(0, options.limit).map(lineOf).join("");
-  await write(options.output === "json" ? safeJson(text) : printable(text));
+  const shown = counts.slice(0, options.limit);
+  for (let from = 0; from < shown.length; from += LINES_AT_ONCE) {
+    const text = shown
+      .slice(from, from + LINES_AT_ONCE)
+      .map((entry) => lineOf(entry[0], entry[1]))
+      .join("");
+    await write(options.output === "json" ? safeJson(text) : printable(text));
+  }
   return sum(counts, ([, count]) => count);
 }

@@ -71,7 +71,7 @@ class SegmentWriter {
 
 export async function loadStream(loading: Loading, from?: Position): Promise<void> {
   const { input, signal } = loading;
-  const decoder = new Decoder({ firstLine: from?.line, note: loading.note });
+  const decoder = new Decoder({ firstLine: from?.line, untimed: !loading.task().timed, note: loading.note });
   const writer = new SegmentWriter(loading);
   let quietSince: number | undefined = performance.now();
   let hasBytes = false;

@@ -12,7 +12,7 @@ export class BlockWriter {
   /** Goes out with the next block. */
   dateHint: number | undefined;
   private blocks: Block[] = [];
-  private texts: string[] = [];
+  private parts: Buffer[] = [];
   private recent = "";
   private size = 0;
   private starts: number[] = [];
@@ -24,19 +24,26 @@ export class BlockWriter {
   private origins = new Map([["", 0]]);
   private continues = false;
 
+  constructor(private readonly isTimed: boolean) {}
+
   add(text: string, line: number, time: string | undefined, origin: string): void {
     if (this.size + text.length > BLOCK_BYTES) this.finishBlock();
-    this.mark(0, line, time === undefined ? undefined : readWrapperTime(time), this.idOf(origin));
-    this.append(text);
+    this.mark(0, line, time === undefined || !this.isTimed ? undefined : readWrapperTime(time), this.idOf(origin));
+    this.size += text.length;
+    this.recent += text;
+    if (this.recent.length > PART_BYTES) this.encodeRecent();
   }
 
-  addStretch({ text, split: { starts, lines }, stampOf }: Stretch, firstLine: number, origin: string): void {
-    if (this.size + text.length > BLOCK_BYTES) this.finishBlock();
+  addStretch({ bytes, split: { starts, lines }, stampOf }: Stretch, firstLine: number, origin: string): void {
+    if (this.size + bytes.length > BLOCK_BYTES) this.finishBlock();
     const originId = this.idOf(origin);
     for (let index = 0; index < starts.length; index++) {
-      this.mark(starts[index], firstLine + lines[index] - 1, stampOf?.(lines[index]), originId);
+      const stamp = this.isTimed ? stampOf?.(lines[index]) : undefined;
+      this.mark(starts[index], firstLine + lines[index] - 1, stamp, originId);
     }
-    this.append(text);
+    this.size += bytes.length;
+    this.encodeRecent();
+    this.parts.push(bytes);
   }
 
   /** Says that the next event is the remainder of the last. */
@@ -69,12 +76,9 @@ export class BlockWriter {
     }
   }
 
-  private append(text: string): void {
-    this.size += text.length;
-    if (this.recent.length + text.length > PART_BYTES) {
-      this.texts.push(this.recent);
-      this.recent = text;
-    } else this.recent += text;
+  private encodeRecent(): void {
+    if (this.recent) this.parts.push(Buffer.from(this.recent, "latin1"));
+    this.recent = "";
   }
 
   private idOf(origin: string): number {
@@ -88,9 +92,9 @@ export class BlockWriter {
     if (count === 0) return;
     // Never from Node's shared pool, so that a block can be handed over to a worker.
     const bytes = Buffer.allocUnsafeSlow(this.size);
+    this.encodeRecent();
     let written = 0;
-    for (const text of this.texts) written += bytes.write(text, written, "latin1");
-    bytes.write(this.recent, written, "latin1");
+    for (const part of this.parts.splice(0)) written += part.copy(bytes, written);
     const block: Block = { bytes, starts: new Uint32Array(this.starts), lines: new Uint32Array(this.lines) };
     if (this.times.length > 0) {
       block.stamps = { times: new Float64Array(count).fill(Number.NaN), zones: new Int8Array(count).fill(NO_ZONE) };
@@ -105,8 +109,6 @@ export class BlockWriter {
     if (this.continues) block.continues = true;
     this.blocks.push(block);
     this.size = 0;
-    this.texts = [];
-    this.recent = "";
     this.starts = [];
     this.lines = [];
     this.times = [];

@@ -23,11 +23,12 @@ const SLICE_BYTES = 56 * 1024;
 const RETRY_BYTES = 8 * 1024;
 const MAX_NOTES = 5;
 
-export type DecoderOptions = { firstLine?: number; note(text: string): void };
+/** With `untimed`, blocks have no stamps. */
+export type DecoderOptions = { firstLine?: number; untimed?: boolean; note(text: string): void };
 
 export class Decoder {
-  private readonly writer = new BlockWriter();
-  private readonly queue = new EventQueue(this.writer);
+  private readonly writer: BlockWriter;
+  private readonly queue: EventQueue;
   private readonly router: Router;
   private readonly notes = new Set<string>();
   private line: number;
@@ -37,6 +38,8 @@ export class Decoder {
   private oldMac = false;
 
   constructor(private readonly options: DecoderOptions) {
+    this.writer = new BlockWriter(!options.untimed);
+    this.queue = new EventQueue(this.writer);
     this.line = options.firstLine ?? 1;
     this.router = new Router({ queue: this.queue, note: (text): void => this.note(text) }, this.line === 1, (date) => {
       this.writer.dateHint = date;

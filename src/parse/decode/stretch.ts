@@ -1,6 +1,7 @@
 // Most of a log is long stretches from one source, whose wrappers differ by their time alone.
 // Once one line has gone the whole way through the decoder, the like of it need not.
-import { literalPattern, matchesAt } from "../../matching.ts";
+import { viewOf } from "../../latin1.ts";
+import { endOfMatch, literalPattern, matchesAt } from "../../matching.ts";
 import { formatAt } from "../header.ts";
 import { type Split, splitPlain } from "../split.ts";
 import type { Stamp } from "../stamp.ts";
@@ -11,7 +12,7 @@ import { findLayer } from "./wrappers.ts";
 
 /** Whole events, without their wrappers. */
 export type Stretch = {
-  text: string;
+  bytes: Buffer;
   split: Split;
   /** Where it ended in the input: at a header, since the last event may go on. */
   end: number;
@@ -26,7 +27,7 @@ export type Model = { line: string; text: string; time: string | undefined };
 type Unwrapped = { text: string; starts: number[]; timeStarts: number[]; timeEnds: number[] };
 
 /** Headers, trace lines and stacks begin with these, and nothing that could make a prefix mean something else does. */
-const USUAL_START = /[IWEF]\d\d\d\d \d|Trace\[|\t|\{"/y;
+const USUAL_START = /[IWEF]\d\d\d\d \d|Trace\[|\t|\{"/.source;
 const DOCKER_START = '{"log":"';
 const DOCKER_MIDDLE = /\\n","stream":"\w+","time":"(?=[^"]*"\}$)/;
 const DOCKER_END = /[\dTZ:.+-]+"\}\n/y;
@@ -38,13 +39,14 @@ function withoutPrefixes(input: string, from: number, prefix: string, time: stri
   const before = prefix.indexOf(time);
   if (before < 0) return undefined;
   const after = prefix.slice(before + time.length);
-  const pattern = new RegExp(literalPattern(prefix.slice(0, before)) + anyTimeLike(time) + literalPattern(after), "y");
+  const source = literalPattern(prefix.slice(0, before)) + anyTimeLike(time) + literalPattern(after);
+  const [anyLine, usualLine] = [new RegExp(source, "y"), new RegExp(`${source}(?=${USUAL_START})`, "y")];
   const lines: Unwrapped = { text: "", starts: [], timeStarts: [], timeEnds: [] };
-  for (let at = from; at < input.length && matchesAt(pattern, input, at); ) {
-    const start = pattern.lastIndex;
+  for (let at = from; at < input.length; ) {
+    const usual = endOfMatch(usualLine, input, at);
+    const start = usual || endOfMatch(anyLine, input, at);
     const end = input.indexOf("\n", start);
-    const isUsual = matchesAt(USUAL_START, input, start);
-    if (!isUsual && findLayer(input.slice(at, end), true)?.text !== input.slice(start, end)) break;
+    if (!usual && (!start || findLayer(input.slice(at, end), true)?.text !== input.slice(start, end))) break;
     lines.text += input.slice(start, end + 1);
     lines.starts.push(at);
     lines.timeStarts.push(at + before);
@@ -91,8 +93,10 @@ function bareStretch(input: string, from: number): Stretch | undefined {
   do end = input.lastIndexOf("\n", end - 2) + 1;
   while (end > from && !formatAt(input, end));
   const text = input.slice(from, end);
-  const split = formatAt(text, 0) && splitPlain(text);
-  return split && { text, split, end };
+  if (!formatAt(text, 0)) return undefined;
+  const bytes = Buffer.from(text, "latin1");
+  const split = splitPlain(text, viewOf(bytes));
+  return split && { bytes, split, end };
 }
 
 /** Reads on from a header in whole lines, for as long as they are plain but for a wrapper like the model's. */
