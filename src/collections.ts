@@ -27,6 +27,16 @@ export function addTo<Key>(tally: Map<Key, number>, key: Key, amount: number): v
   else tally.delete(key);
 }
 
+/** Adds each key's count, or takes it off again. */
+export function addCounts<Key>(
+  tally: Map<Key, number>,
+  keys: readonly Key[],
+  counts: ArrayLike<number>,
+  sign = 1,
+): void {
+  for (let id = 0; id < counts.length; id++) if (counts[id]) addTo(tally, keys[id], sign * counts[id]);
+}
+
 /** Nobody looks a name up among more ties than this, and sorting them would take longer than counting did. */
 const MOST_TIES_SORTED = 10_000;
 

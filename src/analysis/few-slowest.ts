@@ -1,7 +1,9 @@
 import type { LogEvent } from "../parse/event.ts";
 import type { Selection } from "../query/selection.ts";
 import { slowestOf } from "../query/slowest.ts";
+import type { Place } from "../store/order.ts";
 import { readEvent } from "../store/read-event.ts";
+import { numeric } from "../store/segment.ts";
 import { isTracedOnly, requestsIn } from "./join-requests.ts";
 
 /** A trace, a request line and an audit record. */
@@ -14,15 +16,15 @@ export async function fewSlowest(
 ): Promise<{ slowest: LogEvent[]; tracedOnly: boolean }> {
   const parts = selection.store.segments.map((segment) => requestsIn(selection.judged(segment)));
   const finished = parts.map(({ segment, uncounted }) => ({ segment, failures: uncounted }));
-  const byId = new Map<unknown, LogEvent>();
+  const byId = new Map<unknown, Place>();
   for (const place of slowestOf(finished, count * RECORDS_PER_REQUEST)) {
-    await selection.store.ensure(place.segment, { columns: ["component"], probes: [] });
-    const { event } = readEvent(place);
-    const id = event.request?.auditId ?? place;
+    const { request, trace } = readEvent(place).event;
+    const id = request?.auditId ?? place;
     // A trace says most about where the time went.
-    if (!byId.has(id) || event.trace) byId.set(id, event);
+    if (!byId.has(id) || trace) byId.set(id, place);
   }
-  const took = (event: LogEvent): number => event.request?.durationMs ?? 0;
-  const slowest = [...byId.values()].sort((a, b) => took(b) - took(a)).slice(0, count);
-  return { slowest, tracedOnly: isTracedOnly(parts) };
+  const took = ({ segment, index }: Place): number => numeric(segment, "duration")[index];
+  const places = [...byId.values()].sort((a, b) => took(b) - took(a)).slice(0, count);
+  for (const { segment } of places) await selection.store.ensure(segment, { columns: ["component"], probes: [] });
+  return { slowest: places.map((place) => readEvent(place).event), tracedOnly: isTracedOnly(parts) };
 }

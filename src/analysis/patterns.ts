@@ -1,5 +1,5 @@
 // Events that differ only in their values, as one row each.
-import { addTo, entryOf } from "../collections.ts";
+import { addCounts, addTo, entryOf } from "../collections.ts";
 import { SEVERITIES, type Severity } from "../parse/event.ts";
 import { term } from "../query/edit.ts";
 import type { Judged } from "../query/matches.ts";
@@ -25,7 +25,7 @@ export type Pattern = {
 const VOLUME_BINS = 48;
 
 /** For each value of a segment's pattern column: how many matches have it, and where the first was logged. */
-type Tally = { templates: (string | null)[]; counts: Uint32Array; sites: string[] };
+type Tally = { templates: string[]; counts: Uint32Array; sites: string[] };
 type Part = Judged & Tally & { worst: Uint8Array; firsts: Float64Array; lasts: Float64Array };
 
 function tallyOf({ segment, failures }: Judged): Tally {
@@ -37,12 +37,12 @@ function tallyOf({ segment, failures }: Judged): Tally {
     if (failures[index] === 0 && counts[ids[index]]++ === 0)
       sites[ids[index]] = sources.values[sources.ids[index]] ?? "";
   }
-  return { templates: values, counts, sites };
+  return { templates: values.map((template) => template ?? ""), counts, sites };
 }
 
 function noteSites(all: Templates, { templates, counts, sites }: Tally): void {
   counts.forEach((count, id) => {
-    if (count) entryOf(all, templates[id] ?? "", () => new Set()).add(sites[id]);
+    if (count) entryOf(all, templates[id], () => new Set()).add(sites[id]);
   });
 }
 
@@ -54,9 +54,7 @@ export class TemplateCounts {
   add(judged: Judged): void {
     const tally = tallyOf(judged);
     noteSites(this.sites, tally);
-    tally.counts.forEach((count, id) => {
-      addTo(this.#counts, tally.templates[id] ?? "", count);
-    });
+    addCounts(this.#counts, tally.templates, tally.counts);
   }
 
   byPattern(patternOf = foldTemplates(this.sites)): Map<string, number> {
@@ -114,7 +112,7 @@ function conclude(parts: Part[], span: Span | undefined): Pattern[] {
   for (const part of parts) {
     const rows = part.templates.map((original, id) => {
       if (!part.counts[id]) return undefined;
-      const template = patternOf(original ?? "");
+      const template = patternOf(original);
       const row = entryOf(patterns, template, () => ({
         template,
         query: term("pattern", template),

@@ -1,4 +1,4 @@
-import { addTo, largestFirst, sum } from "../collections.ts";
+import { addCounts, largestFirst, sum } from "../collections.ts";
 import { printable, safeJson } from "../printable.ts";
 import { countMatches, countValues, matchesIn } from "../query/counting.ts";
 import { columnsFor, type Filter } from "../query/filter.ts";
@@ -31,9 +31,7 @@ async function tallyValues(store: Store, filter: Filter, field: Field): Promise<
   const tally = new Map<string | null, number>();
   for await (const { segment, failures } of eachJudged(store, filter, field)) {
     const column = coded(segment, field);
-    countValues(column, matchesIn(failures)).forEach((count, id) => {
-      addTo(tally, column.values[id], count);
-    });
+    addCounts(tally, column.values, countValues(column, matchesIn(failures)));
   }
   return tally;
 }

@@ -1,7 +1,9 @@
 // A namespace is known by the place in which it stands, never by its name.
 import { matchAt } from "../matching.ts";
 
-const LABEL = "[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?";
+// Its length is checked afterwards, as a counted repeat is several times slower.
+const LABEL = "[a-z0-9][a-z0-9-]*(?<!-)";
+const MAX_LABEL = 63;
 const IS_LABEL = new RegExp(`^${LABEL}$`);
 const QUOTE = String.raw`\\?"`;
 const OBJECT_NAME = String.raw`(?!v\d+(?:[."\\]|alpha|beta))[a-z0-9][a-z0-9.:-]*`;
@@ -19,8 +21,10 @@ const CLUSTER_WIDE = new Set(
   customresourcedefinitions servicecidrs peerserverleases podsecuritypolicy health`.split(/\s+/),
 );
 
+const ifShort = (name: string | undefined): string | undefined => (name && name.length <= MAX_LABEL ? name : undefined);
+
 const asNamespace = (name: string | undefined): string | undefined =>
-  name !== undefined && IS_LABEL.test(name) ? name : undefined;
+  name !== undefined && IS_LABEL.test(name) ? ifShort(name) : undefined;
 
 /** `/pods/shop/cart-0`, `/services/specs/shop/cart`, `/example.com/widgets/shop/blue`; for a list, `/pods/shop`. */
 export function namespaceInKey(key: string, isList: boolean): string | undefined {
@@ -35,11 +39,11 @@ export function namespaceInKey(key: string, isList: boolean): string | undefined
 const IN_API_PATH = String.raw`(?:api/v1|apis/[^/ ?]+/[^/ ?]+)(?:/watch)?/namespaces/(${LABEL})(?![\w.-])`;
 const IN_URL = new RegExp(`^/${IN_API_PATH}`);
 
-export const namespaceInUrl = (url: string): string | undefined => IN_URL.exec(url)?.[1];
+export const namespaceInUrl = (url: string): string | undefined => ifShort(IN_URL.exec(url)?.[1]);
 
 const BEFORE_REFERENCE = String.raw`(?<!${NOT_A_REFERENCE})=\[?"`;
 const BEFORE_MENTION = `(?:${KINDS}|error resolving) (?:${QUOTE})?`;
-const WORD = "([a-z0-9-]{1,63})";
+const WORD = "([a-z0-9-]+)";
 /** Each place has a slash in it, which is quick to find. One group is set: the second for a storage key. */
 const AT_SLASH = new RegExp(
   String.raw`/(?:${IN_API_PATH}|(registry/[\w./-]{1,600})|` +
@@ -60,9 +64,9 @@ export function namespaceInText(text: string): string | undefined {
   const slash = text.indexOf("/");
   let match = slash < 0 ? null : matchAt(AT_SLASH, text, slash);
   for (; match; match = matchAt(AT_SLASH, text, match.index + 1)) {
-    const placed = match[2] ? namespaceInKey(match[2], false) : (match[1] ?? match[3] ?? match[4]);
+    const placed = match[2] ? namespaceInKey(match[2], false) : ifShort(match[1] ?? match[3] ?? match[4]);
     if (placed) return placed;
   }
   const named = text.includes('"') ? NAMED.exec(text)?.[1] : undefined;
-  return named ?? (slash < 0 ? undefined : matchAt(SERVICE_URL, text, slash)?.[2]);
+  return ifShort(named ?? (slash < 0 ? undefined : matchAt(SERVICE_URL, text, slash)?.[2]));
 }

@@ -59,16 +59,7 @@ function isDoubleSpaced(text: string, start: number, end: number): boolean {
   return singleSpaced(event) !== event;
 }
 
-/**
- * Finds the events of text that begins with one. Lines are numbered from 1.
- * Gives nothing if the text is not plain, and so has to go through the decoder. The arrays are valid only until the
- * next call.
- */
-export function splitPlain(text: string, bytes = latin1View(text)): Split | undefined {
-  if (!beginsPlainly(text) || needsCleaning(text)) return undefined;
-  const room = mostEventsIn(text.length);
-  if (found.length < 2 * room) found = new Uint32Array(2 * room);
-  const [starts, lines] = [found.subarray(0, room), found.subarray(room)];
+function findEvents(text: string, bytes: DataView, starts: Uint32Array, lines: Uint32Array): Split | undefined {
   const headings: Split["headings"] = [];
   let count = 0;
   let line = 0;
@@ -85,17 +76,24 @@ export function splitPlain(text: string, bytes = latin1View(text)): Split | unde
       hasBlank = false;
       start = at;
       starts[count] = at;
-      lines[count++] = line;
-      headings.push(heading);
+      lines[count] = line;
+      headings[count++] = heading;
     } else if (at === end) hasBlank = true;
     else if (!continuesPlainly(text, at, end)) return undefined;
     if (end - start >= MAX_EVENT_BYTES) return undefined;
   }
   if (hasBlank && isDoubleSpaced(text, start, text.length)) return undefined;
-  return {
-    starts: starts.subarray(0, count),
-    lines: lines.subarray(0, count),
-    headings,
-    lineCount: line,
-  };
+  return { starts: starts.subarray(0, count), lines: lines.subarray(0, count), headings, lineCount: line };
+}
+
+/**
+ * Finds the events of text that begins with one. Lines are numbered from 1.
+ * Gives nothing if the text is not plain, and so has to go through the decoder. The arrays are valid only until the
+ * next call.
+ */
+export function splitPlain(text: string, bytes = latin1View(text)): Split | undefined {
+  if (!beginsPlainly(text) || needsCleaning(text)) return undefined;
+  const room = mostEventsIn(text.length);
+  if (found.length < 2 * room) found = new Uint32Array(2 * room);
+  return findEvents(text, bytes, found.subarray(0, room), found.subarray(room));
 }

@@ -1,6 +1,6 @@
 // The live result of a query: filled in behind the scenes, and kept current as the store grows.
 
-import { addTo, sum } from "../collections.ts";
+import { addCounts, sum } from "../collections.ts";
 import { Changing } from "../store/changing.ts";
 import { Fold } from "../store/fold.ts";
 import {
@@ -232,10 +232,7 @@ export class Selection extends Changing {
   #tally({ segment, count, byFacet }: Part, sign: number): void {
     this.count += sign * count;
     this.#facets.forEach((field, facet) => {
-      const { values } = coded(segment, field);
-      const counts = byFacet[facet];
-      for (let id = 0; id < counts.length; id++)
-        if (counts[id]) addTo(this.#tallies[facet], values[id], sign * counts[id]);
+      addCounts(this.#tallies[facet], coded(segment, field).values, byFacet[facet], sign);
     });
   }
 }

@@ -1,5 +1,5 @@
 // One segment's symptoms, with those that came close together already run into bursts.
-import { addTo, entryOf, sum } from "../../collections.ts";
+import { addCounts, entryOf, sum } from "../../collections.ts";
 import { type Clue, readClue } from "../../parse/clue.ts";
 import { SECOND } from "../../parse/stamp.ts";
 import type { Judged } from "../../query/matches.ts";
@@ -156,28 +156,30 @@ export function sightingsIn({ segment, failures }: Judged): Sightings {
   return { segment, bursts, life, firstSeen: firstSeenIn(segment) };
 }
 
+type Counted = { counts: number[]; testimony: Testimony; ids: Whole };
+
+function countBySegment(bursts: Burst[], column: "clue" | "stalled"): Iterable<Counted> {
+  const bySegment = new Map<Segment, Counted>();
+  let last: Counted | undefined;
+  for (const { testimony, from, count } of bursts) {
+    const { segment, indexes } = testimony;
+    if (last?.testimony.segment !== segment) {
+      const { ids, values } = coded(segment, column);
+      last = bySegment.get(segment) ?? { counts: new Array<number>(values.length).fill(0), testimony, ids };
+      bySegment.set(segment, last);
+    }
+    for (let at = from; at < from + count; at++) last.counts[last.ids[indexes[at]]]++;
+  }
+  return bySegment.values();
+}
+
 /** How many of the bursts' events have each value of a column. `valuesOf` may stand something in for the values. */
 export function tallyIn<Value>(
   bursts: Burst[],
   column: "clue" | "stalled",
   valuesOf: (testimony: Testimony) => Value[],
 ): Map<Value, number> {
-  type Counted = { counts: Uint32Array; testimony: Testimony; ids: Whole };
-  const byId = new Map<Segment, Counted>();
-  let last: Counted | undefined;
-  for (const { testimony, from, count } of bursts) {
-    const { segment, indexes } = testimony;
-    if (last?.testimony.segment !== segment) {
-      const { ids, values } = coded(segment, column);
-      last = byId.get(segment) ?? { counts: new Uint32Array(values.length), testimony, ids };
-      byId.set(segment, last);
-    }
-    for (let at = from; at < from + count; at++) last.counts[last.ids[indexes[at]]]++;
-  }
   const tally = new Map<Value, number>();
-  for (const { testimony, counts } of byId.values()) {
-    const values = valuesOf(testimony);
-    for (let id = 0; id < counts.length; id++) if (counts[id]) addTo(tally, values[id], counts[id]);
-  }
+  for (const { testimony, counts } of countBySegment(bursts, column)) addCounts(tally, valuesOf(testimony), counts);
   return tally;
 }
