@@ -21,7 +21,7 @@ export async function examine(
   also: readonly ColumnName[],
 ): Promise<{ selection: Selection; diagnosis: Diagnosis }> {
   const query = queryOf(options);
-  const columns = [...new Set(["severity" as const, ...DIAGNOSIS_COLUMNS, ...also, ...needsOf(query).columns])];
+  const columns = [...new Set([...DIAGNOSIS_COLUMNS, ...also, ...needsOf(query).columns])];
   const store = await openStore(inputs, options, { needs: { columns, probes: [] } });
   narrate(store);
   // Times and fuzzy words are read against the whole log, and a pipe that pauses has not ended.

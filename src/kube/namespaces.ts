@@ -43,13 +43,14 @@ export const namespaceInUrl = (url: string): string | undefined => ifShort(IN_UR
 
 const BEFORE_REFERENCE = String.raw`(?<!${NOT_A_REFERENCE})=\[?"`;
 const BEFORE_MENTION = `(?:${KINDS}|error resolving) (?:${QUOTE})?`;
-const WORD = "([a-z0-9-]+)";
+const WORD = "[a-z0-9-]+";
 /** Each place has a slash in it, which is quick to find. One group is set: the second for a storage key. */
 const AT_SLASH = new RegExp(
-  String.raw`/(?:${IN_API_PATH}|(registry/[\w./-]{1,600})|` +
-    `(?<=${BEFORE_REFERENCE}${WORD}/)${OBJECT_NAME}"|(?<=${BEFORE_MENTION}${WORD}/)${OBJECT_NAME})`,
+  String.raw`/(?:${IN_API_PATH}|(registry/[\w./-]{1,600})|(?<=[" ](${WORD})/)` +
+    `(?:(?<=${BEFORE_REFERENCE}${WORD}/)${OBJECT_NAME}"|(?<=${BEFORE_MENTION}${WORD}/)${OBJECT_NAME}))`,
   "g",
 );
+const REQUEST_LINE = new RegExp(String.raw`"HTTP" verb="\w+" URI="(?:/${IN_API_PATH})?`, "y");
 const SERVICE_URL = new RegExp(String.raw`//(${LABEL})\.(${LABEL})\.svc\b`, "g");
 const NAMED = new RegExp(`amespace(?:=|s? )${QUOTE}(${LABEL})${QUOTE}`);
 
@@ -61,10 +62,13 @@ export function serviceIn(text: string): string | undefined {
 
 /** The namespace acted on, failing that the one of a Service that is called. */
 export function namespaceInText(text: string): string | undefined {
+  const request = text.length > 1 && text[1] === "H" ? matchAt(REQUEST_LINE, text, 0) : null;
+  // Only the error of a failed request can add to what its URL says.
+  if (request && (request[1] || !text.includes("Info="))) return ifShort(request[1]);
   const slash = text.indexOf("/");
   let match = slash < 0 ? null : matchAt(AT_SLASH, text, slash);
   for (; match; match = matchAt(AT_SLASH, text, match.index + 1)) {
-    const placed = match[2] ? namespaceInKey(match[2], false) : ifShort(match[1] ?? match[3] ?? match[4]);
+    const placed = match[2] ? namespaceInKey(match[2], false) : ifShort(match[1] ?? match[3]);
     if (placed) return placed;
   }
   const named = text.includes('"') ? NAMED.exec(text)?.[1] : undefined;

@@ -15,12 +15,18 @@ export class Symptom {
   readonly name: string;
   readonly clue: Clue;
   readonly clueText: string;
+  #ofNewService: Symptom | undefined;
 
   constructor(name: string, clue: Clue) {
     const { witness, detail = "", cause = "", address = "", service = "", isNewService } = clue;
     this.name = name;
     this.clue = clue;
     this.clueText = `${witness}\t${cause}\t${address}\t${service}\t${isNewService ? "new" : ""}\t${detail}`;
+  }
+
+  get ofNewService(): Symptom {
+    this.#ofNewService ??= new Symptom(this.name, { ...this.clue, isNewService: true });
+    return this.#ofNewService;
   }
 }
 

@@ -18,7 +18,7 @@ function withServiceAge({ surroundings, record }: Reading, symptom: Symptom | un
   if (!symptom) return undefined;
   const { service, detail, cause } = symptom.clue;
   const isNewService = service && detail && NOT_UP_YET.has(cause) && surroundings.isNewService(service, cause, record);
-  return isNewService ? new Symptom(symptom.name, { ...symptom.clue, isNewService }) : symptom;
+  return isNewService ? symptom.ofNewService : symptom;
 }
 
 function fromWait(reading: Reading, witness: string): Symptom | undefined {

@@ -11,7 +11,7 @@ const censuses = new WeakMap<readonly Field[], WeakMap<Segment, Census | null>>(
 /** The screen's selections all have the same facets, and share these. */
 function censusFor(segment: Segment, facets: readonly Field[]): Census | null {
   const known = entryOf(censuses, facets, () => new WeakMap());
-  return entryOf(known, segment, () => censusOf(segment, [...new Set(["severity" as const, ...facets])]) ?? null);
+  return entryOf(known, segment, () => censusOf(segment, facets) ?? null);
 }
 
 export class Part {
@@ -33,7 +33,7 @@ export class Part {
       countValues(coded(census?.rows ?? segment, field), indexes, census?.weights);
     const matches = matchesIn(failures);
     this.count = totalOf(matches, census?.weights);
-    this.bySeverity = countOf("severity", matches);
+    this.bySeverity = facets.includes("severity") ? countOf("severity", matches) : [];
     this.byFacet = facets.map((field, facet) => (filter.marks & (1 << facet) ? [] : countOf(field, matches)));
     // These come last, as they overwrite `matches`.
     facets.forEach((field, facet) => {

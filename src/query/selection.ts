@@ -197,11 +197,9 @@ export class Selection extends Changing {
     for (const { segment } of this.#fold?.parts.values() ?? []) this.#fold.dropped(segment);
     const resolve = (moment: Moment): number => this.#moments.get(moment) ?? Number.NaN;
     const filter = new Filter(this.query, { corrections: this.corrections, resolve }, this.#facets);
-    const columns = new Set([
-      ...filter.needs.columns,
-      ...columnsFor([...this.#facets, "severity", "kind"]),
-      "duration" as const,
-    ]);
+    // Whoever has the severity facet has a timeline and landmarks too.
+    const forLandmarks = this.#facets.includes("severity") ? (["kind", "duration"] as const) : [];
+    const columns = new Set([...filter.needs.columns, ...columnsFor(this.#facets), ...forLandmarks]);
     const fold = new Fold<Part>(this.store, {
       needs: { columns: [...columns], probes: filter.needs.probes },
       partOf: (segment) => new Part(segment, filter),
