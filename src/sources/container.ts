@@ -6,7 +6,7 @@ import { plural } from "../units.ts";
 import { note } from "./disk.ts";
 import { MOST_RETRIES, retryDelay, staysSilent } from "./input.ts";
 import { kubectl, type Pod } from "./kubectl.ts";
-import { type Overlap, timeAt } from "./overlap.ts";
+import { type Gap, type Overlap, timeAt } from "./overlap.ts";
 import type { Arrival, SourceOptions } from "./source.ts";
 import { NEWLINE, NOTHING } from "./text.ts";
 
@@ -31,6 +31,11 @@ export const restartsOf = (pod: Pod, container: string): number =>
   pod.status?.containerStatuses?.find(({ name }) => name === container)?.restartCount ?? 0;
 
 export const hasFinished = (pod: Pod): boolean => pod.status?.phase === "Succeeded" || pod.status?.phase === "Failed";
+
+function missing(gap: Gap): string {
+  const [from, to] = [gap.from, gap.to].map((time) => new Date(time).toISOString());
+  return `lines from ${from} to ${to} may be missing, as Kubernetes no longer serves that part of the log; the node may have them, to read over ssh`;
+}
 
 type Outcome = { failure?: string; stale?: boolean };
 
@@ -68,6 +73,7 @@ class Reader {
         continue;
       }
       const restarts = restartsOf(now, name) - restartsOf(pod, name);
+      this.container.overlap.noteBreak();
       // The count of restarts lags, most of all that of the API server itself, so the last run is always asked for.
       if (restarts > 0 || this.container.overlap.since !== undefined) {
         outcome = yield* this.request(["--previous"]);
@@ -132,6 +138,8 @@ class Reader {
         half.push(value.subarray(end));
         if (bytes.length === 0) continue;
         this.failures = 0;
+        const gap = overlap.takeGap();
+        if (gap) yield note(`${this.title}: ${missing(gap)}`);
         yield { type: "bytes", bytes };
         if (follows && (this.state !== undefined || overlap.newest >= began)) yield* this.goLive();
       }

@@ -163,6 +163,12 @@ class Follower {
     if (holder !== undefined && mayHaveMoved) yield* this.drain();
     const next = this.successor(files, holder);
     if (!next) return false;
+    // A copy's original still has the same text until it is truncated.
+    if (isRotated(old.info.path) && !isRotated(next.path) && (await old.recognise(next, false))) {
+      this.log.entered.push(next.id);
+      yield* this.drain();
+      return true;
+    }
 
     const cursor = new Cursor(this.log.disk, next, openRotated(this.log.disk, next));
     try {

@@ -40,23 +40,31 @@ async function findTail(log: Log, wanted: number): Promise<Start> {
   }
 }
 
-async function* readOnce(log: Log, member: Member, file: OpenFile, start?: Start): AsyncGenerator<Arrival> {
-  const last = start?.lines === undefined ? undefined : new LastLines(start.lines);
-  const name = log.disk.prefix + member.path;
-  let trouble: string | undefined;
-  try {
-    for await (const bytes of textOf(log.disk, file, member, start?.offset)) {
-      if (last) last.add(bytes);
-      else yield { type: "bytes", bytes };
+/** Of the text that comes before any other arrival, keeps only so many last lines. */
+async function* withLastLines(arrivals: AsyncIterable<Arrival>, lines: number | undefined): AsyncGenerator<Arrival> {
+  let last = lines === undefined ? undefined : new LastLines(lines);
+  for await (const arrival of arrivals) {
+    if (last && arrival.type === "bytes") {
+      last.add(arrival.bytes);
+      continue;
     }
+    if (last) yield { type: "bytes", bytes: (await last.take()).bytes };
+    last = undefined;
+    yield arrival;
+  }
+  if (last) yield { type: "bytes", bytes: (await last.take()).bytes };
+}
+
+async function* readOnce(log: Log, member: Member, file: OpenFile, offset = 0): AsyncGenerator<Arrival> {
+  const name = log.disk.prefix + member.path;
+  try {
+    for await (const bytes of textOf(log.disk, file, member, offset)) yield { type: "bytes", bytes };
   } catch (error) {
     if (error instanceof OversizedGzip) throw new UserError(`${name} ${error.message}`);
     if (!(error instanceof BrokenGzip || error instanceof Unreadable)) throw error;
     if (error instanceof Unreadable && log.files.length === 1) throw new UserError(`${name} ${error.message}`);
-    trouble = error.message;
+    yield note(`${name} ${error.message}`);
   }
-  if (last) yield { type: "bytes", bytes: (await last.take()).bytes };
-  if (trouble) yield note(`${name} ${trouble}`);
 }
 
 const sizeOf = (files: readonly Member[]): number => sum(files, ({ size }) => size);
@@ -98,12 +106,12 @@ export function draftOf(log: Log, options: Pick<Context, "follow" | "tail">): Dr
         if (index > 0) yield { type: "file" };
         const file = open(member);
         try {
-          if (!follows || member !== newest) yield* readOnce(log, member, file, index === 0 ? start : undefined);
-          else {
-            for await (const arrival of follow(log, file, index === 0 ? start.offset : 0, signal)) {
-              if (arrival.type === "state") settled = arrival;
-              yield arrival;
-            }
+          const { offset = 0, lines }: Partial<Start> = index === 0 ? start : {};
+          const isFollowed = follows && member === newest;
+          const arrivals = isFollowed ? follow(log, file, offset, signal) : readOnce(log, member, file, offset);
+          for await (const arrival of withLastLines(arrivals, lines)) {
+            if (arrival.type === "state") settled = arrival;
+            yield arrival;
           }
         } finally {
           file.close();

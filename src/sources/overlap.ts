@@ -14,9 +14,15 @@ export function timeAt(lines: Buffer, start: number): number {
 
 const splitLines = (lines: Buffer): string[] => lines.toString("latin1").split(/(?<=\n)/);
 
+/** The times of the lines on either side of some that may be missing. */
+export type Gap = { from: number; to: number };
+
 export class Overlap {
   newest = -Infinity;
   private oldest = -Infinity;
+  /** Since the break, no line has come a second time, so what comes next may not be what followed. */
+  private isAdrift = false;
+  private gap?: Gap;
   /** At least every line that was delivered from `since` on. */
   private readonly recent: { lines: Buffer; time: number }[] = [];
 
@@ -26,6 +32,16 @@ export class Overlap {
   /** The time from which to ask again, once anything has been delivered. */
   get since(): number | undefined {
     return this.newest === -Infinity ? undefined : Math.floor(this.newest / 1000) * 1000 - MARGIN_MS;
+  }
+
+  noteBreak(): void {
+    this.isAdrift = this.since !== undefined;
+  }
+
+  takeGap(): Gap | undefined {
+    const { gap } = this;
+    this.gap = undefined;
+    return gap;
   }
 
   /** Makes the filter for one request. It takes whole lines, and gives those that are new. */
@@ -42,6 +58,7 @@ export class Overlap {
       if (count) {
         expected.set(line, count - 1);
         met = true;
+        this.isAdrift = false;
         return false;
       }
       const time = timeAt(Buffer.from(line.slice(0, LONGEST_STAMP), "latin1"), 0);
@@ -58,6 +75,8 @@ export class Overlap {
   }
 
   private remember(lines: Buffer): void {
+    if (this.isAdrift) this.gap = { from: this.newest, to: timeAt(lines, 0) || this.newest };
+    this.isAdrift = false;
     if (this.oldest === -Infinity) this.oldest = timeAt(lines, 0) || -Infinity;
     const time = timeAt(lines, lines.lastIndexOf(NEWLINE, -2) + 1);
     if (time > this.newest) this.newest = time;

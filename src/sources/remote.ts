@@ -14,8 +14,12 @@ const REGULAR_FILE = /^8...$/;
 const [GONE, DENIED, FAILED] = [1, 2, 3];
 const PERMISSION_DENIED = "cannot be read: permission denied; add --sudo, or log in as a user who may read it";
 
+/** All that a POSIX shell can name, beyond the standard three. */
+const DESCRIPTORS = [3, 4, 5, 6, 7, 8, 9];
+
 const PRELUDE = `
 export LC_ALL=C
+exec ${DESCRIPTORS.map((descriptor) => `${descriptor}<&-`).join(" ")}
 format='${GAP}%f %d:%i %s %Y %n${GAP}'
 describe() { stat -L -c "$format" "$@"; :; }
 search() {
@@ -94,20 +98,39 @@ export async function connectDisk(host: string, context: Context): Promise<Disk>
     return { files, problems: problemsOf(output, host) };
   }
 
-  // Nothing is held open over there, since it would not survive a reconnection. A file is known by its inode.
+  const spare = context.follow ? [...DESCRIPTORS] : [];
+
+  // A file is known by its inode, as a descriptor does not survive a reconnection. One that is followed is held open
+  // as well, so that it can be read to its end when it is removed.
   function open({ path, id }: FileInfo): OpenFile {
     let now = path;
+    let held: number | undefined;
+    let isClosed = false;
     async function read(offset: number, length: number): Promise<Buffer | undefined> {
-      const { output, status } = await shell.run(`range ${argument(now)} ${id} ${offset} ${length}`);
+      if (!isClosed) held ??= spare.pop();
+      const range = (name: string): string => `range ${name} ${id} ${offset} ${length}`;
+      const hold = held ? ` && { [ -e /dev/fd/${held} ] || command exec ${held}<${argument(now)} || :; }` : "";
+      const { output, status } = await shell.run(range(argument(now)) + hold);
       if (status === 0) return output;
       if (status === DENIED) throw new Unreadable(PERMISSION_DENIED);
       if (status === FAILED) throw new Unreadable("cannot be read: dd failed on it");
       const renamed = (await list(dirname(now), "")).find((file) => file.id === id);
-      if (!renamed || renamed.path === now) return undefined;
-      now = renamed.path;
-      return read(offset, length);
+      if (renamed && renamed.path !== now) {
+        now = renamed.path;
+        return read(offset, length);
+      }
+      const kept = held ? await shell.run(range(`/dev/fd/${held}`)) : undefined;
+      return kept?.status === 0 ? kept.output : undefined;
     }
-    return { read, close(): void {} };
+    function close(): void {
+      isClosed = true;
+      if (!held) return;
+      // A connection that has ended holds nothing.
+      shell.run(`exec ${held}<&-`).catch(() => {});
+      spare.push(held);
+      held = undefined;
+    }
+    return { read, close };
   }
 
   return {

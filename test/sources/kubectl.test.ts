@@ -35,6 +35,7 @@ describe.skipIf(!kubectl)("through kubectl", () => {
     pod.log(line(3));
     await shows(log, lines(0, 2) + line(2) + lines(2, 3));
     await until(() => expect(log.states).toEqual(["live", expect.stringContaining("reconnecting"), "live"]));
+    expect(log.notes).toEqual([]);
   });
 
   test("a restart while the server is down loses neither run, nor brings back what --tail left out", async () => {
@@ -49,6 +50,23 @@ describe.skipIf(!kubectl)("through kubectl", () => {
     await log.is("ServiceUnavailable");
     state.down = false;
     await shows(log, lines(4, 7));
+    expect(log.notes).toEqual([]);
+  });
+
+  test("lines that the kubelet rotated away during an outage are said to be missing", async () => {
+    const { pod, state } = await cluster();
+    pod.log(line(1));
+    const { log } = await follow(["k8s://kube-system/api-1"]);
+    await shows(log, line(1));
+    state.down = true;
+    pod.hangUp();
+    pod.log(line(2), "2026-03-04T10:15:30Z");
+    pod.current = [];
+    pod.log(line(3), "2026-03-04T10:16:09.5Z");
+    await log.is("ServiceUnavailable");
+    state.down = false;
+    await shows(log, line(1) + line(3));
+    expect(log.notes).toEqual([expect.stringMatching(/from 2026-03-04T10:15:02\S+ to 2026-03-04T10:16:09.*over ssh/)]);
   });
 
   test("a new pod is picked up, and a deleted one ends", async () => {

@@ -88,6 +88,32 @@ export function rotationStories(prefix: string) {
     await log.is(/^live$/);
   });
 
+  test("a file that is removed, or moved to another folder, is read to its end", async () => {
+    const { log, path } = await start();
+    const writer = fs.openSync(path, "a");
+    fs.rmSync(path);
+    fs.writeSync(writer, line(4));
+    fs.closeSync(writer);
+    await log.shows(lines(1, 4));
+    fs.writeFileSync(path, line(5));
+    await log.shows(lines(1, 5));
+    const elsewhere = folder()("api.log");
+    fs.renameSync(path, elsewhere);
+    fs.appendFileSync(elsewhere, line(6));
+    fs.writeFileSync(path, line(7));
+    await log.shows(lines(1, 7));
+  });
+
+  test("catching up between a copy and its truncation repeats nothing", async () => {
+    const { at, log, path } = await start();
+    fs.writeFileSync(at("api.log.2"), lines(1, 4));
+    fs.writeFileSync(at("api.log.1"), lines(5, 8));
+    fs.writeFileSync(path, lines(5, 9));
+    await log.shows(lines(1, 9));
+    fs.writeFileSync(path, line(10));
+    await log.shows(lines(1, 10));
+  });
+
   test("replacement by a longer copy, as rsync does it", async () => {
     const { at, log, path } = await start();
     fs.writeFileSync(at(".part"), lines(1, 5));
@@ -133,6 +159,13 @@ export function rotationStories(prefix: string) {
     const at = folder({ "api.log": lines(1, 9000) });
     const { log } = await follow([prefix + at("api.log")], { tail: 2 });
     fs.appendFileSync(at("api.log"), line(9001));
+    await log.shows(lines(8999, 9001));
+  });
+
+  test("--tail of UTF-16 too", async () => {
+    const at = folder({ "api.log": Buffer.from(`\ufeff${lines(1, 9000)}`, "utf16le") });
+    const { log } = await follow([prefix + at("api.log")], { tail: 2 });
+    fs.appendFileSync(at("api.log"), line(9001), "utf16le");
     await log.shows(lines(8999, 9001));
   });
 }
