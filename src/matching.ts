@@ -16,3 +16,18 @@ export function matchAt(pattern: RegExp, text: string, from: number): RegExpExec
 
 /** A pattern that matches just this text. */
 export const literalPattern = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+
+/** Whether a whole value matches, with `*` for any text. A regular expression would backtrack on many stars. */
+export function wildcardTest(pattern: string): (value: string) => boolean {
+  const [first, ...pieces] = pattern.split("*");
+  const last = pieces.pop();
+  if (last === undefined) return (value) => value === first;
+  return (value) => {
+    let at = value.startsWith(first) ? first.length : -1;
+    for (const piece of pieces) {
+      const found = at < 0 ? -1 : value.indexOf(piece, at);
+      at = found < 0 ? -1 : found + piece.length;
+    }
+    return at >= 0 && at <= value.length - last.length && value.endsWith(last);
+  };
+}

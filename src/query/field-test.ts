@@ -1,6 +1,6 @@
 import { agentName, httpVerb } from "../kube/urls.ts";
+import { wildcardTest } from "../matching.ts";
 import { type Field, NONE } from "./grammar.ts";
-import { wildcardTest } from "./text-pattern.ts";
 
 export type ValueTest = (value: string | null) => boolean;
 

@@ -1,6 +1,7 @@
 // Questions that only an event's text can answer. Each is put to a whole segment, and gives a bit for each event.
 
 import { fromLatin1, toLatin1 } from "../latin1.ts";
+import { literalPattern, wildcardTest } from "../matching.ts";
 import { valueText } from "../parse/pairs.ts";
 import type { Reading } from "../parse/reading.ts";
 import { traceFields } from "../parse/trace-head.ts";
@@ -63,15 +64,17 @@ function testEach(pages: Page[], pattern: RegExp, found: Found): void {
 }
 
 function pairTest(key: string, value: string): (event: Reading) => boolean {
-  const literal = (text: string): string => toLatin1(text).replace(/[^\w*]/g, "\\$&");
-  const wanted = new RegExp(`^${literal(value).replaceAll("*", ".*")}$`, "is");
-  // A pair pasted from a URL or from free text finds itself too.
-  const written = new RegExp(`(?<![\\w.-])${literal(`${key}=${value}`).replaceAll("*", "\\S*")}(?![\\w./-])`, "i");
+  const isWanted = wildcardTest(toLatin1(value).toLowerCase());
+  // A pair pasted from a URL or from free text finds itself too. A piece between two stars is matched where it first
+  // occurs and never again, as trying every place for each would not finish.
+  const [first, ...pieces] = toLatin1(`${key}=${value}`).split("*").map(literalPattern);
+  const rest = pieces.map((piece, at) => (at + 1 < pieces.length ? `(?=(\\S*?${piece}))\\${at + 1}` : `\\S*${piece}`));
+  const written = new RegExp(`(?<![\\w.-])${first}${rest.join("")}(?![\\w./-])`, "i");
   return (event) => {
     if (written.test(event.record.body)) return true;
     const fields = event.trace ? traceFields(event.trace.fieldText) : event.content.fields;
     return Object.keys(fields).some(
-      (name) => name.toLowerCase() === key.toLowerCase() && wanted.test(valueText(fields[name])),
+      (name) => name.toLowerCase() === key.toLowerCase() && isWanted(valueText(fields[name]).toLowerCase()),
     );
   };
 }
