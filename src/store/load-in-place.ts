@@ -1,5 +1,6 @@
 // A plain file is indexed where it lies, by every thread at once, for as long as it is plain.
 import { closeSync, fstatSync, openSync } from "node:fs";
+import { wrappingOf } from "../parse/decode/wrapped.ts";
 import { BLOCK_BYTES } from "../parse/limits.ts";
 import { PROGRAM_SAMPLE_BYTES } from "./input.ts";
 import type { Loading } from "./loader.ts";
@@ -24,7 +25,9 @@ export async function loadInPlace(loading: Loading, path: string): Promise<Posit
   signal.addEventListener("abort", () => closeSync(fd));
   const file = { fd, offset: 0, length: fstatSync(fd).size };
   pool.expect(file.length);
-  input.sample(borrowText(file, 0, Math.min(file.length, PROGRAM_SAMPLE_BYTES)));
+  const start = borrowText(file, 0, Math.min(file.length, PROGRAM_SAMPLE_BYTES));
+  if (wrappingOf(start)) return { offset: 0, line: 1 };
+  input.sample(start);
   const task = loading.task();
   let lineBase = 0;
   for (const batch of [[[0, FIRST_BYTES]], ranges(FIRST_BYTES, file.length)]) {

@@ -1,5 +1,5 @@
 // Any saved form of a log in, blocks of whole events out. On their way, lines pass through:
-//   decoder    bytes to clean lines; plain stretches skip the rest
+//   decoder    bytes to clean, whole lines; plain stretches skip the rest
 //   router     exports (document, table), a tool's notices, newest-first order
 //   channel    wrappers (prefixes, envelopes), fragments, collapsed text; one for each source
 //   assembler  lines to events
@@ -14,6 +14,7 @@ import { clean } from "./clean.ts";
 import { EventQueue } from "./queue.ts";
 import { Router } from "./router.ts";
 import { readStretch } from "./stretch.ts";
+import { noteOn, Rejoiner, wrappingOf } from "./wrapped.ts";
 
 /** After a quiet this long, an unfinished event is not going to be finished. */
 export const GIVE_UP_MS = 30_000;
@@ -36,11 +37,14 @@ export class Decoder {
   private offerAt = LONG_LINE_BYTES;
   /** Lines end with a carriage return alone. */
   private oldMac = false;
+  private rejoiner: Rejoiner | undefined;
+  private isAtStart: boolean;
 
   constructor(private readonly options: DecoderOptions) {
     this.writer = new BlockWriter(!options.untimed);
     this.queue = new EventQueue(this.writer);
     this.line = options.firstLine ?? 1;
+    this.isAtStart = this.line === 1;
     this.router = new Router({ queue: this.queue, note: (text): void => this.note(text) }, this.line === 1, (date) => {
       this.writer.dateHint = date;
     });
@@ -48,13 +52,18 @@ export class Decoder {
 
   /** Takes UTF-8 that is cut anywhere, and gives the events that are known to be whole. */
   write(bytes: Buffer): Block[] {
-    for (let at = 0; at < bytes.length; at += SLICE_BYTES) this.read(bytes.toString("latin1", at, at + SLICE_BYTES));
+    if (this.isAtStart) this.lookForWrapping(bytes);
+    for (let at = 0; at < bytes.length; at += SLICE_BYTES) {
+      const slice = bytes.toString("latin1", at, at + SLICE_BYTES);
+      this.read(this.rejoiner ? this.rejoiner.write(slice) : slice);
+    }
     return this.writer.take();
   }
 
   /** A live source has been quiet for this long. Gives every event that looks whole. */
   idle(quietMs: number): Block[] {
     const { order } = this.router;
+    if (this.rejoiner) this.read(this.rejoiner.flush());
     order.hurry();
     if (quietMs < GIVE_UP_MS) this.queue.releaseWhole();
     else {
@@ -76,6 +85,7 @@ export class Decoder {
     this.endLine();
     this.router.endFile();
     this.line = 1;
+    this.isAtStart = true;
     return this.writer.take();
   }
 
@@ -90,6 +100,13 @@ export class Decoder {
     if (this.notes.has(text) || this.notes.size >= MAX_NOTES) return;
     this.notes.add(text);
     this.options.note(text);
+  }
+
+  private lookForWrapping(start: Buffer): void {
+    const wrapping = wrappingOf(start);
+    if (wrapping) this.note(noteOn(wrapping));
+    this.rejoiner = wrapping && !wrapping.isBetweenWords ? new Rejoiner(wrapping) : undefined;
+    this.isAtStart = false;
   }
 
   private read(slice: string): void {
@@ -136,6 +153,7 @@ export class Decoder {
   }
 
   private endLine(): void {
+    if (this.rejoiner) this.read(this.rejoiner.flush());
     this.rereadAsOldMac(this.halfLine.length);
     if (this.halfLine !== "") this.read("\n");
     this.oldMac = false;

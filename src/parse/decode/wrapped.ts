@@ -1,0 +1,79 @@
+// Lines that a terminal, `fold` or PowerShell broke at its width. Text here is UTF-8 read as Latin-1.
+import { formatAt } from "../header.ts";
+import { MAX_EVENT_BYTES } from "../limits.ts";
+import { isTraceLine } from "./lines.ts";
+import { findLayer } from "./wrappers.ts";
+
+/** `isTrimmed` says that spaces at a break were dropped. Breaks between words cannot be told from real line ends. */
+export type Wrapping = { width: number; isTrimmed: boolean; isBetweenWords: boolean };
+
+const SAMPLE_BYTES = 256 * 1024;
+const WIDTHS = { least: 60, most: 400 };
+/** A break between words leaves a line up to about this much short of the width. */
+const LONGEST_WORD = 20;
+/** A message of several lines goes on in the same way each time, where broken lines go on anyhow. */
+const CONVINCING_STARTS = 5;
+const HEADER_START = /[IWEF]\d{4} \d\d:\d\d/;
+
+const widthOf = (line: string): number => line.replace(/[\x80-\xbf\r]/g, "").length;
+
+const mayBeRemainder = (line: string): boolean =>
+  widthOf(line) > 0 && line[0] !== "\t" && !formatAt(line, 0) && !isTraceLine(line) && !findLayer(line, true);
+
+/** Judges by the start of a log. */
+export function wrappingOf(start: Buffer): Wrapping | undefined {
+  const text = start.toString("latin1", 0, SAMPLE_BYTES);
+  const lines = text.split("\n").slice(0, -1);
+  const longest = lines.reduce((most, { length }) => Math.max(most, length), 0);
+  if (longest < WIDTHS.least || longest > WIDTHS.most || !HEADER_START.test(text)) return undefined;
+  const widths = lines.map(widthOf);
+  const width = widths.reduce((most, each) => Math.max(most, each));
+  const breaks = [...lines.keys()].filter(
+    (at) => widths[at] > width - LONGEST_WORD && mayBeRemainder(lines[at + 1] ?? ""),
+  );
+  if (new Set(breaks.map((at) => lines[at + 1].slice(0, 2))).size < CONVINCING_STARTS) return undefined;
+  return {
+    width,
+    isTrimmed: !breaks.some((at) => / \r?$/.test(lines[at])),
+    isBetweenWords: breaks.filter((at) => widths[at] < width - 1).length > breaks.length / 3,
+  };
+}
+
+export const noteOn = ({ width, isBetweenWords }: Wrapping): string =>
+  isBetweenWords
+    ? `its lines were broken between words at ${width} columns, so fields and traces may be misread; save it again without wrapping`
+    : `its lines were broken at ${width} columns, and have been joined again`;
+
+export class Rejoiner {
+  /** The last whole line with what has been joined to it, and the width of its last part. */
+  private held: string | undefined;
+  private heldWidth = 0;
+  private halfLine = "";
+
+  constructor(private readonly wrapping: Wrapping) {}
+
+  /** Takes text that is cut anywhere, and gives the lines that are known to be whole. */
+  write(text: string): string {
+    const lines = (this.halfLine + text).split("\n");
+    this.halfLine = lines.pop() ?? "";
+    const whole = lines.map((line) => this.take(line.replace(/\r$/, ""))).join("");
+    return this.halfLine.length > MAX_EVENT_BYTES ? whole + this.flush() : whole;
+  }
+
+  flush(): string {
+    const whole = this.halfLine ? this.take(this.halfLine) : "";
+    const last = this.held === undefined ? "" : this.held + (this.halfLine ? "" : "\n");
+    this.held = undefined;
+    this.halfLine = "";
+    return whole + last;
+  }
+
+  private take(line: string): string {
+    const { held, wrapping } = this;
+    const short = wrapping.width - this.heldWidth;
+    const joins = held !== undefined && (short === 0 || (short === 1 && wrapping.isTrimmed)) && mayBeRemainder(line);
+    this.held = joins ? held + " ".repeat(short) + line : line;
+    this.heldWidth = widthOf(line);
+    return joins || held === undefined ? "" : `${held}\n`;
+  }
+}

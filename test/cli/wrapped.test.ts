@@ -1,0 +1,36 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { jsonLines, kaplore, sample, saved } from "../support/command.ts";
+import { klog } from "../support/logs.ts";
+
+const LOG = readFileSync(sample("incident.log"), "utf8");
+const folded = (text: string, width: number) => text.replace(new RegExp(`(.{${width}})(?=.)`, "gu"), "$1\n");
+const eventsIn = (content: string | Buffer) => jsonLines([saved(content)]).map(({ input: _, ...event }) => event);
+
+test.each([
+  ["by fold", folded(LOG, 120)],
+  ["by a terminal, which drops the spaces at a break", folded(LOG, 120).replace(/ $/gm, "")],
+  ["by PowerShell", Buffer.from(`\ufeff${folded(LOG, 120).replaceAll("\n", "\r\n")}`, "utf16le")],
+])("lines that were broken %s are joined again", (_, content) => {
+  const spaced = (events) => events.map((event) => ({ ...event, message: event.message.replace(/\s+/g, " ") }));
+  expect(spaced(eventsIn(content))).toEqual(spaced(eventsIn(LOG)));
+  expect(kaplore(["--count", saved(content)]).stderr).toContain("broken at 120 columns");
+});
+
+test("so are those of a file large enough to be read in place", () => {
+  const large = LOG.repeat(Math.ceil(3e6 / LOG.length));
+  const [whole, broken] = [large, folded(large, 120)].map((text) => kaplore(["--count-by", "namespace", saved(text)]));
+  expect(broken.stdout).toBe(whole.stdout);
+});
+
+test("breaks between words are named, and nothing is lost", () => {
+  const text = LOG.replace(/(?=.{121})(.{1,120}) /g, "$1\n").replace(/(.{120})(?=.)/g, "$1\n");
+  const { stdout, stderr } = kaplore([saved(text)]);
+  expect(stderr).toContain("broken between words at 120 columns");
+  expect(stdout.replace(/\s/g, "")).toBe(LOG.replace(/\s/g, ""));
+});
+
+test("a message of several lines that is the log's widest is left as it is", () => {
+  const text = klog("10:00:00", "informer-sync check failed: readyz\n[-]informer-sync failed").repeat(50);
+  expect(kaplore([saved(text)])).toMatchObject({ stdout: text, stderr: "" });
+});
