@@ -84,6 +84,24 @@ test("a call that fails open counts once, and a new Service is noticed", async (
   expect((await findingsOf(...log.slice(1)))[0].details.join(" ")).not.toContain("created");
 });
 
+test("a Service is new to a later run of failures, and to calls that came just before it", async () => {
+  const allocated = (seconds: number) => line(seconds, "I", "alloc", '"allocated clusterIPs" service="policy/guard"');
+  const filler = (seconds: number) => line(seconds, "I", "alloc", "x".repeat(999)).repeat(300);
+  const missing = failedOpen(90).replace(/dial.*/g, 'service "guard" not found');
+  for (const log of [
+    [failedOpen(100), filler(500), allocated(3000), failedOpen(3005)],
+    [missing, filler(91), allocated(95)],
+  ]) {
+    expect((await findingsOf(...log, QUIET_END))[0].details.join(" ")).toContain("only just been created");
+  }
+});
+
+test("the same words from another file, or at another severity, are judged afresh", async () => {
+  const message = "Version: v1.30.1";
+  const findings = await findingsOf(line(100, "I", "healthz", message), line(200, "I", "server", message), QUIET_END);
+  expect(findings).toMatchObject([{ kind: "restart", count: 1 }]);
+});
+
 test("one rejection in the server's log, its request line and the audit log is one", async () => {
   const server =
     line(100, "W", "dispatcher", `Failed calling webhook, failing closed guard.example.com: ${REFUSED}`) +

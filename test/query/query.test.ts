@@ -65,7 +65,9 @@ test.each([
   ["during:10:00:59.5", "346"],
   ["service=shop/cart", "1"],
   ["service=shop/*", "12"],
+  ["service=*o*/*t", "1"],
   ["watch=true", "4"],
+  ["watch=t*u*", "4"],
   ["verb=PUT", "3"],
   ["is:trace", "3"],
   ["is:request", "3456"],
@@ -103,6 +105,39 @@ test("any one mistake in a word is forgiven", () => {
       expect(await ordinals(`~${mistake(at)}`)).toBe("0");
     }),
     { seed: 5, numRuns: 60 },
+  );
+});
+
+test("a word that first occurs far down the log is not corrected to the typo above it", async () => {
+  const filler = klog("10:00:00", `reconcilor ${"x".repeat(900)}`).repeat(3000);
+  const selection = await select(await storeOf(filler + klog("10:00:01", "theReconcilers")), "~reconciler");
+  expect([selection.corrections, selection.count]).toEqual([[], 1]);
+});
+
+test("a pair with many stars fails at once on a long value", async () => {
+  const long = await storeOf(klog("10:00:00", `"saw" key="${"a".repeat(5000)}" other=${"a".repeat(5000)}`));
+  for (const key of ["key", "other"]) expect((await select(long, `${key}=${"a*".repeat(12)}b`)).count).toBe(0);
+});
+
+test("ticked panes count the same by themselves as beside a term that every event passes", () => {
+  const facets = ["severity", "component", "namespace", "input", "origin"];
+  const ticks = [
+    "severity:info",
+    "-severity:error",
+    "ns:shop,(none)",
+    "-ns:kube-*",
+    "component:http,etcd",
+    "input:a.log",
+  ];
+  const countsOf = async (query: string) => {
+    const selection = await select(store, query, { facets });
+    return [selection.count, ...facets.map((field) => Object.fromEntries(selection.counts(field)))];
+  };
+  return fc.assert(
+    fc.asyncProperty(fc.subarray(ticks), async (terms) => {
+      expect(await countsOf(terms.join(" "))).toEqual(await countsOf(`${terms.join(" ")} -nowhere`));
+    }),
+    { seed: 12, numRuns: 60 },
   );
 });
 

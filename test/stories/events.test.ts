@@ -65,7 +65,7 @@ test("y copies the event, and Y a command that prints the same matches", async (
 });
 
 test("Ctrl-s saves the matches to a new file, and never over an old one", async () => {
-  const log = await tempLog(["fine", "E broken"]);
+  const log = await tempLog(["fine", "E broken\x07"]);
   const original = await readFile(log.path, "utf8");
   const user = await open(["-q", "severity:error", log.path], { cwd: log.folder });
   user.presses("ctrl+s", "test.log", "enter");
@@ -75,8 +75,10 @@ test("Ctrl-s saves the matches to a new file, and never over an old one", async 
   user.presses("ctrl+s", "errors.jsonl", "enter");
   await user.sees("Saved 1 event to errors.jsonl");
   expect(await readFile(log.path, "utf8")).toBe(original);
-  expect(await readFile(join(log.folder, "errors.log"), "utf8")).toBe(`${original.split("\n")[1]}\n`);
-  expect(JSON.parse(await readFile(join(log.folder, "errors.jsonl"), "utf8")).message).toBe("broken");
+  expect(await readFile(join(log.folder, "errors.log"), "utf8")).toBe(
+    `${original.split("\n")[1].replace("\x07", "^G")}\n`,
+  );
+  expect(JSON.parse(await readFile(join(log.folder, "errors.jsonl"), "utf8")).message).toBe("broken\x07");
 });
 
 test("a regular expression that runs away can be cancelled", async () => {
