@@ -1,7 +1,7 @@
 // What `report` and `diff` share: reading a whole log, and writing its findings.
 import { diagnose } from "../analysis/findings/diagnose.ts";
 import { type Diagnosis, FINDING_SEVERITIES, type Finding } from "../analysis/findings/finding.ts";
-import { DIAGNOSIS_COLUMNS } from "../analysis/findings/sightings.ts";
+import { diagnosisColumns } from "../analysis/findings/sightings.ts";
 import { safeJson } from "../printable.ts";
 import { needsOf } from "../query/filter.ts";
 import { Selection } from "../query/selection.ts";
@@ -21,7 +21,7 @@ export async function examine(
   also: readonly ColumnName[],
 ): Promise<{ selection: Selection; diagnosis: Diagnosis }> {
   const query = queryOf(options);
-  const columns = [...new Set([...DIAGNOSIS_COLUMNS, ...also, ...needsOf(query).columns])];
+  const columns = diagnosisColumns([...also, ...needsOf(query).columns]);
   const store = await openStore(inputs, options, { needs: { columns, probes: [] } });
   narrate(store);
   // Times and fuzzy words are read against the whole log, and a pipe that pauses has not ended.

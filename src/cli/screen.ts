@@ -1,6 +1,6 @@
 // `kaplore` on a terminal.
 
-import { DIAGNOSIS_COLUMNS } from "../analysis/findings/sightings.ts";
+import { diagnosisColumns } from "../analysis/findings/sightings.ts";
 import { inQuotes } from "../query/edit.ts";
 import { parseQuery } from "../query/grammar.ts";
 import type { Store } from "../store/store.ts";
@@ -27,7 +27,7 @@ export async function showScreen(inputs: string[], options: Options): Promise<vo
       inputs,
       { ...options, follow },
       {
-        needs: { columns: ["severity", "component", "namespace", ...DIAGNOSIS_COLUMNS], probes: [] },
+        needs: { columns: diagnosisColumns(["severity", "component", "namespace"]), probes: [] },
         keepBytes: options.keep ?? (follow || isPipe ? DEFAULT_KEEP_BYTES : undefined),
       },
     );

@@ -1,12 +1,12 @@
 // A segment has thousands of events but few combinations of the values that the panes show. A query on those alone
 // is counted over the combinations, so that ticking a pane need not visit every event.
-import { narrowest } from "../store/columns.ts";
+import { narrowest, type Whole } from "../store/columns.ts";
 import { type CodedField, coded, type Segment } from "../store/segment.ts";
 
 /** `rows` reads as a segment of one event for each combination, and `weights` says how many events have it. */
 export type Census = {
   rows: Segment;
-  weights: Uint32Array;
+  weights: Whole;
   /** Room for each field's counts over all events. */
   totals: Map<CodedField, number[]>;
 };
@@ -36,7 +36,10 @@ export function censusOf(segment: Segment, fields: readonly CodedField[]): Censu
   const all = scratch.subarray(0, segment.count).fill(0);
   for (const [place, field] of varied.entries()) appendDigit(all, coded(segment, field).ids, sizes[place]);
   const keys = distinct(all);
-  const weights = keys.map((key) => tallies[key]);
+  const weights = narrowest(
+    keys.map((key) => tallies[key]),
+    segment.count,
+  );
   for (const key of keys) tallies[key] = 0;
   const rows = { ...segment, count: keys.length, columns: { ...segment.columns } };
   let unit = 1;

@@ -1,5 +1,5 @@
 // Counting a segment's matches. These loops decide how soon a pane answers on a log of millions.
-import type { Coded } from "../store/columns.ts";
+import type { Coded, Whole } from "../store/columns.ts";
 
 let scratch = new Uint32Array(0);
 
@@ -20,7 +20,7 @@ export function matchesIn(failures: Uint8Array, forgiven = 0): Uint32Array {
 export const countMatches = (failures: Uint8Array): number => matchesIn(failures).length;
 
 /** Each index counts as its weight, or as one. */
-export function totalOf(indexes: Uint32Array, weights?: Uint32Array): number {
+export function totalOf(indexes: Uint32Array, weights?: Whole): number {
   if (!weights) return indexes.length;
   let total = 0;
   for (let at = 0; at < indexes.length; at++) total += weights[indexes[at]];
@@ -28,7 +28,7 @@ export function totalOf(indexes: Uint32Array, weights?: Uint32Array): number {
 }
 
 /** The total of these events for each of a column's values. */
-export function countValues({ ids, values }: Coded, indexes: Uint32Array, weights?: Uint32Array): number[] {
+export function countValues({ ids, values }: Coded, indexes: Uint32Array, weights?: Whole): number[] {
   if (values.length === 1) return [totalOf(indexes, weights)];
   const counts = new Array<number>(values.length).fill(0);
   for (let at = 0; at < indexes.length; at++) counts[ids[indexes[at]]] += weights ? weights[indexes[at]] : 1;

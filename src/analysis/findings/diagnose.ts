@@ -27,7 +27,7 @@ import { unexplained } from "./rules/unexplained.ts";
 import { webhookDenied } from "./rules/webhook-denied.ts";
 import { webhookFailure } from "./rules/webhook-failure.ts";
 import { webhookSlow } from "./rules/webhook-slow.ts";
-import { DIAGNOSIS_COLUMNS, type Sightings, sightingsIn } from "./sightings.ts";
+import { diagnosisColumns, type Sightings, sightingsIn } from "./sightings.ts";
 
 /** Causes come before their symptoms, as a rule can fold its episodes into an earlier finding. */
 const RULES: readonly Rule[] = [
@@ -103,6 +103,10 @@ function conclude(parts: Sightings[], store: Store): Diagnosis {
 export const diagnose = (selection: Selection, { onlyAtEnd = false } = {}): Analysis<Diagnosis, Sightings> =>
   new Analysis(
     selection,
-    { columns: DIAGNOSIS_COLUMNS, partOf: sightingsIn, conclude: (parts) => conclude(parts, selection.store) },
+    {
+      columns: diagnosisColumns(selection.store.options.needs?.columns ?? []),
+      partOf: sightingsIn,
+      conclude: (parts) => conclude(parts, selection.store),
+    },
     { onlyAtEnd },
   );

@@ -8,7 +8,7 @@ import { placeIn } from "../../store/order.ts";
 import type { Span } from "../../store/store.ts";
 import type { Episode, Finding } from "./finding.ts";
 import { type Lives, livesIn } from "./lives.ts";
-import { type Burst, gapOf, type Sightings, splitSymptom, tallyIn, worstMsIn } from "./sightings.ts";
+import { type Burst, cluesIn, gapOf, type Sightings, splitSymptom, worstMsIn } from "./sightings.ts";
 
 /** Its bursts are `from` up to `to` of a list that it shares with the other episodes, as there can be very many. */
 export type SeenEpisode = Episode & { all: readonly Burst[]; from: number; to: number };
@@ -116,7 +116,7 @@ export class Evidence {
   /** The values that one part of the clues took, commonest first. */
   seen<Key extends keyof Clue>(trouble: Pick<Trouble, "episodes">, key: Key): NonNullable<Clue[Key]>[] {
     const tally = new Map<NonNullable<Clue[Key]>, number>();
-    const clues = entryOf(this.#clues, trouble, () => tallyIn(burstsOf(trouble), "clue", ({ clues }) => clues));
+    const clues = entryOf(this.#clues, trouble, () => cluesIn(burstsOf(trouble)));
     for (const [clue, count] of clues) {
       const value = clue[key];
       if (value) addTo(tally, value, count);

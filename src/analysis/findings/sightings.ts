@@ -3,11 +3,18 @@ import { addCounts, entryOf, sum } from "../../collections.ts";
 import { type Clue, readClue } from "../../parse/clue.ts";
 import { SECOND } from "../../parse/stamp.ts";
 import type { Judged } from "../../query/matches.ts";
-import { type ColumnName, type Whole, wholesUpTo } from "../../store/columns.ts";
+import { type Coded, type ColumnName, type Whole, wholesUpTo } from "../../store/columns.ts";
 import { type EventRef, placeIn } from "../../store/order.ts";
 import { coded, numeric, type Segment, timingOf } from "../../store/segment.ts";
 
-export const DIAGNOSIS_COLUMNS: readonly ColumnName[] = ["symptom", "clue", "duration", "stalled", "kind"];
+/** Findings name the namespaces of stalled requests. Those alone are quicker to work out, unless all are wanted anyway. */
+export function diagnosisColumns(others: readonly ColumnName[]): ColumnName[] {
+  const namespaces = others.includes("namespace") ? "namespace" : "stalled";
+  return [...new Set<ColumnName>([...others, "symptom", "clue", "duration", "kind", namespaces])];
+}
+
+const stalledNamespaces = (segment: Segment): Coded =>
+  coded(segment, segment.columns.stalled ? "stalled" : "namespace");
 
 /** One witness in one segment. `indexes` are the segment's events with any symptom, those of each burst together. */
 export type Testimony = { segment: Segment; witness: string; indexes: Whole; clues: Clue[] };
@@ -158,13 +165,13 @@ export function sightingsIn({ segment, failures }: Judged): Sightings {
 
 type Counted = { counts: number[]; testimony: Testimony; ids: Whole };
 
-function countBySegment(bursts: Burst[], column: "clue" | "stalled"): Iterable<Counted> {
+function countBySegment(bursts: Burst[], columnOf: (segment: Segment) => Coded): Iterable<Counted> {
   const bySegment = new Map<Segment, Counted>();
   let last: Counted | undefined;
   for (const { testimony, from, count } of bursts) {
     const { segment, indexes } = testimony;
     if (last?.testimony.segment !== segment) {
-      const { ids, values } = coded(segment, column);
+      const { ids, values } = columnOf(segment);
       last = bySegment.get(segment) ?? { counts: new Array<number>(values.length).fill(0), testimony, ids };
       bySegment.set(segment, last);
     }
@@ -173,13 +180,24 @@ function countBySegment(bursts: Burst[], column: "clue" | "stalled"): Iterable<C
   return bySegment.values();
 }
 
-/** How many of the bursts' events have each value of a column. `valuesOf` may stand something in for the values. */
-export function tallyIn<Value>(
+function tallyIn<Value>(
   bursts: Burst[],
-  column: "clue" | "stalled",
+  columnOf: (segment: Segment) => Coded,
   valuesOf: (testimony: Testimony) => Value[],
 ): Map<Value, number> {
   const tally = new Map<Value, number>();
-  for (const { testimony, counts } of countBySegment(bursts, column)) addCounts(tally, valuesOf(testimony), counts);
+  for (const { testimony, counts } of countBySegment(bursts, columnOf)) addCounts(tally, valuesOf(testimony), counts);
   return tally;
 }
+
+/** How many of the bursts' events have each clue. */
+export const cluesIn = (bursts: Burst[]): Map<Clue, number> =>
+  tallyIn(
+    bursts,
+    (segment) => coded(segment, "clue"),
+    ({ clues }) => clues,
+  );
+
+/** How many of a stall's requests were in each namespace. */
+export const namespacesIn = (bursts: Burst[]): Map<string | null, number> =>
+  tallyIn(bursts, stalledNamespaces, ({ segment }) => stalledNamespaces(segment).values);

@@ -1,9 +1,8 @@
 import { largestFirst } from "../../../collections.ts";
 import { SECOND } from "../../../parse/stamp.ts";
-import { coded } from "../../../store/segment.ts";
 import { formatDuration, plural } from "../../../units.ts";
 import { burstsOf, countOf, type Rule, worstMsOf } from "../evidence.ts";
-import { tallyIn } from "../sightings.ts";
+import { namespacesIn } from "../sightings.ts";
 import { someOf, times } from "../wording.ts";
 
 /** Leader election gives up a lease after ten seconds, and half of that is too close. */
@@ -22,7 +21,7 @@ export const etcdStall: Rule = (evidence) =>
     .map((trouble) => {
       const [count, worst] = [countOf(trouble), worstMsOf(trouble)];
       const clients = evidence.seen(trouble, "detail");
-      const byNamespace = tallyIn(burstsOf(trouble), "stalled", ({ segment }) => coded(segment, "stalled").values);
+      const byNamespace = namespacesIn(burstsOf(trouble));
       const namespaces = largestFirst(byNamespace).flatMap(([namespace]) => namespace ?? []);
       const touched = [
         clients.length && `${plural(clients.length, "client")} (${someOf(clients)})`,
