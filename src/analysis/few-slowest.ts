@@ -3,7 +3,7 @@ import type { Selection } from "../query/selection.ts";
 import { slowestOf } from "../query/slowest.ts";
 import type { Place } from "../store/order.ts";
 import { readEvent } from "../store/read-event.ts";
-import { numeric } from "../store/segment.ts";
+import { durationAt } from "../store/segment.ts";
 import { isTracedOnly, requestsIn } from "./join-requests.ts";
 
 /** A trace, a request line and an audit record. */
@@ -23,7 +23,7 @@ export async function fewSlowest(
     // A trace says most about where the time went.
     if (!byId.has(id) || trace) byId.set(id, place);
   }
-  const took = ({ segment, index }: Place): number => numeric(segment, "duration")[index];
+  const took = ({ segment, index }: Place): number => durationAt(segment, index);
   const places = [...byId.values()].sort((a, b) => took(b) - took(a)).slice(0, count);
   for (const { segment } of places) await selection.store.ensure(segment, { columns: ["component"], probes: [] });
   return { slowest: places.map((place) => readEvent(place).event), tracedOnly: isTracedOnly(parts) };

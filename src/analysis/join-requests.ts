@@ -1,8 +1,10 @@
 // A request may leave a trace, a request line and audit records. They are joined by audit id, and count once.
+import { sum } from "../collections.ts";
 import type { Judged } from "../query/matches.ts";
-import type { ColumnName } from "../store/columns.ts";
-import { type Place, placeIn } from "../store/order.ts";
+import { type ColumnName, numberAt } from "../store/columns.ts";
+import { type Place, placesByNumber } from "../store/order.ts";
 import { coded, numeric, type Segment } from "../store/segment.ts";
+import { Fingerprints } from "./fingerprints.ts";
 
 export const JOIN_COLUMNS: readonly ColumnName[] = ["kind", "duration", "auditKey"];
 
@@ -22,15 +24,21 @@ const recordOf = (kind: string | null): number =>
 export function requestsIn({ segment, failures }: Judged): Requests {
   const { ids, values } = coded(segment, "kind");
   const recordById = values.map(recordOf);
-  const durations = numeric(segment, "duration");
-  const uncounted = new Uint8Array(durations.length).fill(1);
+  const { indexes, numbers } = numeric(segment, "duration");
+  const uncounted = new Uint8Array(numbers.length && segment.count).fill(1);
   const counts = [0, 0, 0];
-  for (let index = 0; index < durations.length; index++) {
-    if (!(durations[index] >= 0) || failures[index] !== 0 || recordById[ids[index]] === UNCOUNTED) continue;
+  for (let at = 0; at < numbers.length; at++) {
+    const index = indexes[at];
+    if (!(numbers[at] >= 0) || failures[index] !== 0 || recordById[ids[index]] === UNCOUNTED) continue;
     uncounted[index] = 0;
     counts[recordById[ids[index]]]++;
   }
-  return { segment, uncounted, counts, recordAt: (index) => (uncounted[index] ? UNCOUNTED : recordById[ids[index]]) };
+  return {
+    segment,
+    uncounted,
+    counts,
+    recordAt: (index) => (uncounted[index] === 0 ? recordById[ids[index]] : UNCOUNTED),
+  };
 }
 
 export const isTracedOnly = (parts: Requests[]): boolean => !parts.some(({ counts }) => counts[LINE] || counts[AUDIT]);
@@ -44,40 +52,49 @@ export type Joined = {
   traceOf(place: Pick<Place, "segment" | "index">): Place | undefined;
 };
 
-function keysOf(parts: Requests[], record: number, found: (key: number, part: Requests, index: number) => void): void {
-  for (const part of parts) {
-    const keys = part.counts[record] ? numeric(part.segment, "auditKey") : [];
-    for (let index = 0; index < keys.length; index++) {
-      if (part.recordAt(index) === record && keys[index] >= 0) found(keys[index], part, index);
+/** `found` is given each such record's key, and its number among the events of all the parts. */
+function keysOf(parts: Requests[], record: number, found: (key: number, number: number) => void): void {
+  let first = 0;
+  for (const { segment, counts, recordAt } of parts) {
+    const { indexes, numbers } = numeric(segment, "auditKey");
+    for (let at = 0; counts[record] && at < numbers.length; at++) {
+      if (recordAt(indexes[at]) === record) found(numbers[at], first + indexes[at]);
     }
+    first += segment.count;
   }
 }
 
 export function joinRequests(parts: Requests[]): Joined {
-  const [hasTraces, hasLines, hasAudit] = [TRACE, LINE, AUDIT].map((record) =>
-    parts.some(({ counts }) => counts[record]),
+  const [traceCount, lineCount, auditCount] = [TRACE, LINE, AUDIT].map((record) =>
+    sum(parts, ({ counts }) => counts[record]),
   );
   const tracedOnly = isTracedOnly(parts);
-  const traces = new Map<number, Place>();
-  const audited = new Set<number>();
-  const repeated = new Set<number>();
-  if (hasTraces && !tracedOnly) {
-    keysOf(parts, TRACE, (key, { segment }, index) => traces.set(key, placeIn(segment, index)));
-    for (const record of [LINE, AUDIT]) keysOf(parts, record, (key) => traces.has(key) && repeated.add(key));
+  const traces = new Fingerprints(tracedOnly ? 0 : traceCount);
+  const repeated = new Fingerprints(tracedOnly ? 0 : traceCount);
+  const audited = new Fingerprints(lineCount && auditCount);
+  if (traceCount && !tracedOnly) {
+    keysOf(parts, TRACE, (key, number) => traces.set(key, number));
+    for (const record of [LINE, AUDIT])
+      keysOf(parts, record, (key) => traces.get(key) !== undefined && repeated.set(key, 1));
   }
-  if (hasLines && hasAudit) keysOf(parts, AUDIT, (key) => audited.add(key));
+  if (lineCount && auditCount) keysOf(parts, AUDIT, (key) => audited.set(key, 1));
   const counted = parts.map(({ segment, uncounted, recordAt }) => {
-    const keys = numeric(segment, "auditKey");
     const failures = uncounted.slice();
-    for (let index = 0; index < failures.length; index++) {
-      const record = recordAt(index);
-      if (record === LINE) failures[index] = Number(hasAudit && audited.has(keys[index]));
-      // Up to 1.21 a trace has no id, but where there are request lines it has one of those.
-      else if (record === TRACE) failures[index] = Number(keys[index] >= 0 ? repeated.has(keys[index]) : !tracedOnly);
+    // Up to 1.21 a trace has no id, but where there are request lines it has one of those.
+    const timed = numeric(segment, "duration").indexes;
+    for (let at = 0; !tracedOnly && at < timed.length; at++) if (recordAt(timed[at]) === TRACE) failures[timed[at]] = 1;
+    const { indexes, numbers } = numeric(segment, "auditKey");
+    for (let at = 0; at < numbers.length; at++) {
+      const record = recordAt(indexes[at]);
+      if (record === LINE || record === TRACE)
+        failures[indexes[at]] = (record === LINE ? audited : repeated).get(numbers[at]) ?? 0;
     }
     return { segment, failures };
   });
-  const traceOf: Joined["traceOf"] = ({ segment, index }) =>
-    traces.size ? traces.get(numeric(segment, "auditKey")[index]) : undefined;
+  const numbered = placesByNumber(parts.map(({ segment }) => segment));
+  const traceOf: Joined["traceOf"] = ({ segment, index }) => {
+    const number = traceCount ? traces.get(numberAt(numeric(segment, "auditKey"), index)) : undefined;
+    return number === undefined ? undefined : numbered(number);
+  };
   return { counted, tracedOnly, traceOf };
 }

@@ -56,7 +56,7 @@ function waitAt(segment: Segment, index: number): string | null {
 function gather({ counted, traceOf }: Joined, fields: readonly GroupField[]): Iterable<Gathered> {
   const groups = new Map<string, Gathered>();
   for (const { segment, failures } of counted) {
-    const durations = numeric(segment, "duration");
+    const { indexes, numbers: durations } = numeric(segment, "duration");
     const waits = coded(segment, "wait");
     const columns = fields.map((field) => coded(segment, field));
     const [major, minor = major] = columns;
@@ -66,13 +66,14 @@ function gather({ counted, traceOf }: Joined, fields: readonly GroupField[]): It
       return entryOf(groups, values.join("\n"), () => ({ values, durations: [], waits: new Map() }));
     };
     const byIds = new Map<number, Gathered>();
-    for (let index = 0; index < failures.length; index++) {
+    for (let at = 0; at < indexes.length; at++) {
+      const index = indexes[at];
       if (failures[index] !== 0) continue;
       const group = entryOf(byIds, major.ids[index] * minor.values.length + minor.ids[index], () => groupOf(index));
       const trace = traceOf({ segment, index });
       const wait = trace ? waitAt(trace.segment, trace.index) : waits.values[waits.ids[index]];
-      group.durations.push(durations[index]);
-      if (wait) addTo(group.waits, wait, durations[index]);
+      group.durations.push(durations[at]);
+      if (wait) addTo(group.waits, wait, durations[at]);
     }
   }
   return groups.values();

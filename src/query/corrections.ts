@@ -59,9 +59,17 @@ async function namesLike(
   return names;
 }
 
+/** A common word is in the first segment, or in one that has been searched already. */
+async function isPlainlyThere(typed: string, { store, signal }: Search): Promise<boolean> {
+  const probe = textProbe([typed]);
+  const [{ segments }, key] = [store, probeKey(probe)];
+  // If it cannot be read, the scan that follows says why.
+  if (segments.length) await store.ensure(segments[0], { columns: [], probes: [probe] }, signal).catch(() => {});
+  return segments.some(({ hits }) => hits.get(key)?.length);
+}
+
 async function correct(typed: string, search: Search): Promise<string[]> {
-  const asTyped = probeKey(textProbe([typed]));
-  if (search.store.segments.some(({ hits }) => hits.get(asTyped)?.length)) return [];
+  if (await isPlainlyThere(typed, search)) return [];
   const { intactPieces, mistakesForgiven, nearestWords } = await import("./near-words.ts");
   const word = typed.toLowerCase();
   for (let mistakes = 1; mistakes <= mistakesForgiven(word); mistakes++) {

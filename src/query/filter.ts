@@ -1,7 +1,7 @@
 // A query made ready to run on segments.
 import { allZero, type Coded, type ColumnName } from "../store/columns.ts";
 import type { Needs } from "../store/job.ts";
-import { isHit, type Probe } from "../store/probe.ts";
+import type { Probe } from "../store/probe.ts";
 import { type CodedField, coded, hitsOf, numeric, type Segment, timingOf } from "../store/segment.ts";
 import { fieldTest, type ValueTest } from "./field-test.ts";
 import type { Comparison, Field, Query, Term } from "./grammar.ts";
@@ -24,81 +24,87 @@ const HALF_MICROSECOND = 0.0005;
 export const columnsFor = (fields: readonly CodedField[]): ColumnName[] =>
   fields.filter((field) => field !== "input" && field !== "origin");
 
-function markWhere({ ids }: Coded, marks: number[], failures: Uint8Array): void {
+function markWhere({ ids }: Coded, marks: Uint8Array, failures: Uint8Array): void {
   for (let index = 0, { length } = failures; index < length; index++) failures[index] |= marks[ids[index]];
 }
 
 function codedCheck(field: CodedField, test: ValueTest, negated: boolean): Check {
+  let marks = new Uint8Array(0);
   return {
     needs: { columns: columnsFor([field]) },
     run(segment, failures, mark): void {
       const column = coded(segment, field);
-      const marks = column.values.map((value) => (test(value) === negated ? mark : 0));
-      if (marks.includes(mark)) markWhere(column, marks, failures);
+      const { values } = column;
+      if (marks.length < values.length) marks = new Uint8Array(2 * values.length);
+      for (let id = 0; id < values.length; id++) marks[id] = test(values[id]) === negated ? mark : 0;
+      markWhere(column, marks, failures);
     },
   };
 }
+
+/** For each four bits of hits, the marks of the four events, of which those without a hit fail. */
+const MISSES = new Uint32Array(
+  Uint8Array.from({ length: 64 }, (_, at) => (((at >> 2) >> (at & 3)) & 1 ? 0 : OTHER)).buffer,
+);
 
 function probeCheck(probe: Probe, negated: boolean): Check {
   return {
     needs: { probes: [probe] },
-    run(segment, failures, mark): void {
+    run(segment, failures): void {
       const hits = hitsOf(segment, probe);
-      const failing = Number(negated);
-      if (hits.length) {
-        for (let index = 0; index < failures.length; index++)
-          if (isHit(hits, index) === failing) failures[index] |= mark;
-      } else if (!negated) failures.fill(mark);
+      if (!hits.length && !negated) failures.fill(OTHER);
+      const flip = negated ? 0xff : 0;
+      const fours = new Uint32Array(failures.buffer, 0, 2 * hits.length);
+      for (let at = 0; at < hits.length; at++) {
+        fours[2 * at] |= MISSES[(hits[at] ^ flip) & 15];
+        fours[2 * at + 1] |= MISSES[(hits[at] ^ flip) >> 4];
+      }
     },
   };
 }
 
-/** An event with no number is in no range. */
-function markOutside(
-  numbers: ArrayLike<number>,
-  low: number,
-  high: number,
-  negated: boolean,
-  failures: Uint8Array,
-): void {
-  for (let index = 0; index < numbers.length; index++) {
-    if ((numbers[index] >= low && numbers[index] <= high) === negated) failures[index] |= OTHER;
-  }
-  if (!numbers.length && !negated) failures.fill(OTHER);
+/** An event with no duration passes no test. */
+function durationCheck(testFor: (segment: Segment) => (ms: number, index: number) => boolean, negated: boolean): Check {
+  return {
+    needs: { columns: ["duration"] },
+    run(segment, failures): void {
+      const { indexes, numbers } = numeric(segment, "duration");
+      const passes = testFor(segment);
+      for (let index = 0, at = 0; index < failures.length; index++) {
+        const isPassed = at < indexes.length && indexes[at] === index && passes(numbers[at++], index);
+        if (isPassed === negated) failures[index] |= OTHER;
+      }
+    },
+  };
 }
 
 function tookCheck(comparison: Comparison, ms: number, negated: boolean): Check {
   // Durations are kept as single-precision numbers, so the bound has to be one too.
   const bound = Math.fround(ms);
-  const nudge = comparison.includes("=") ? 0 : Math.max(bound * 2 ** -30, Number.MIN_VALUE);
-  const low = comparison[0] === "<" ? Number.NEGATIVE_INFINITY : bound + nudge;
-  const high = comparison[0] === ">" ? Number.POSITIVE_INFINITY : bound - nudge;
-  return {
-    needs: { columns: ["duration"] },
-    run: (segment, failures) => markOutside(numeric(segment, "duration"), low, high, negated, failures),
-  };
+  const isAbove = comparison[0] === ">";
+  const mayEqual = comparison.includes("=");
+  return durationCheck(() => (took) => (took === bound ? mayEqual : took > bound === isAbove), negated);
 }
 
 function boundCheck(kind: "since" | "until", time: number, negated: boolean): Check {
   const low = kind === "since" ? time - HALF_MICROSECOND : Number.NEGATIVE_INFINITY;
   const high = kind === "until" ? time + HALF_MICROSECOND : Number.POSITIVE_INFINITY;
-  return { needs: {}, run: (segment, failures) => markOutside(timingOf(segment).times, low, high, negated, failures) };
-}
-
-function duringCheck(moment: number, negated: boolean): Check {
   return {
-    needs: { columns: ["duration"] },
-    run(segment, failures, mark): void {
+    needs: {},
+    run(segment, failures): void {
       const { times } = timingOf(segment);
-      const durations = numeric(segment, "duration");
-      for (let index = 0; index < failures.length; index++) {
-        const ahead = times[index] - moment;
-        const isInFlight = index < durations.length && ahead >= -HALF_MICROSECOND && ahead <= durations[index];
-        if (isInFlight === negated) failures[index] |= mark;
+      for (let index = 0; index < times.length; index++) {
+        if ((times[index] >= low && times[index] <= high) === negated) failures[index] |= OTHER;
       }
     },
   };
 }
+
+const duringCheck = (moment: number, negated: boolean): Check =>
+  durationCheck((segment) => {
+    const { times } = timingOf(segment);
+    return (took, index) => times[index] - moment >= -HALF_MICROSECOND && times[index] - moment <= took;
+  }, negated);
 
 export const textProbe = (texts: readonly string[]): Probe => ({ kind: "text", source: bytesPattern(texts) });
 
@@ -153,6 +159,8 @@ function checkFor(term: Term, { corrections, resolve }: Meanings): Check {
   }
 }
 
+let scratch = new Uint8Array(0);
+
 export class Filter {
   readonly needs: Needs;
   /** Every mark that one of its terms can leave. */
@@ -164,7 +172,7 @@ export class Filter {
   constructor(query: Query, meanings: Meanings, facets: readonly Field[] = []) {
     this.facets = facets;
     this.#checks = query.terms.map((term) => {
-      const facet = term.kind === "field" ? facets.indexOf(term.field) : -1;
+      const facet = term.kind === "field" && term.field !== "audit" ? facets.indexOf(term.field) : -1;
       return { ...checkFor(term, meanings), mark: facet < 0 ? OTHER : 1 << facet };
     });
     this.marks = this.#checks.reduce((marks, { mark }) => marks | mark, 0);
@@ -181,8 +189,14 @@ export class Filter {
 
   /** A byte for each event, which is 0 if it matches. The segment must have what `needs` lists. */
   failuresIn(segment: Segment): Uint8Array {
-    if (!this.#checks.length) return allZero(segment.count);
-    const failures = new Uint8Array(segment.count);
+    return this.#checks.length ? this.borrowFailures(segment).slice() : allZero(segment.count);
+  }
+
+  /** The same, valid only until the next call. */
+  borrowFailures(segment: Segment): Uint8Array {
+    // Hits are marked eight at a time.
+    if (scratch.length < segment.count + 8) scratch = new Uint8Array(2 * segment.count + 8);
+    const failures = scratch.subarray(0, segment.count).fill(0);
     for (const { run, mark } of this.#checks) run(segment, failures, mark);
     return failures;
   }

@@ -21,14 +21,17 @@ export class Part {
   readonly bySeverity: number[];
   readonly byFacet: number[][];
   readonly #filter: Filter;
+  /** The segment with its hits as they are now, since later searches take their place. */
+  readonly #searched: Segment;
   #failures: Uint8Array | undefined;
 
   constructor(segment: Segment, filter: Filter) {
     const { facets } = filter;
     this.segment = segment;
     this.#filter = filter;
+    this.#searched = filter.needs.probes.length ? { ...segment, hits: new Map(segment.hits) } : segment;
     const census = facets.length > 1 && filter.isOnFacets ? censusFor(segment, facets) : null;
-    const failures = census ? filter.failuresIn(census.rows) : this.failures;
+    const failures = filter.borrowFailures(census?.rows ?? segment);
     const countOf = (field: Field, indexes: Uint32Array): number[] =>
       countValues(coded(census?.rows ?? segment, field), indexes, census?.weights);
     const matches = matchesIn(failures);
@@ -46,9 +49,9 @@ export class Part {
       for (const [facet, field] of facets.entries()) census.totals.set(field, this.byFacet[facet]);
   }
 
-  /** A byte for each event, which is 0 if it matches. */
+  /** A byte for each event, which is 0 if it matches. Most segments are only counted, and never need them. */
   get failures(): Uint8Array {
-    this.#failures ??= this.#filter.failuresIn(this.segment);
+    this.#failures ??= this.#filter.failuresIn(this.#searched);
     return this.#failures;
   }
 }

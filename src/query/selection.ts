@@ -13,7 +13,7 @@ import {
   placeOf,
   walk,
 } from "../store/order.ts";
-import { coded, numeric, type Segment } from "../store/segment.ts";
+import { coded, durationAt, type Segment } from "../store/segment.ts";
 import type { SegmentWatcher, Store } from "../store/store.ts";
 import { correctionsFor, fuzzyWords } from "./corrections.ts";
 import { countMatches } from "./counting.ts";
@@ -33,10 +33,10 @@ const TRACED_MS = 500;
 
 function landmarkTest(segment: Segment, landmark: Landmark): ((index: number) => boolean) | undefined {
   if (landmark === "slow") {
-    const durations = numeric(segment, "duration");
     const { ids, values } = coded(segment, "kind");
-    return durations.length
-      ? (index) => durations[index] >= TRACED_MS && !values[ids[index]]?.includes("stream")
+    const mayBeSlow = values.map((kind) => kind !== null && !kind.includes("stream"));
+    return mayBeSlow.includes(true)
+      ? (index) => mayBeSlow[ids[index]] && durationAt(segment, index) >= TRACED_MS
       : undefined;
   }
   const { ids, values } = coded(segment, "severity");

@@ -6,6 +6,8 @@ import type { Part } from "./part.ts";
 /** Fatal events count as errors. */
 export type Volume = { info: Uint32Array; warning: Uint32Array; error: Uint32Array };
 
+/** A segment that spans less of a bin than this is shared out by time, which moves no event further than that. */
+const SLIVER = 0.25;
 const RUN_EVENTS = 128;
 /** For each run of events: the times of its earliest and latest match, and its matches of each severity. */
 const RUN_FIELDS = 5;
@@ -44,8 +46,14 @@ export function volumeOf(parts: Iterable<Part>, start: number, end: number, bins
     if (!part.count || latest < start || earliest > end) continue;
     const { ids, values } = coded(part.segment, "severity");
     const ranks = values.map(rankOf);
-    if (isOneBin(earliest, latest)) {
-      for (let id = 0; id < ranks.length; id++) series[ranks[id]][binOf(earliest)] += part.bySeverity[id];
+    if (isOneBin(earliest, latest) || (earliest >= start && latest <= end && (latest - earliest) * scale < SLIVER)) {
+      const [first, last] = [binOf(earliest), binOf(latest)];
+      const share = first === last ? 1 : (start + last / scale - earliest) / (latest - earliest);
+      for (let id = 0; id < ranks.length; id++) {
+        const before = Math.round(part.bySeverity[id] * share);
+        series[ranks[id]][first] += before;
+        series[ranks[id]][last] += part.bySeverity[id] - before;
+      }
       continue;
     }
     const runs = runsOf(part, ranks);

@@ -20,9 +20,8 @@ async function timesById({ segments }: Input, indexIds: Indexer): Promise<Map<nu
     ...segments.slice(-SEGMENTS_AT_EACH_END),
   ])) {
     await indexIds(segment);
-    numeric(segment, "auditKey").forEach((key, index) => {
-      if (key >= 0) times.set(key, timingOf(segment).times[index]);
-    });
+    const { indexes, numbers } = numeric(segment, "auditKey");
+    for (const [at, key] of numbers.entries()) times.set(key, timingOf(segment).times[indexes[at]]);
   }
   return times;
 }

@@ -1,5 +1,5 @@
 // The store keeps no object and no string per event: only typed arrays, and a small dictionary for each segment.
-import { entryOf } from "../collections.ts";
+import { entryOf, firstIndex } from "../collections.ts";
 import { componentOfWait } from "../kube/steps.ts";
 import { allFromLatin1 } from "../latin1.ts";
 import type { Reading } from "../parse/reading.ts";
@@ -9,6 +9,15 @@ import { Recent } from "../recent.ts";
 export type Whole = Uint8Array | Uint16Array | Uint32Array;
 /** Event `i` has the value `values[ids[i]]`. */
 export type Coded = { ids: Whole; values: (string | null)[] };
+
+/** Event `indexes[i]` has the value `numbers[i]`. Most events have none, and are left out. */
+export type Numeric = { indexes: Whole; numbers: Float32Array | Float64Array };
+
+/** NaN if the event has none. */
+export function numberAt({ indexes, numbers }: Numeric, index: number): number {
+  const at = firstIndex(indexes.length, (each) => indexes[each] >= index);
+  return at < indexes.length && indexes[at] === index ? numbers[at] : Number.NaN;
+}
 
 /** The words that `is:` accepts, joined by spaces. */
 function kindOf({ trace, request, audit, isStream }: Reading): string | undefined {
@@ -60,14 +69,14 @@ const NUMERIC = {
 export type CodedName = keyof typeof CODED;
 export type NumericName = keyof typeof NUMERIC;
 export type ColumnName = CodedName | NumericName;
-/** A numeric column has NaN for an event with no value. Either kind is left empty when all its events are alike. */
-export type Columns = Record<CodedName, Coded> & Record<NumericName, Float32Array | Float64Array>;
+/** A coded column's `ids` are left empty when all its events are alike. */
+export type Columns = Record<CodedName, Coded> & Record<NumericName, Numeric>;
 
 /** An array of the narrowest kind that holds `largest`. */
 export const wholesUpTo = (largest: number, length: number): Whole =>
   new (largest < 2 ** 8 ? Uint8Array : largest < 2 ** 16 ? Uint16Array : Uint32Array)(length);
 
-export function narrowest(numbers: Uint32Array, largest: number): Whole {
+export function narrowest(numbers: ArrayLike<number>, largest: number): Whole {
   const narrow = wholesUpTo(largest, numbers.length);
   narrow.set(numbers);
   return narrow;
@@ -118,30 +127,30 @@ class CodedBuilder implements ColumnBuilder {
 
 class NumericBuilder implements ColumnBuilder {
   readonly #column: (typeof NUMERIC)[NumericName];
-  readonly #count: number;
-  #numbers: Float32Array | Float64Array | undefined;
+  readonly #indexes: number[] = [];
+  readonly #numbers: number[] = [];
 
-  constructor(name: NumericName, count: number) {
+  constructor(name: NumericName) {
     this.#column = NUMERIC[name];
-    this.#count = count;
   }
 
   add(events: Reading[], first: number): void {
     for (let index = 0; index < events.length; index++) {
       const value = this.#column.read(events[index]);
       if (value === undefined) continue;
-      this.#numbers ??= new this.#column.Array(this.#count).fill(Number.NaN);
-      this.#numbers[first + index] = value;
+      this.#indexes.push(first + index);
+      this.#numbers.push(value);
     }
   }
 
-  finish(): Float32Array | Float64Array {
-    return this.#numbers ?? new this.#column.Array(0);
+  finish(): Numeric {
+    const indexes = this.#indexes;
+    return { indexes: narrowest(indexes, indexes.at(-1) ?? 0), numbers: new this.#column.Array(this.#numbers) };
   }
 }
 
 export const columnBuilder = (name: ColumnName, count: number): ColumnBuilder =>
-  name in NUMERIC ? new NumericBuilder(name as NumericName, count) : new CodedBuilder(name as CodedName, count);
+  name in NUMERIC ? new NumericBuilder(name as NumericName) : new CodedBuilder(name as CodedName, count);
 
 let zeros = new Uint8Array(0);
 

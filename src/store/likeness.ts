@@ -57,16 +57,20 @@ function likenessesIn(name: string, { word, mistakes }: LikenessSearch, pieces: 
   return likenesses;
 }
 
-let remembered = { key: "", names: new Map<string, Likeness[]>() };
+let remembered = { key: "", names: new Map<string, Likeness[]>(), lists: new Map<string, Likeness[]>() };
 
-/** Every segment has much the same names. */
+/** Every segment has much the same names. Those that differ only outside their likenesses share one list. */
 function rememberedFor(search: LikenessSearch): (name: string) => Likeness[] {
   const key = `${search.mistakes} ${search.word}`;
-  if (remembered.key !== key || remembered.names.size > MAX_REMEMBERED) remembered = { key, names: new Map() };
-  const { names } = remembered;
+  if (remembered.key !== key || remembered.names.size > MAX_REMEMBERED)
+    remembered = { key, names: new Map(), lists: new Map() };
+  const { names, lists } = remembered;
   const pieces = new RegExp(search.pieces);
-  return (name) =>
-    names.get(name) ?? entryOf(names, detached(name), () => likenessesIn(fromLatin1(name), search, pieces));
+  const listFor = (name: string): Likeness[] => {
+    const likenesses = likenessesIn(fromLatin1(name), search, pieces);
+    return entryOf(lists, JSON.stringify(likenesses), () => likenesses);
+  };
+  return (name) => names.get(name) ?? entryOf(names, detached(name), () => listFor(name));
 }
 
 /** A name is letters, with any hyphens and underscores. */

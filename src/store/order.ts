@@ -25,6 +25,16 @@ export const placeIn = (segment: Segment, index: number): Place => ({
   index,
 });
 
+/** Finds an event by its number among all those of these segments. */
+export function placesByNumber(segments: readonly Segment[]): (number: number) => Place {
+  const firsts = [0];
+  for (const { count } of segments) firsts.push(firsts[firsts.length - 1] + count);
+  return (number) => {
+    const place = firstIndex(firsts.length, (at) => firsts[at] > number) - 1;
+    return placeIn(segments[place], number - firsts[place]);
+  };
+}
+
 /** An event that has been let go stands for the oldest that is kept. */
 export function placeOf({ input, ordinal }: EventRef): Place | undefined {
   const segment = input.segments[Math.max(0, input.placeOf(ordinal))];

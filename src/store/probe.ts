@@ -21,8 +21,6 @@ export type Hits = Uint8Array;
 
 export const probeKey = (probe: Probe): string => JSON.stringify(probe);
 
-export const isHit = (bits: Hits, index: number): number => (bits[index >>> 3] >>> (index & 7)) & 1;
-
 type Found = (page: Page, index: number) => void;
 
 /** One search of a whole page is many times faster than one for each event. */

@@ -5,8 +5,10 @@ import {
   type Coded,
   type CodedName,
   type Columns,
+  type Numeric,
   type NumericName,
   narrowest,
+  numberAt,
   type Whole,
 } from "./columns.ts";
 import type { Input } from "./input.ts";
@@ -84,9 +86,10 @@ export function coded({ columns, origins, input, count }: Segment, field: CodedF
   return { ids: origins?.ids ?? allZero(count), values: origins?.names.map((name) => name || null) ?? [null] };
 }
 
-/** Empty if no event of the segment has a value. */
-export const numeric = (segment: Segment, name: NumericName): Float32Array | Float64Array =>
-  present(segment.columns[name], name);
+export const numeric = (segment: Segment, name: NumericName): Numeric => present(segment.columns[name], name);
+
+/** In milliseconds, or NaN if the event has none. */
+export const durationAt = (segment: Segment, index: number): number => numberAt(numeric(segment, "duration"), index);
 
 export const hitsOf = (segment: Segment, probe: Probe): Hits =>
   present(segment.hits.get(probeKey(probe)), probe.source);

@@ -22,6 +22,15 @@ test("a trace, a request line and audit records with one id are one request", as
   expect(await tableOf(slowRequest(10, 900), "single")).toMatchObject({ count: 1, tracedOnly: true });
 });
 
+test("thousands of requests are joined, each with its own trace", async () => {
+  const both = (_, index: number) =>
+    slowRequest(index, 600 + index, { id: `r${index}` }) +
+    requestLine(index, "PUT", "/api/v1/pods", `${601 + index}ms`, 200, index % 3 ? `r${index}` : `other${index}`);
+  const { count, slowest } = await tableOf(Array.from({ length: 3000 }, both).join(""), "single");
+  expect(count).toBe(4000);
+  expect(readEvent(slowest[0]).event).toMatchObject({ request: { auditId: "r2999" }, trace: { durationMs: 3599 } });
+});
+
 test("percentiles leave out watches, and a group's query selects its requests", async () => {
   const lines = Array.from({ length: 200 }, (_, index) =>
     requestLine(index, "LIST", "/api/v1/pods", `${200 - index}ms`, 200, `r${index}`),

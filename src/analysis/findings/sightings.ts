@@ -5,7 +5,7 @@ import { SECOND } from "../../parse/stamp.ts";
 import type { Judged } from "../../query/matches.ts";
 import { type Coded, type ColumnName, type Whole, wholesUpTo } from "../../store/columns.ts";
 import { type EventRef, placeIn } from "../../store/order.ts";
-import { coded, numeric, type Segment, timingOf } from "../../store/segment.ts";
+import { coded, durationAt, type Segment, timingOf } from "../../store/segment.ts";
 
 /** Findings name the namespaces of stalled requests. Those alone are quicker to work out, unless all are wanted anyway. */
 export function diagnosisColumns(others: readonly ColumnName[]): ColumnName[] {
@@ -72,13 +72,13 @@ function firstSeenIn(segment: Segment): Map<string, number> {
 function addBursts(bursts: Burst[], testimony: Testimony, first: number, to: number, kind: string): void {
   const { indexes, segment } = testimony;
   const { times } = timingOf(segment);
-  const durations = WAITING.has(kind) ? numeric(segment, "duration") : undefined;
+  const hasWaited = WAITING.has(kind);
   const gap = gapOf(kind);
   let burst: Burst | undefined;
   for (let from = first; from < to; from++) {
     // In a log with no times everything happened at once.
     const end = times[indexes[from]] || 0;
-    const start = end - (durations?.[indexes[from]] || 0);
+    const start = end - ((hasWaited && durationAt(segment, indexes[from])) || 0);
     if (!burst || start > burst.end + gap || end < burst.start - gap) {
       burst = { start, end, testimony, from, count: 0 };
       bursts.push(burst);
@@ -91,9 +91,8 @@ function addBursts(bursts: Burst[], testimony: Testimony, first: number, to: num
 
 /** How long the slowest of a burst's requests took. */
 export function worstMsIn({ testimony: { segment, indexes }, from, count }: Burst): number {
-  const durations = numeric(segment, "duration");
   let worst = 0;
-  for (let at = from; at < from + count; at++) worst = Math.max(worst, durations[indexes[at]] || 0);
+  for (let at = from; at < from + count; at++) worst = Math.max(worst, durationAt(segment, indexes[at]) || 0);
   return worst;
 }
 

@@ -1,7 +1,7 @@
 // A query with a `during:` term lists requests as bars on one time axis, so that a stall is something to see.
 import { resolveMoment } from "../../query/moment.ts";
 import { timeOf } from "../../store/order.ts";
-import { numeric } from "../../store/segment.ts";
+import { durationAt } from "../../store/segment.ts";
 import type { Stretch } from "../draw/charts.ts";
 import type { Results } from "./results.ts";
 
@@ -18,7 +18,7 @@ export function flightOf(results: Results): Flight | undefined {
     const moment = resolveMoment(during.moment, store);
     const axis = { start: moment, end: moment };
     for (const place of matches.walk()) {
-      const [end, ms] = [timeOf(place), numeric(place.segment, "duration")[place.index]];
+      const [end, ms] = [timeOf(place), durationAt(place.segment, place.index)];
       if (ms > LONGEST_REQUEST_MS) continue;
       axis.start = Math.min(axis.start, end - ms);
       axis.end = Math.max(axis.end, end);
