@@ -1,7 +1,7 @@
 // Standard output and standard error, for everything but the screen.
 import { once } from "node:events";
 import { printable } from "../printable.ts";
-import type { Correction } from "../query/filter.ts";
+import type { Correction } from "../query/checks.ts";
 import type { Store } from "../store/store.ts";
 
 const CLEAR_LINE = "\r\x1b[K";

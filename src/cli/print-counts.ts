@@ -1,7 +1,8 @@
 import { addCounts, largestFirst, sum } from "../collections.ts";
 import { printable, safeJson } from "../printable.ts";
+import { columnsFor } from "../query/checks.ts";
 import { countMatches, countValues, matchesIn } from "../query/counting.ts";
-import { columnsFor, type Filter } from "../query/filter.ts";
+import type { Filter } from "../query/filter.ts";
 import { type Field, NONE } from "../query/grammar.ts";
 import { arrivals, type Judged, judgeAll } from "../query/matches.ts";
 import type { ColumnName } from "../store/columns.ts";

@@ -5,7 +5,7 @@ import { inOrder } from "../store/pool.ts";
 import { type Hits, probeKey } from "../store/probe.ts";
 import type { Segment } from "../store/segment.ts";
 import type { Store } from "../store/store.ts";
-import { type Correction, textProbe } from "./filter.ts";
+import { type Correction, textProbe } from "./checks.ts";
 import type { Query } from "./grammar.ts";
 import { bytesPattern } from "./text-pattern.ts";
 

@@ -1,5 +1,5 @@
 import { Script } from "node:vm";
-import { type Correction, spellingsOf } from "./filter.ts";
+import { type Correction, spellingsOf } from "./checks.ts";
 import type { Query } from "./grammar.ts";
 import { textPattern } from "./text-pattern.ts";
 

@@ -13,36 +13,21 @@ import {
   placeOf,
   walk,
 } from "../store/order.ts";
-import { coded, durationAt, type Segment } from "../store/segment.ts";
+import { coded, type Segment } from "../store/segment.ts";
 import type { SegmentWatcher, Store } from "../store/store.ts";
+import { type Correction, columnsFor } from "./checks.ts";
 import { correctionsFor, fuzzyWords } from "./corrections.ts";
 import { countMatches } from "./counting.ts";
-import { type Correction, columnsFor, Filter, nextMatch } from "./filter.ts";
+import { Filter, nextMatch } from "./filter.ts";
 import { type Field, momentsIn, type Query } from "./grammar.ts";
 import { highlighter, type Range } from "./highlights.ts";
+import { type Landmark, landmarkTest } from "./landmarks.ts";
 import type { Judged } from "./matches.ts";
 import { type Moment, resolveMoment } from "./moment.ts";
 import { Part } from "./part.ts";
 import { type Volume, volumeOf } from "./volume.ts";
 
-export type Landmark = "error" | "warning" | "slow";
 export type WalkOptions = { from?: EventRef; backward?: boolean; where?: Landmark };
-
-/** The server traces whatever takes longer than this. */
-const TRACED_MS = 500;
-
-function landmarkTest(segment: Segment, landmark: Landmark): ((index: number) => boolean) | undefined {
-  if (landmark === "slow") {
-    const { ids, values } = coded(segment, "kind");
-    const mayBeSlow = values.map((kind) => kind !== null && !kind.includes("stream"));
-    return mayBeSlow.includes(true)
-      ? (index) => mayBeSlow[ids[index]] && durationAt(segment, index) >= TRACED_MS
-      : undefined;
-  }
-  const { ids, values } = coded(segment, "severity");
-  const wanted = values.map((severity) => severity === landmark || (landmark === "error" && severity === "fatal"));
-  return wanted.includes(true) ? (index) => wanted[ids[index]] : undefined;
-}
 
 export class Selection extends Changing {
   readonly store: Store;

@@ -8,7 +8,8 @@ import { placeIn } from "../../store/order.ts";
 import type { Span } from "../../store/store.ts";
 import type { Episode, Finding } from "./finding.ts";
 import { type Lives, livesIn } from "./lives.ts";
-import { type Burst, cluesIn, gapOf, type Sightings, splitSymptom, worstMsIn } from "./sightings.ts";
+import { type Burst, gapOf, type Sightings, splitSymptom } from "./sightings.ts";
+import { cluesIn, worstMsIn } from "./tallies.ts";
 
 /** Its bursts are `from` up to `to` of a list that it shares with the other episodes, as there can be very many. */
 export type SeenEpisode = Episode & { all: readonly Burst[]; from: number; to: number };

@@ -1,9 +1,9 @@
 // One segment's symptoms, with those that came close together already run into bursts.
-import { addCounts, entryOf, sum } from "../../collections.ts";
+import { entryOf, sum } from "../../collections.ts";
 import { type Clue, readClue } from "../../parse/clue.ts";
 import { SECOND } from "../../parse/stamp.ts";
 import type { Judged } from "../../query/matches.ts";
-import { type Coded, type ColumnName, type Whole, wholesUpTo } from "../../store/columns.ts";
+import { type ColumnName, type Whole, wholesUpTo } from "../../store/columns.ts";
 import { type EventRef, placeIn } from "../../store/order.ts";
 import { coded, durationAt, type Segment, timingOf } from "../../store/segment.ts";
 
@@ -12,9 +12,6 @@ export function diagnosisColumns(others: readonly ColumnName[]): ColumnName[] {
   const namespaces = others.includes("namespace") ? "namespace" : "stalled";
   return [...new Set<ColumnName>([...others, "symptom", "clue", "duration", "kind", namespaces])];
 }
-
-const stalledNamespaces = (segment: Segment): Coded =>
-  coded(segment, segment.columns.stalled ? "stalled" : "namespace");
 
 /** One witness in one segment. `indexes` are the segment's events with any symptom, those of each burst together. */
 export type Testimony = { segment: Segment; witness: string; indexes: Whole; clues: Clue[] };
@@ -89,13 +86,6 @@ function addBursts(bursts: Burst[], testimony: Testimony, first: number, to: num
   }
 }
 
-/** How long the slowest of a burst's requests took. */
-export function worstMsIn({ testimony: { segment, indexes }, from, count }: Burst): number {
-  let worst = 0;
-  for (let at = from; at < from + count; at++) worst = Math.max(worst, durationAt(segment, indexes[at]) || 0);
-  return worst;
-}
-
 const MAX_KNOWN_CLUES = 100_000;
 /** Segments have much the same clues, and share them. */
 const knownClues = new Map<string, Clue>();
@@ -161,42 +151,3 @@ export function sightingsIn({ segment, failures }: Judged): Sightings {
   life.sort((a, b) => a.ref.ordinal - b.ref.ordinal);
   return { segment, bursts, life, firstSeen: firstSeenIn(segment) };
 }
-
-type Counted = { counts: number[]; testimony: Testimony; ids: Whole };
-
-function countBySegment(bursts: Burst[], columnOf: (segment: Segment) => Coded): Iterable<Counted> {
-  const bySegment = new Map<Segment, Counted>();
-  let last: Counted | undefined;
-  for (const { testimony, from, count } of bursts) {
-    const { segment, indexes } = testimony;
-    if (last?.testimony.segment !== segment) {
-      const { ids, values } = columnOf(segment);
-      last = bySegment.get(segment) ?? { counts: new Array<number>(values.length).fill(0), testimony, ids };
-      bySegment.set(segment, last);
-    }
-    for (let at = from; at < from + count; at++) last.counts[last.ids[indexes[at]]]++;
-  }
-  return bySegment.values();
-}
-
-function tallyIn<Value>(
-  bursts: Burst[],
-  columnOf: (segment: Segment) => Coded,
-  valuesOf: (testimony: Testimony) => Value[],
-): Map<Value, number> {
-  const tally = new Map<Value, number>();
-  for (const { testimony, counts } of countBySegment(bursts, columnOf)) addCounts(tally, valuesOf(testimony), counts);
-  return tally;
-}
-
-/** How many of the bursts' events have each clue. */
-export const cluesIn = (bursts: Burst[]): Map<Clue, number> =>
-  tallyIn(
-    bursts,
-    (segment) => coded(segment, "clue"),
-    ({ clues }) => clues,
-  );
-
-/** How many of a stall's requests were in each namespace. */
-export const namespacesIn = (bursts: Burst[]): Map<string | null, number> =>
-  tallyIn(bursts, stalledNamespaces, ({ segment }) => stalledNamespaces(segment).values);

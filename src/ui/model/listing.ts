@@ -1,5 +1,6 @@
 // Which events are on screen. There are no row numbers: the list is walked outwards from the cursor.
-import type { Landmark, Selection } from "../../query/selection.ts";
+import type { Landmark } from "../../query/landmarks.ts";
+import type { Selection } from "../../query/selection.ts";
 import { type EventRef, isKept, sameEvent, timeOf } from "../../store/order.ts";
 
 /** An event and its rows. `row` is negative if it begins above the list. */

@@ -2,7 +2,7 @@ import { largestFirst } from "../../../collections.ts";
 import { SECOND } from "../../../parse/stamp.ts";
 import { formatDuration, plural } from "../../../units.ts";
 import { burstsOf, countOf, type Rule, worstMsOf } from "../evidence.ts";
-import { namespacesIn } from "../sightings.ts";
+import { namespacesIn } from "../tallies.ts";
 import { someOf, times } from "../wording.ts";
 
 /** Leader election gives up a lease after ten seconds, and half of that is too close. */

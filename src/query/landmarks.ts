@@ -1,0 +1,21 @@
+// The events that keys jump to.
+import { coded, durationAt, type Segment } from "../store/segment.ts";
+
+export type Landmark = "error" | "warning" | "slow";
+
+/** The server traces whatever takes longer than this. */
+const TRACED_MS = 500;
+
+/** Nothing if the segment has none. */
+export function landmarkTest(segment: Segment, landmark: Landmark): ((index: number) => boolean) | undefined {
+  if (landmark === "slow") {
+    const { ids, values } = coded(segment, "kind");
+    const mayBeSlow = values.map((kind) => kind !== null && !kind.includes("stream"));
+    return mayBeSlow.includes(true)
+      ? (index) => mayBeSlow[ids[index]] && durationAt(segment, index) >= TRACED_MS
+      : undefined;
+  }
+  const { ids, values } = coded(segment, "severity");
+  const wanted = values.map((severity) => severity === landmark || (landmark === "error" && severity === "fatal"));
+  return wanted.includes(true) ? (index) => wanted[ids[index]] : undefined;
+}
