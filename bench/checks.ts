@@ -61,6 +61,17 @@ export const warnings: Check = (output, { truth }) =>
 export const everyEventOnce: Check = (output, { truth }) =>
   expectEqual("the sum of the counts", total(countsIn(output)), truth.events);
 
+/** A real log has a few events with no header, which its truth does not count. */
+function expectEveryRecord(events: number, { events: records }: Truth): void {
+  if (!(events >= records && events <= records * 1.01))
+    throw new Error(`there are ${events} events for ${records} records`);
+}
+
+export const everyRecordCounted: Check = (output, { truth }) => expectEveryRecord(total(countsIn(output)), truth);
+
+export const everyRecordReported: Check = (output, { truth }) =>
+  expectEveryRecord(JSON.parse(String(output)).events, truth);
+
 export const slowestFirst: Check = (output, { truth }) =>
   expectEqual("the first duration", jsonLines(output)[0].request.durationMs.toFixed(2), truth.slowestMs.toFixed(2));
 

@@ -12,6 +12,14 @@ const JOBS: ReadonlyArray<Omit<Case, "input">> = [
     timeGoal: 0.5,
   },
   {
+    job: "`--count-by namespace`",
+    args: ["--count-by", "namespace", "-o", "json"],
+    check: checks.everyRecordCounted,
+    lnav: lnav.onlyIndexes,
+    timeGoal: 0.5,
+  },
+  { job: "`report`", args: ["report", "-o", "json"], check: checks.everyRecordReported, lnav: lnav.onlyIndexes },
+  {
     job: "`-q webhook --count`",
     args: ["-q", "webhook", "--count"],
     check: checks.count("webhook"),
@@ -30,5 +38,5 @@ const JOBS: ReadonlyArray<Omit<Case, "input">> = [
 export const recording: Suite = (bench) =>
   compareAll(
     bench,
-    JOBS.map((job) => ({ ...job, input: { bytes: bench.large, recording: bench.recording } })),
+    JOBS.map((job) => ({ ...job, input: { bytes: bench.large, recording: bench.recording }, memoryGoal: 1 })),
   );

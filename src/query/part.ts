@@ -14,6 +14,15 @@ function censusFor(segment: Segment, facets: readonly Field[]): Census | null {
   return entryOf(known, segment, () => censusOf(segment, facets) ?? null);
 }
 
+/** As `matchesIn`, but asking the same again costs nothing. */
+function passingIn(failures: Uint8Array): (forgiven: number) => Uint32Array {
+  let last = { forgiven: 0, indexes: matchesIn(failures) };
+  return (forgiven) => {
+    if (forgiven !== last.forgiven) last = { forgiven, indexes: matchesIn(failures, forgiven) };
+    return last.indexes;
+  };
+}
+
 export class Part {
   readonly segment: Segment;
   readonly count: number;
@@ -31,22 +40,17 @@ export class Part {
     this.#filter = filter;
     this.#searched = filter.needs.probes.length ? { ...segment, hits: new Map(segment.hits) } : segment;
     const census = facets.length > 1 && filter.isOnFacets ? censusFor(segment, facets) : null;
-    const failures = filter.borrowFailures(census?.rows ?? segment);
-    const countOf = (field: Field, indexes: Uint32Array): number[] =>
-      countValues(coded(census?.rows ?? segment, field), indexes, census?.weights);
-    const matches = matchesIn(failures);
-    this.count = totalOf(matches, census?.weights);
-    this.bySeverity = facets.includes("severity") ? countOf("severity", matches) : [];
-    this.byFacet = facets.map((field, facet) => (filter.marks & (1 << facet) ? [] : countOf(field, matches)));
-    // These come last, as they overwrite `matches`.
-    facets.forEach((field, facet) => {
-      const own = 1 << facet;
-      const count = (): number[] => countOf(field, matchesIn(failures, own));
-      if (filter.marks === own && census) this.byFacet[facet] = entryOf(census.totals, field, count);
-      else if (filter.marks & own) this.byFacet[facet] = count();
+    const rows = census?.rows ?? segment;
+    const passing = passingIn(filter.borrowFailures(rows));
+    const countOf = (field: Field, forgiven: number): number[] =>
+      countValues(coded(rows, field), passing(forgiven), census?.weights);
+    this.count = totalOf(passing(0), census?.weights);
+    this.bySeverity = facets.includes("severity") ? countOf("severity", 0) : [];
+    this.byFacet = facets.map((field, facet) => {
+      const own = filter.marks & (1 << facet);
+      const isUnfiltered = census && filter.marks === own;
+      return isUnfiltered ? entryOf(census.totals, field, () => countOf(field, own)) : countOf(field, own);
     });
-    if (census && !filter.marks)
-      for (const [facet, field] of facets.entries()) census.totals.set(field, this.byFacet[facet]);
   }
 
   /** A byte for each event, which is 0 if it matches. Most segments are only counted, and never need them. */
