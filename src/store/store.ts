@@ -158,10 +158,15 @@ export class Store extends Changing {
 
   async #finishHistory(): Promise<void> {
     await this.until(() => this.inputs.every(({ isCaughtUp }) => isCaughtUp));
-    const indexIds = (segment: Segment): Promise<Segment> =>
-      this.ensure(segment, { columns: ["auditKey"], probes: [] });
+    const indexRequests = (segment: Segment): Promise<Segment> =>
+      this.ensure(segment, { columns: ["auditKey", "duration"], probes: [] });
     // Segments that are let go meanwhile cannot be read, and then the logs stay as they are.
-    for (const { input, years, offset } of await alignments(this.inputs, indexIds).catch(() => [])) {
+    const { found, doubt } = await alignments(this.inputs, indexRequests).catch(() => ({ found: [], doubt: [] }));
+    if (doubt.length) {
+      const names = doubt.length > 1 ? `${doubt[0].name} and others` : doubt[0].name;
+      this.#note(`the zone of ${names} is unknown, and is merged as UTC: if it is another, give --tz`);
+    }
+    for (const { input, years, offset } of found) {
       input.clock.align(input.segments.map(timingOf), years, offset);
       this.#announce(input.segments);
     }
@@ -248,11 +253,15 @@ export class Store extends Changing {
   }
 
   #letOldestGo(): void {
-    while (this.heldBytes > (this.options.keepBytes ?? Number.POSITIVE_INFINITY)) {
+    const { keepBytes = Number.POSITIVE_INFINITY } = this.options;
+    while (this.heldBytes > keepBytes) {
       // The newest segment of an input that goes on may be about to be replaced.
       const candidates = this.inputs.filter(({ segments, state }) => segments.length > Number(state !== "ended"));
       if (!candidates.length) return;
-      this.dropFirst(candidates.reduce((a, b) => (a.segments[0].id < b.segments[0].id ? a : b)));
+      const oldest = candidates.reduce((a, b) => (a.segments[0].id < b.segments[0].id ? a : b));
+      // One segment can be most of a small allowance.
+      if (this.heldBytes - weightOf(oldest.segments[0]) < keepBytes / 2) return;
+      this.dropFirst(oldest);
     }
   }
 }

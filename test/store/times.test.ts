@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { auditRecord, eventsOf, klog, slowRequest } from "../support/logs.ts";
+import { auditRecord, eventsIn, eventsOf, klog, select, slowRequest, storeOf } from "../support/logs.ts";
 
 const timesOf = async (lines: string[], options = {}) =>
   (await eventsOf(lines.join(""), "", options)).map(({ time }) => time?.replace(".000000", "") ?? null);
@@ -57,4 +57,27 @@ test("an audit log gives its zone to the server's log, by a request that both ha
     "15:30:04+05:30",
     "10:00:05+00:00",
   ]);
+});
+
+test("traces with no audit id give the zone by their timing", async () => {
+  const requests = [2, 9].map((end) => [
+    slowRequest(5.5 * 3600 + end, 600, { id: "" }),
+    auditRecord(`a${end}`, end - 0.601, end + 0.001),
+  ]);
+  const store = await storeOf([0, 1].map((side) => requests.map((both) => both[side]).join("")));
+  expect(eventsIn(await select(store)).map(({ time }) => time.slice(11, 19) + time.slice(-6))).toEqual([
+    "15:30:02+05:30",
+    "10:00:02+00:00",
+    "15:30:09+05:30",
+    "10:00:09+00:00",
+  ]);
+  expect(store.notes).toEqual([]);
+});
+
+test("logs with no request in common ask for --tz, unless they begin or end together", async () => {
+  const notesAt = async (clock: string, options = {}) =>
+    (await storeOf([klog(clock, "x"), auditRecord("a", 1, 2)], options)).notes;
+  expect(await notesAt("15:30:00")).toEqual([expect.stringMatching(/zone of a\.log.*--tz/)]);
+  expect(await notesAt("15:30:00", { tz: "Asia/Kolkata" })).toEqual([]);
+  expect(await notesAt("10:00:00")).toEqual([]);
 });
