@@ -6,7 +6,7 @@ const { Script } = require("node:vm");
 
 const DIST = join(__dirname, "..", "dist");
 
-const bytecodePath = (name) => join(DIST, `${name}.${process.version}-${process.arch}.bytecode`);
+const bytecodePath = (name) => join(DIST, `${name}.${process.version}-${process.platform}-${process.arch}.bytecode`);
 
 function compile(name) {
   const filename = join(DIST, name);

@@ -16,3 +16,5 @@ export const latin1View = (text: string): DataView => viewOf(Buffer.from(text, "
 
 /** A copy, as a slice would keep the whole of its page alive. */
 export const detached = (text: string): string => Buffer.from(text, "latin1").toString("latin1");
+
+export const NEWLINE = 0x0a;

@@ -49,4 +49,6 @@ async function exitWith(status: number | undefined): Promise<void> {
   process.exit(status);
 }
 
+// This stands only if the work stalls, as every other way out gives a status of its own.
+process.exitCode = ERROR_STATUS;
 void run().catch(statusAfter).then(exitWith);

@@ -19,7 +19,7 @@ export const columnsToPrint = (options: Options): ("component" | "duration")[] =
 ];
 
 /** A copy of one event that outlives its segment. */
-function detached({ segment, index }: Place): Pick<Place, "segment" | "index"> {
+function copied({ segment, index }: Place): Pick<Place, "segment" | "index"> {
   const lines = linesOf(segment);
   const bytes = Buffer.from(eventBytes(segment, index));
   const starts = new Uint32Array(index + 1);
@@ -69,7 +69,7 @@ class ContextWindow {
   /** The segments read so far are about to be dropped. */
   save(): void {
     const held = this.#before.slice(-this.#size);
-    this.#before = held.map((place, at) => (at >= held.length - this.#unsaved ? detached(place as Place) : place));
+    this.#before = held.map((place, at) => (at >= held.length - this.#unsaved ? copied(place as Place) : place));
     this.#unsaved = 0;
   }
 }

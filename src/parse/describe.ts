@@ -7,7 +7,7 @@ import { writeTime } from "./time-text.ts";
 import { traceTree } from "./trace-tree.ts";
 
 /** What an event's own text cannot tell. `component` can depend on its neighbours, so it is given where it is known. */
-export type Setting = Pick<LogEvent, "input" | "origin" | "line"> & {
+export type Setting = Pick<LogEvent, "input" | "origin" | "file" | "line"> & {
   program: string;
   time: number;
   offset: number | undefined;
@@ -17,7 +17,10 @@ export type Setting = Pick<LogEvent, "input" | "origin" | "line"> & {
 const ALONE = new Surroundings(() => []);
 
 /** `text` is decoded, and has no final newline. */
-export function describe(text: string, { input, origin, line, program, time, offset, component }: Setting): LogEvent {
+export function describe(
+  text: string,
+  { input, origin, file, line, program, time, offset, component }: Setting,
+): LogEvent {
   const reading = new Reading(readRecord(text), program, ALONE);
   const { record, trace } = reading;
   const hasTime = !Number.isNaN(time);
@@ -33,6 +36,7 @@ export function describe(text: string, { input, origin, line, program, time, off
     fields,
     input,
     origin,
+    file,
     line,
     request: reading.wholeRequest,
     trace: trace && hasTime ? traceTree(record.body, trace, time, (at) => writeTime(at, offset, 3)) : undefined,

@@ -60,6 +60,8 @@ export type LogEvent = {
   input: string;
   /** The pod, or host and unit, that a wrapper names. */
   origin?: string;
+  /** The rotated file in which `line` is counted. */
+  file?: string;
   line: number;
   request?: Request;
   trace?: Trace;

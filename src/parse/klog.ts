@@ -74,12 +74,12 @@ function isAt({ offsets, words }: Known, bytes: DataView, at: number): boolean {
 }
 
 function learn(text: string, bytes: DataView, at: number, next: Known | undefined): Heading | undefined {
-  const length = endOfMatch(KLOG_HEADER, text, at) - at;
-  const heading = length > 0 ? readKlogHeading(detached(text.slice(at, at + length)), 0) : undefined;
-  if (!heading) return undefined;
+  const read = readKlogHeading(text, at);
+  if (!read) return undefined;
+  const heading = { ...read, source: detached(read.source), file: detached(read.file) };
   // The line number comes first, as it tells the places in one file apart.
   const offsets: number[] = [];
-  for (let offset = length - 4; offset > CLOCK_END; offset -= 4) offsets.push(offset);
+  for (let offset = heading.length - 4; offset > CLOCK_END; offset -= 4) offsets.push(offset);
   offsets.push(CLOCK_END, 0, CLOCK_AT - 4);
   const words = offsets.map((offset) => bytes.getInt32(at + offset, true));
   const isFull = ++knownCount % MAX_KNOWN === 0;

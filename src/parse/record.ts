@@ -30,15 +30,16 @@ const SPACE = " ".charCodeAt(0);
 export class KlogRecord implements LogRecord {
   readonly body: string;
   private readonly heading: Heading;
-  /** Or else the text, from which they are made if the time is asked for. */
-  private readonly bytes: DataView | string;
+  private readonly text: string;
+  private readonly bytes: DataView | undefined;
   private readonly start: number;
 
   constructor(heading: Heading, text: string, bytes: DataView | undefined, start: number, end: number) {
     const headerEnd = start + heading.length;
     this.body = text.slice(headerEnd < end && text.charCodeAt(headerEnd) === SPACE ? headerEnd + 1 : headerEnd, end);
     this.heading = heading;
-    this.bytes = bytes ?? text;
+    this.text = text;
+    this.bytes = bytes;
     this.start = start;
   }
 
@@ -63,8 +64,9 @@ export class KlogRecord implements LogRecord {
   }
 
   get stamp(): Stamp {
-    const bytes = typeof this.bytes === "string" ? latin1View(this.bytes) : this.bytes;
-    return { time: this.heading.day + clockAt(bytes, this.start), zone: NO_YEAR };
+    const { heading, text, bytes, start } = this;
+    const clock = bytes ? clockAt(bytes, start) : clockAt(latin1View(text.slice(start, start + heading.length)), 0);
+    return { time: heading.day + clock, zone: NO_YEAR };
   }
 }
 

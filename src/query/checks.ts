@@ -4,7 +4,7 @@ import type { Needs } from "../store/job.ts";
 import type { Probe } from "../store/probe.ts";
 import { type CodedField, coded, hitsOf, numeric, type Segment, timingOf } from "../store/segment.ts";
 import { fieldTest, type ValueTest } from "./field-test.ts";
-import type { Comparison, Term } from "./grammar.ts";
+import type { Comparison, Field, Term } from "./grammar.ts";
 import type { Moment } from "./moment.ts";
 import { bytesPattern } from "./text-pattern.ts";
 
@@ -14,7 +14,7 @@ export type Correction = { typed: string; found: string[] };
 export type Meanings = { corrections: readonly Correction[]; resolve(moment: Moment): number };
 
 /** Sets `mark` in the byte of each event that fails. */
-export type Check = { needs: Partial<Needs>; run(segment: Segment, failures: Uint8Array, mark: number): void };
+export type Check = { needs: Partial<Needs>; mark: number; run(segment: Segment, failures: Uint8Array): void };
 
 /** The mark of any term that belongs to no facet. Facet `n` has bit `n`. */
 export const OTHER = 0x80;
@@ -28,11 +28,12 @@ function markWhere({ ids }: Coded, marks: Uint8Array, failures: Uint8Array): voi
   for (let index = 0, { length } = failures; index < length; index++) failures[index] |= marks[ids[index]];
 }
 
-function codedCheck(field: CodedField, test: ValueTest, negated: boolean): Check {
+function codedCheck(field: CodedField, test: ValueTest, negated: boolean, mark = OTHER): Check {
   let marks = new Uint8Array(0);
   return {
     needs: { columns: columnsFor([field]) },
-    run(segment, failures, mark): void {
+    mark,
+    run(segment, failures): void {
       const column = coded(segment, field);
       const { values } = column;
       if (marks.length < values.length) marks = new Uint8Array(2 * values.length);
@@ -50,6 +51,7 @@ const MISSES = new Uint32Array(
 function probeCheck(probe: Probe, negated: boolean): Check {
   return {
     needs: { probes: [probe] },
+    mark: OTHER,
     run(segment, failures): void {
       const hits = hitsOf(segment, probe);
       if (!hits.length && !negated) failures.fill(OTHER);
@@ -67,6 +69,7 @@ function probeCheck(probe: Probe, negated: boolean): Check {
 function durationCheck(testFor: (segment: Segment) => (ms: number, index: number) => boolean, negated: boolean): Check {
   return {
     needs: { columns: ["duration"] },
+    mark: OTHER,
     run(segment, failures): void {
       const { indexes, numbers } = numeric(segment, "duration");
       const passes = testFor(segment);
@@ -83,7 +86,7 @@ function tookCheck(comparison: Comparison, ms: number, negated: boolean): Check 
   const bound = Math.fround(ms);
   const isAbove = comparison[0] === ">";
   const mayEqual = comparison.includes("=");
-  return durationCheck(() => (took) => (took === bound ? mayEqual : took > bound === isAbove), negated);
+  return durationCheck(() => (took) => (took === bound ? mayEqual : isAbove ? took > bound : took < bound), negated);
 }
 
 function boundCheck(kind: "since" | "until", time: number, negated: boolean): Check {
@@ -91,6 +94,7 @@ function boundCheck(kind: "since" | "until", time: number, negated: boolean): Ch
   const high = kind === "until" ? time + HALF_MICROSECOND : Number.POSITIVE_INFINITY;
   return {
     needs: {},
+    mark: OTHER,
     run(segment, failures): void {
       const { times } = timingOf(segment);
       for (let index = 0; index < times.length; index++) {
@@ -128,7 +132,10 @@ export const spellingsOf = (word: string, corrections: readonly Correction[]): s
   ...(corrections.find(({ typed }) => typed === word)?.found ?? []),
 ];
 
-export function checkFor(term: Term, { corrections, resolve }: Meanings): Check {
+const markOf = (field: Field, facets: readonly Field[]): number =>
+  facets.includes(field) ? 1 << facets.indexOf(field) : OTHER;
+
+export function checkFor(term: Term, { corrections, resolve }: Meanings, facets: readonly Field[]): Check {
   const { negated } = term;
   switch (term.kind) {
     case "text":
@@ -147,7 +154,7 @@ export function checkFor(term: Term, { corrections, resolve }: Meanings): Check 
     }
     case "field":
       if (term.field === "audit") return probeCheck(auditProbe(term.values), negated);
-      return codedCheck(term.field, fieldTest(term.field, term.values), negated);
+      return codedCheck(term.field, fieldTest(term.field, term.values), negated, markOf(term.field, facets));
     case "is":
       return codedCheck("kind", (kind) => term.values.some((wanted) => kind?.includes(wanted)), negated);
     case "took":

@@ -3,7 +3,7 @@
 import type { FoundName, LikenessSearch } from "../store/likeness.ts";
 import { inOrder } from "../store/pool.ts";
 import { type Hits, probeKey } from "../store/probe.ts";
-import type { Segment } from "../store/segment.ts";
+import { hitsOf, type Segment } from "../store/segment.ts";
 import type { Store } from "../store/store.ts";
 import { type Correction, textProbe } from "./checks.ts";
 import type { Query } from "./grammar.ts";
@@ -11,10 +11,10 @@ import { bytesPattern } from "./text-pattern.ts";
 
 /** A segment that is let go during the search has nothing to add to it. */
 function eachSegment<Result>(
-  store: Store,
+  segments: Segment[],
   run: (segment: Segment) => Promise<Result>,
 ): AsyncGenerator<Result | undefined> {
-  return inOrder(store.segments, (segment) =>
+  return inOrder(segments, (segment) =>
     run(segment).catch((error) => (segment.input.placeOf(segment.first) < 0 ? undefined : Promise.reject(error))),
   );
 }
@@ -48,7 +48,7 @@ async function namesLike(
     segment,
     (await store.examine(segment, { columns: [], probes: [], near }, signal)).near ?? [],
   ];
-  for await (const examined of eachSegment(store, examine)) {
+  for await (const examined of eachSegment(store.segments, examine)) {
     if (!examined) continue;
     if (hitsAmong(examined[1], [near.word]).length) return undefined;
     // What has been scanned need not be read again for the word as typed.
@@ -59,13 +59,19 @@ async function namesLike(
   return names;
 }
 
-/** A common word is in the first segment, or in one that has been searched already. */
+/**
+ * A common word is in the first segment, or in one that has been searched already. The scan for likenesses finds any
+ * other that is written in ASCII.
+ */
 async function isPlainlyThere(typed: string, { store, signal }: Search): Promise<boolean> {
   const probe = textProbe([typed]);
+  const search = async (segment: Segment): Promise<number> =>
+    hitsOf(await store.ensure(segment, { columns: [], probes: [probe] }, signal), probe).length;
   const [{ segments }, key] = [store, probeKey(probe)];
-  // If it cannot be read, the scan that follows says why.
-  if (segments.length) await store.ensure(segments[0], { columns: [], probes: [probe] }, signal).catch(() => {});
-  return segments.some(({ hits }) => hits.get(key)?.length);
+  if (segments.some(({ hits }) => hits.get(key)?.length)) return true;
+  for await (const count of eachSegment(/^[ -~]+$/.test(typed) ? segments.slice(0, 1) : segments, search))
+    if (count) return true;
+  return false;
 }
 
 async function correct(typed: string, search: Search): Promise<string[]> {

@@ -12,15 +12,12 @@ export class Filter {
   /** Every mark that one of its terms can leave. */
   readonly marks: number;
   readonly facets: readonly Field[];
-  readonly #checks: (Check & { mark: number })[];
+  readonly #checks: Check[];
 
   /** A facet's terms leave a mark of their own, so that its pane can count as if they were not there. */
   constructor(query: Query, meanings: Meanings, facets: readonly Field[] = []) {
     this.facets = facets;
-    this.#checks = query.terms.map((term) => {
-      const facet = term.kind === "field" && term.field !== "audit" ? facets.indexOf(term.field) : -1;
-      return { ...checkFor(term, meanings), mark: facet < 0 ? OTHER : 1 << facet };
-    });
+    this.#checks = query.terms.map((term) => checkFor(term, meanings, facets));
     this.marks = this.#checks.reduce((marks, { mark }) => marks | mark, 0);
     this.needs = {
       columns: [...new Set(this.#checks.flatMap(({ needs }) => needs.columns ?? []))],
@@ -43,7 +40,7 @@ export class Filter {
     // Hits are marked eight at a time.
     if (scratch.length < segment.count + 8) scratch = new Uint8Array(2 * segment.count + 8);
     const failures = scratch.subarray(0, segment.count).fill(0);
-    for (const { run, mark } of this.#checks) run(segment, failures, mark);
+    for (const { run } of this.#checks) run(segment, failures);
     return failures;
   }
 }

@@ -2,13 +2,14 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { UserError } from "../errors.ts";
+import { NEWLINE } from "../latin1.ts";
 import { plural } from "../units.ts";
 import { note } from "./disk.ts";
 import { MOST_RETRIES, retryDelay, staysSilent } from "./input.ts";
 import { kubectl, type Pod } from "./kubectl.ts";
 import { type Gap, type Overlap, timeAt } from "./overlap.ts";
 import type { Arrival, SourceOptions } from "./source.ts";
-import { NEWLINE, NOTHING } from "./text.ts";
+import { NOTHING } from "./text.ts";
 
 export type Container = {
   pod: Pod;

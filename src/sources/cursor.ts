@@ -1,9 +1,10 @@
 // A place in one file's text, which it can recognise in a copy of that file.
 
+import { NEWLINE } from "../latin1.ts";
 import { unpackedBytes } from "./content.ts";
 import { type Disk, type FileInfo, nextReadSize, type OpenFile } from "./disk.ts";
 import { BrokenGzip } from "./gzip.ts";
-import { NEWLINE, NOTHING, startsWith, utf8Converter, withoutHole } from "./text.ts";
+import { NOTHING, startsWith, utf8Converter, withoutHole } from "./text.ts";
 
 /** Several lines, so that it holds a timestamp and other text cannot pass for it. */
 const MARK_BYTES = 1024;

@@ -1,5 +1,6 @@
 // Reading what a log's files already hold, and then handing the newest to the follower.
 
+import { basename } from "node:path";
 import { sum } from "../collections.ts";
 import { UserError } from "../errors.ts";
 import type { Log, Member } from "./catalogue.ts";
@@ -104,6 +105,7 @@ export function draftOf(log: Log, options: Pick<Context, "follow" | "tail">): Dr
       const start = options.tail === undefined ? { index: 0, offset: from } : await findTail(log, options.tail);
       for (const [index, member] of files.slice(start.index).entries()) {
         if (index > 0) yield { type: "file" };
+        if (files.length > 1) yield { type: "name", name: basename(member.path) };
         const file = open(member);
         try {
           const { offset = 0, lines }: Partial<Start> = index === 0 ? start : {};

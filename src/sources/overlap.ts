@@ -1,6 +1,6 @@
 // A pod's log can only be resumed at a whole second, so each new request repeats some lines. This drops them.
 
-import { NEWLINE } from "./text.ts";
+import { NEWLINE } from "../latin1.ts";
 
 /** Standard output and error are stamped separately, so a log's times can run backwards by a little. */
 const MARGIN_MS = 1000;

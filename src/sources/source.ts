@@ -7,6 +7,8 @@ export type Arrival =
   | { type: "bytes"; bytes: Buffer }
   /** What follows starts at the beginning of a line of another file, as after a rotation. */
   | { type: "file" }
+  /** The file that is read next, said only where the log is a chain of several. */
+  | { type: "name"; name: string }
   /** `live` is first said once the history has been delivered. */
   | { type: "state"; state: SourceState; detail?: string }
   /** Something that the user should know, such as a gzip file that was cut short. */

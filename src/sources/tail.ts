@@ -1,7 +1,8 @@
 // Finding the last lines of a log.
 
+import { NEWLINE } from "../latin1.ts";
 import type { OpenFile } from "./disk.ts";
-import { NEWLINE, NOTHING } from "./text.ts";
+import { NOTHING } from "./text.ts";
 
 const FIRST_STEP_BYTES = 64 * 1024;
 const LONGEST_STEP_BYTES = 4 * 2 ** 20;

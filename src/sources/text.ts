@@ -1,6 +1,5 @@
 // From a file's unpacked bytes to UTF-8, and what its first bytes say about it.
 
-export const NEWLINE = 0x0a;
 export const NOTHING: Buffer = Buffer.alloc(0);
 export const SAMPLE_BYTES = 4096;
 

@@ -1,5 +1,6 @@
 // Writes events out, as the log's own text or as JSON Lines, in a form that is safe for a terminal.
 import { isUtf8 } from "node:buffer";
+import { NEWLINE } from "../latin1.ts";
 import type { Setting } from "../parse/describe.ts";
 import { printable } from "../printable.ts";
 import { JOBS_AT_ONCE, type Pool } from "./pool.ts";
@@ -10,7 +11,6 @@ import { readText } from "./text.ts";
 const BATCH_BYTES = 256 * 1024;
 /** Events that follow this closely are cheaper to cut from one read than to read one by one. */
 const WINDOW_BYTES = 64 * 1024;
-const NEWLINE = Buffer.from("\n");
 /** The bytes that `printable` changes, as Latin-1. Without them, text can go out undecoded. */
 const MAYBE_UNSAFE = /[\x00-\x08\x0b-\x1f\x7f]|\xc2[\x80-\x9f]|\xe2[\x80\x81][\xa6-\xae]/;
 
@@ -59,7 +59,7 @@ export class EventWriter {
       this.#run = { window, start, end };
     }
     if (this.#writing.format !== "json") return;
-    this.#lengths.push(end - start + Number(window.bytes[end - 1] !== NEWLINE[0]));
+    this.#lengths.push(end - start + Number(window.bytes[end - 1] !== NEWLINE));
     this.#settings.push(settingOf(segment, index));
   }
 
@@ -93,7 +93,7 @@ export class EventWriter {
     if (!this.#run) return;
     const { window, start, end } = this.#run;
     this.#pieces.push(window.bytes.subarray(start, end));
-    if (window.bytes[end - 1] !== NEWLINE[0]) this.#pieces.push(NEWLINE);
+    if (window.bytes[end - 1] !== NEWLINE) this.#pieces.push(Buffer.of(NEWLINE));
     this.#run = undefined;
   }
 

@@ -16,6 +16,8 @@ export class Input {
   readonly index: number;
   readonly clock: Clock;
   readonly segments: Segment[] = [];
+  /** For a chain of rotated files: each one's name, and the ordinal of its first event. */
+  readonly files: { first: number; name: string }[] = [];
   state: SourceState = "reading";
   detail?: string;
   /** Whatever had been written before it was opened has been indexed. */
@@ -48,6 +50,12 @@ export class Input {
   /** The index of the segment that holds this event; -1 if it has been let go. */
   placeOf(ordinal: number): number {
     return firstIndex(this.segments.length, (place) => this.segments[place].first > ordinal) - 1;
+  }
+
+  /** The file in which an event's line is counted, if that is not the one that the input is named after. */
+  fileOf(ordinal: number): string | undefined {
+    const name = this.files.findLast(({ first }) => first <= ordinal)?.name;
+    return name && !this.name.endsWith(name) ? name : undefined;
   }
 
   /** How far the log's own clock is ahead of the axis, for an event that stated `zone`, if that is known. */

@@ -65,8 +65,8 @@ function index(task: Task, located: Located, pages: Page[]): Indexed {
   const builders = task.columns.map((name) => columnBuilder(name, count));
   const times = task.timed ? new TimesBuilder(count, located.stamps) : undefined;
   for (const page of times || builders.length ? pages : []) {
-    const events = reader.readAll(page);
     reader.surroundings.advance();
+    const events = reader.readAll(page);
     times?.add(events, page.from);
     for (const builder of builders) builder.add(events, page.from);
   }

@@ -39,7 +39,8 @@ const isBoundary = (name: string, at: number): boolean =>
   !isLetter(name[at - 1]) || !isLetter(name[at]) || (name[at] < "a" && (name[at - 1] >= "a" || name[at + 1] >= "a"));
 
 function likenessesIn(name: string, { word, mistakes }: LikenessSearch, pieces: RegExp): Likeness[] {
-  const lower = name.toLowerCase();
+  // This is the one letter whose lower case is longer, which would shift the offsets.
+  const lower = name.replaceAll("İ", "I").toLowerCase();
   const likenesses: Likeness[] = [];
   for (let start = 0; start + word.length - mistakes <= lower.length; start++) {
     const stretch = lower.slice(start, start + word.length + mistakes);

@@ -18,6 +18,7 @@ const OPEN_BYTES = 96 * 1024;
 
 /** Gathers blocks into segments, and has them indexed in parallel but added in order. */
 class SegmentWriter {
+  eventCount = 0;
   readonly #loading: Loading;
   readonly #adding: Promise<void>[] = [];
   #waiting: Block[] = [];
@@ -31,6 +32,7 @@ class SegmentWriter {
 
   write(blocks: Block[]): void {
     for (const block of blocks) {
+      this.eventCount += block.starts.length - Number(Boolean(block.continues));
       if (this.#waitingBytes + block.bytes.length > BLOCK_BYTES && !block.continues) this.flush();
       this.#waiting.push(block);
       this.#waitingBytes += block.bytes.length;
@@ -105,6 +107,8 @@ export async function loadStream(loading: Loading, from?: Position): Promise<voi
         await loading.room();
         quietSince = performance.now();
       } else if (arrival.type === "file") writer.write(decoder.endFile());
+      else if (arrival.type === "name")
+        input.files.push({ first: writer.eventCount + decoder.heldCount, name: arrival.name });
       else if (arrival.type === "note") loading.note(arrival.text);
       else {
         if (arrival.state === "live") liveSince ??= performance.now();

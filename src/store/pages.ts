@@ -1,6 +1,8 @@
 // A segment's text as strings, for the parsers. V8 maps fresh memory for each string over 128 kB, which costs more
 // than reading the file, so a segment is cut into smaller pages of whole events.
+
 import { firstIndex } from "../collections.ts";
+import { NEWLINE, viewOf } from "../latin1.ts";
 import { formatAt } from "../parse/header.ts";
 import { headingAt } from "../parse/klog.ts";
 import { KlogRecord, type LogRecord, readRecord } from "../parse/record.ts";
@@ -8,7 +10,6 @@ import { mostEventsIn, type Split, splitPlain } from "../parse/split.ts";
 import { trimmedEnd } from "./text.ts";
 
 const PAGE_BYTES = 96 * 1024;
-const NEWLINE = 10;
 
 /** Whole events. Page and segment count their events alike, but offsets here are the page's own. */
 export class Page {
@@ -26,7 +27,7 @@ export class Page {
     this.text = segment.toString("latin1", offset, end);
     this.from = from;
     this.to = to;
-    this.bytes = new DataView(segment.buffer, segment.byteOffset + offset, end - offset);
+    this.bytes = viewOf(segment.subarray(offset, end));
     this.offset = offset;
     this.starts = starts;
   }

@@ -7,6 +7,8 @@ import type { JsonJob } from "./json-job.ts";
 import { type Done, doWork, type Work } from "./work.ts";
 import type { Reply } from "./worker.ts";
 
+/** From the bundle in dist/. */
+const WORKER = new URL("../bin/worker.js", import.meta.url);
 const WORKERS = Math.max(1, Math.min(availableParallelism() - 1, 6));
 /** Enough that a worker does not run dry while this thread is busy with a job of its own. */
 const JOBS_PER_WORKER = 4;
@@ -75,7 +77,7 @@ export class Pool {
   #hire(count: number): void {
     while (this.#lanes.length < count) {
       // A job's garbage is dead by the next job, so a small young generation costs nothing and saves much.
-      const worker = new Worker(new URL("../bin/worker.js", import.meta.url), {
+      const worker = new Worker(WORKER, {
         resourceLimits: { maxYoungGenerationSizeMb: 24 },
       });
       const lane: Lane = { worker, isReady: false, tickets: [], lastHeard: 0 };

@@ -16,6 +16,7 @@ export function settingOf(segment: Segment, index: number, line = linesOf(segmen
   return {
     input: input.name,
     origin,
+    file: input.fileOf(segment.first + index),
     line: segment.lineBase + line,
     program: (origin && programNamed(origin)) || segment.program,
     time,

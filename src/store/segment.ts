@@ -1,4 +1,5 @@
 import { entryOf } from "../collections.ts";
+import { NEWLINE } from "../latin1.ts";
 import type { Timing } from "./clock.ts";
 import {
   allZero,
@@ -32,8 +33,6 @@ export type Segment = Omit<Located, "stamps"> & {
   columns: Partial<Columns>;
   hits: Map<string, Hits>;
 };
-
-const NEWLINE = 10;
 
 export type CodedField = CodedName | "input" | "origin";
 

@@ -6,7 +6,7 @@ import type { Query } from "../query/grammar.ts";
 import { Selection } from "../query/selection.ts";
 import { shellWord } from "../shell.ts";
 import { EventWriter } from "../store/event-writer.ts";
-import { compareEvents } from "../store/order.ts";
+import { compareEvents, type EventRef } from "../store/order.ts";
 import type { Store } from "../store/store.ts";
 import { lastOf } from "./model/listing.ts";
 
@@ -19,22 +19,33 @@ const REFUSALS: Record<string, string> = {
 export const commandLine = (words: readonly string[], query: string): string =>
   [...words, ...(query ? ["-s", query] : [])].map(shellWord).join(" ");
 
-/** Ends at what is the last match now, however fast a live log grows. Gives the number written. */
-async function writeMatches(selection: Selection, writer: EventWriter): Promise<number> {
-  const last = lastOf(selection);
-  let count = 0;
-  for (const place of selection.walk()) {
-    if (!last || compareEvents(place, last) > 0) break;
-    writer.add(place.segment, place.index);
-    count++;
-    if (writer.isFull) await writer.send();
-  }
+/** `missed` were let go, past --keep, before their turn came. */
+export type Saved = { saved: number; missed: number };
+
+/** Ends at what is the last match now, however fast a live log grows. */
+async function writeMatches(selection: Selection, writer: EventWriter): Promise<Saved> {
+  const [last, wanted] = [lastOf(selection), selection.count];
+  let saved = 0;
+  let from: EventRef | undefined;
+  do {
+    // The store changes while a batch is sent, so each has a walk of its own.
+    const walk = selection.walk({ from });
+    from = undefined;
+    for (const place of walk) {
+      if (!last || compareEvents(place, last) > 0) break;
+      if (writer.isFull) from = place;
+      if (from) break;
+      writer.add(place.segment, place.index);
+      saved++;
+    }
+    await writer.send();
+  } while (from);
   await writer.end();
-  return count;
+  return { saved, missed: Math.max(0, wanted - saved) };
 }
 
-/** Never writes over a file. Resolves to the number of events saved. */
-export async function saveMatches(store: Store, query: Query, path: string): Promise<number> {
+/** Never writes over a file. */
+export async function saveMatches(store: Store, query: Query, path: string): Promise<Saved> {
   // A log may hold secrets, so the copy is private.
   const file = await open(path.replace(/^~(?=\/)/, homedir), "wx", 0o600).catch((error: NodeJS.ErrnoException) => {
     throw new UserError(REFUSALS[error.code ?? ""] ?? error.message);

@@ -1,7 +1,7 @@
 // Joins keys, state and the engine, and carries out whatever reaches beyond the screen.
 import { messageOf } from "../errors.ts";
 import type { Store } from "../store/store.ts";
-import { plural } from "../units.ts";
+import { formatCount, plural } from "../units.ts";
 import { commandLine, saveMatches } from "./export.ts";
 import { Results } from "./model/results.ts";
 import { Scene } from "./model/scene.ts";
@@ -177,8 +177,9 @@ export class Session {
   async #save(path: string): Promise<void> {
     this.#say({ text: `Saving to ${path}…` });
     try {
-      const count = await saveMatches(this.results.store, this.results.matches.query, path);
-      this.#say({ text: `Saved ${plural(count, "event")} to ${path}` });
+      const { saved, missed } = await saveMatches(this.results.store, this.results.matches.query, path);
+      const loss = missed ? `; ${formatCount(missed)} more were let go first, which a larger --keep prevents` : "";
+      this.#say({ text: `Saved ${plural(saved, "event")} to ${path}${loss}`, failed: missed > 0 });
     } catch (error) {
       this.#say({ text: `Cannot save to ${path}: ${messageOf(error)}`, failed: true });
     }

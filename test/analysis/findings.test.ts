@@ -102,6 +102,15 @@ test("the same words from another file, or at another severity, are judged afres
   expect(findings).toMatchObject([{ kind: "restart", count: 1 }]);
 });
 
+test("an unexplained message that comes at two severities is not called all errors", async () => {
+  const findings = await findingsOf(
+    every(1, 3, (at) => line(at, "W", "x", "odd")),
+    line(200, "E", "x", "odd"),
+    QUIET_END,
+  );
+  expect(findings).toMatchObject([{ kind: "unexplained", title: "4 messages (warning, error): odd" }]);
+});
+
 test("one rejection in the server's log, its request line and the audit log is one", async () => {
   const server =
     line(100, "W", "dispatcher", `Failed calling webhook, failing closed guard.example.com: ${REFUSED}`) +

@@ -1,5 +1,6 @@
 import { execSync } from "node:child_process";
-import { readFileSync, utimesSync } from "node:fs";
+import { readFileSync, utimesSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { describe, expect, test } from "vitest";
 import { BIN, countOf, jsonLines, kaplore, sample, saved } from "../support/command.ts";
 import { clockAt, klog, slowRequest } from "../support/logs.ts";
@@ -83,6 +84,19 @@ test("control characters never reach the output", () => {
     expect(kaplore([...args, log]).stdout).toMatch(/^[^\x07\x1b\x9b]+$/);
   }
   expect(jsonLines([log])[0].message).toBe("a\x1b]0;title\x07b\u009bc");
+});
+
+test("an event of a rotated file says which file its line is in", () => {
+  const path = saved(klog("10:00:04", "d") + klog("10:00:05", "e"), "api.log");
+  writeFileSync(`${path}.1`, klog("10:00:03", "c"));
+  writeFileSync(`${path}.2`, klog("10:00:01", "a") + klog("10:00:02", "b"));
+  expect(jsonLines([dirname(path)]).map(({ message, file, line }) => [message, file, line])).toEqual([
+    ["a", "api.log.2", 1],
+    ["b", "api.log.2", 2],
+    ["c", "api.log.1", 1],
+    ["d", undefined, 1],
+    ["e", undefined, 2],
+  ]);
 });
 
 test("times do not depend on the viewer's zone", () => {

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { Decoder } from "../../src/parse/decode/decoder.ts";
 import { jsonLines, kaplore, sample, saved } from "../support/command.ts";
 import { klog } from "../support/logs.ts";
 
@@ -15,6 +16,24 @@ test.each([
   const spaced = (events) => events.map((event) => ({ ...event, message: event.message.replace(/\s+/g, " ") }));
   expect(spaced(eventsIn(content))).toEqual(spaced(eventsIn(LOG)));
   expect(kaplore(["--count", saved(content)]).stderr).toContain("broken at 120 columns");
+});
+
+test("so are those of JSON, and those that were measured in bytes", () => {
+  const record = (_, n: number) =>
+    `{"ts":${1772e9 + n},"caller":"a.go:1","msg":"${`took ${n}µs ${n.toString(36)} `.repeat(20)}","v":0}\n`;
+  const text = Array.from({ length: 300 }, record).join("");
+  const inBytes = Buffer.from(folded(Buffer.from(text).toString("latin1"), 100), "latin1");
+  expect(kaplore([saved(inBytes)]).stdout).toBe(text);
+});
+
+test("a slow pipe is judged as it grows, and a pause breaks no line", () => {
+  const bytes = Buffer.from(folded(LOG, 120));
+  const decoder = new Decoder({ note() {} });
+  const blocks = [];
+  for (let at = 0; at < bytes.length; at += 601)
+    blocks.push(...decoder.write(bytes.subarray(at, at + 601)), ...decoder.idle(100));
+  const text = Buffer.concat([...blocks, ...decoder.end()].map((block) => block.bytes)).toString();
+  expect(text.slice(-200_000)).toBe(LOG.slice(-200_000));
 });
 
 test("so are those of a file large enough to be read in place", () => {

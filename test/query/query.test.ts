@@ -114,6 +114,12 @@ test("a word that first occurs far down the log is not corrected to the typo abo
   expect([selection.corrections, selection.count]).toEqual([[], 1]);
 });
 
+test.each(["接続失敗", "שגיאה", "Größenfehler", "stanbul"])("%s is found far down the log", async (word) => {
+  const filler = klog("10:00:00", "x".repeat(900)).repeat(3000);
+  const log = await storeOf(filler + klog("10:00:01", "failed 接続失敗 שגיאה größenfehler İİİstanbul-a"));
+  expect([(await select(log, `~${word}`)).count, (await select(log, word)).count]).toEqual([1, 1]);
+});
+
 test("a pair with many stars fails at once on a long value", async () => {
   const long = await storeOf(klog("10:00:00", `"saw" key="${"a".repeat(5000)}" other=${"a".repeat(5000)}`));
   for (const key of ["key", "other"]) expect((await select(long, `${key}=${"a*".repeat(12)}b`)).count).toBe(0);

@@ -33,7 +33,7 @@ function watch(source: Source) {
       if (arrival.type === "bytes") pieces.push(arrival.bytes);
       else if (arrival.type === "note") notes.push(arrival.text);
       else if (arrival.type === "state") states.push([arrival.state, arrival.detail ?? []].flat().join(": "));
-      else if (/[^\n]$/.test(text())) pieces.push(Buffer.from("\n"));
+      else if (arrival.type === "file" && /[^\n]$/.test(text())) pieces.push(Buffer.from("\n"));
     }
   })();
   return {

@@ -1,8 +1,10 @@
-import { closeSync, openSync } from "node:fs";
+import { closeSync, openSync, readFileSync } from "node:fs";
 import { PassThrough } from "node:stream";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { parseQuery } from "../../src/query/grammar.ts";
 import { runJob } from "../../src/store/job.ts";
+import { saveMatches } from "../../src/ui/export.ts";
 import { saved } from "../support/command.ts";
 import { clockAt, eventsIn, klog, requestLine, select, slowRequest, storeOf, storeOn } from "../support/logs.ts";
 
@@ -110,6 +112,39 @@ test("past --keep the oldest events go, and the counts follow", async () => {
   expect(eventsIn(selection).map(({ message }) => Number.parseInt(message, 10))).toEqual(
     Array.from({ length: selection.count }, (_, index) => store.droppedCount + index),
   );
+  store.close();
+});
+
+test("an allowance smaller than a segment still keeps half of itself", async () => {
+  const { pipe, store } = liveStore({ keepBytes: 200_000 });
+  pipe.write(klog("10:00:00", "x".repeat(1000)).repeat(300));
+  await store.until(() => store.eventCount + store.droppedCount === 300);
+  expect(store.heldBytes).toBeGreaterThanOrEqual(100_000);
+  store.close();
+});
+
+test("saving while the oldest events go skips none that is kept, and counts those that are not", async () => {
+  const { pipe, store } = liveStore({ keepBytes: 2 ** 30 });
+  pipe.write(Array.from({ length: 12_000 }, (_, index) => klog("10:00:00", `${index} ${"x".repeat(1000)}`)).join(""));
+  await store.until(() => store.eventCount === 12_000 && store.loaded);
+  const path = `${saved("")}.jsonl`;
+  const { runJson } = store.pool;
+  let batches = 0;
+  store.pool.runJson = (job) => {
+    // The first segment goes while it is being saved, and the second when the saving is well past it.
+    if (++batches === 1 || batches === 20) store.dropFirst(store.inputs[0]);
+    return runJson.call(store.pool, job);
+  };
+  store.pool.expect = () => {};
+  const { saved: count, missed } = await saveMatches(store, parseQuery("", { fuzzy: false }), path);
+  const numbers = readFileSync(path, "utf8")
+    .trimEnd()
+    .split("\n")
+    .map((line) => Number.parseInt(JSON.parse(line).message, 10));
+  expect([count, count + missed]).toEqual([numbers.length, 12_000]);
+  expect(
+    numbers.flatMap((number, at) => (at && number !== numbers[at - 1] + 1 ? number - numbers[at - 1] - 1 : [])),
+  ).toEqual([missed]);
   store.close();
 });
 

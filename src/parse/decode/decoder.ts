@@ -14,7 +14,7 @@ import { clean } from "./clean.ts";
 import { EventQueue } from "./queue.ts";
 import { Router } from "./router.ts";
 import { readStretch } from "./stretch.ts";
-import { noteOn, Rejoiner, wrappingOf } from "./wrapped.ts";
+import { noteOn, Rejoiner, SAMPLE_BYTES, wrappingOf } from "./wrapped.ts";
 
 /** After a quiet this long, an unfinished event is not going to be finished. */
 export const GIVE_UP_MS = 30_000;
@@ -38,21 +38,27 @@ export class Decoder {
   /** Lines end with a carriage return alone. */
   private oldMac = false;
   private rejoiner: Rejoiner | undefined;
-  private isAtStart: boolean;
+  /** The start of the file, for as long as it may yet show that its lines were broken. */
+  private sample: Buffer | undefined;
 
   constructor(private readonly options: DecoderOptions) {
     this.writer = new BlockWriter(!options.untimed);
     this.queue = new EventQueue(this.writer);
     this.line = options.firstLine ?? 1;
-    this.isAtStart = this.line === 1;
+    this.sample = this.line === 1 ? Buffer.alloc(0) : undefined;
     this.router = new Router({ queue: this.queue, note: (text): void => this.note(text) }, this.line === 1, (date) => {
       this.writer.dateHint = date;
     });
   }
 
+  /** Events that have begun, and are in no block yet. */
+  get heldCount(): number {
+    return this.queue.size;
+  }
+
   /** Takes UTF-8 that is cut anywhere, and gives the events that are known to be whole. */
   write(bytes: Buffer): Block[] {
-    if (this.isAtStart) this.lookForWrapping(bytes);
+    if (this.sample) this.lookForWrapping(this.sample, bytes);
     for (let at = 0; at < bytes.length; at += SLICE_BYTES) {
       const slice = bytes.toString("latin1", at, at + SLICE_BYTES);
       this.read(this.rejoiner ? this.rejoiner.write(slice) : slice);
@@ -63,7 +69,7 @@ export class Decoder {
   /** A live source has been quiet for this long. Gives every event that looks whole. */
   idle(quietMs: number): Block[] {
     const { order } = this.router;
-    if (this.rejoiner) this.read(this.rejoiner.flush());
+    if (this.rejoiner && (quietMs >= GIVE_UP_MS || !this.rejoiner.isMidLine)) this.read(this.rejoiner.flush());
     order.hurry();
     if (quietMs < GIVE_UP_MS) this.queue.releaseWhole();
     else {
@@ -85,7 +91,8 @@ export class Decoder {
     this.endLine();
     this.router.endFile();
     this.line = 1;
-    this.isAtStart = true;
+    this.sample = Buffer.alloc(0);
+    this.rejoiner = undefined;
     return this.writer.take();
   }
 
@@ -102,11 +109,16 @@ export class Decoder {
     this.options.note(text);
   }
 
-  private lookForWrapping(start: Buffer): void {
-    const wrapping = wrappingOf(start);
+  private lookForWrapping(before: Buffer, bytes: Buffer): void {
+    const sample = Buffer.concat([before, bytes.subarray(0, SAMPLE_BYTES)]);
+    // A live log comes a line at a time, so it is judged again only when it has doubled.
+    const wrapping = Math.clz32(sample.length) < Math.clz32(before.length) ? wrappingOf(sample) : undefined;
+    this.sample = wrapping || sample.length >= SAMPLE_BYTES ? undefined : sample;
     if (wrapping) this.note(noteOn(wrapping));
-    this.rejoiner = wrapping && !wrapping.isBetweenWords ? new Rejoiner(wrapping) : undefined;
-    this.isAtStart = false;
+    if (!wrapping || wrapping.isBetweenWords) return;
+    this.rejoiner = new Rejoiner(wrapping);
+    this.rejoiner.write(this.halfLine);
+    this.halfLine = "";
   }
 
   private read(slice: string): void {

@@ -38,6 +38,12 @@ export class EventQueue {
 
   constructor(private readonly writer: BlockWriter) {}
 
+  /** How many events have begun, and not yet left. */
+  get size(): number {
+    return [...this.aside, ...this.waiting.slice(this.head)].filter(({ text, remainderOf }) => text && !remainderOf)
+      .length;
+  }
+
   /** The event that the last line began, if that line came at `since` and nothing else is waiting. */
   onlyBegun(since: number): Draft | undefined {
     const draft = this.waiting[this.head];

@@ -7,35 +7,39 @@ import { findLayer } from "./wrappers.ts";
 /** `isTrimmed` says that spaces at a break were dropped. Breaks between words cannot be told from real line ends. */
 export type Wrapping = { width: number; isTrimmed: boolean; isBetweenWords: boolean };
 
-const SAMPLE_BYTES = 256 * 1024;
+export const SAMPLE_BYTES = 256 * 1024;
 const WIDTHS = { least: 60, most: 400 };
 /** A break between words leaves a line up to about this much short of the width. */
 const LONGEST_WORD = 20;
 /** A message of several lines goes on in the same way each time, where broken lines go on anyhow. */
 const CONVINCING_STARTS = 5;
-const HEADER_START = /[IWEF]\d{4} \d\d:\d\d/;
 
-const widthOf = (line: string): number => line.replace(/[\x80-\xbf\r]/g, "").length;
+const widthOf = (line: string): number => line.replace(/[\x80-\xbf]/g, "").length;
+
+/** A terminal counts characters, and `fold` bytes. */
+const shortOf = (width: number, line: string): number => (line.length === width ? 0 : width - widthOf(line));
 
 const mayBeRemainder = (line: string): boolean =>
   widthOf(line) > 0 && line[0] !== "\t" && !formatAt(line, 0) && !isTraceLine(line) && !findLayer(line, true);
 
 /** Judges by the start of a log. */
 export function wrappingOf(start: Buffer): Wrapping | undefined {
-  const text = start.toString("latin1", 0, SAMPLE_BYTES);
-  const lines = text.split("\n").slice(0, -1);
+  const lines = start.toString("latin1", 0, SAMPLE_BYTES).split(/\r?\n/).slice(0, -1);
   const longest = lines.reduce((most, { length }) => Math.max(most, length), 0);
-  if (longest < WIDTHS.least || longest > WIDTHS.most || !HEADER_START.test(text)) return undefined;
-  const widths = lines.map(widthOf);
-  const width = widths.reduce((most, each) => Math.max(most, each));
-  const breaks = [...lines.keys()].filter(
-    (at) => widths[at] > width - LONGEST_WORD && mayBeRemainder(lines[at + 1] ?? ""),
-  );
-  if (new Set(breaks.map((at) => lines[at + 1].slice(0, 2))).size < CONVINCING_STARTS) return undefined;
+  if (longest < WIDTHS.least || longest > WIDTHS.most) return undefined;
+  const widest = lines.reduce((most, line) => Math.max(most, widthOf(line)), 0);
+  const filling = (width: number): number => lines.filter((line) => shortOf(width, line) === 0).length;
+  const width = filling(longest) > filling(widest) ? longest : widest;
+  const shortfalls = lines.map((line) => shortOf(width, line));
+  const breaks = [...lines.keys()].filter((at) => shortfalls[at] < LONGEST_WORD && mayBeRemainder(lines[at + 1] ?? ""));
+  const starts = breaks.flatMap((at) => lines[at + 1].match(/^\w./) ?? []);
+  if (new Set(starts).size < CONVINCING_STARTS) return undefined;
+  // Prose and encoded data have lines of one width too.
+  if (!lines.some((line) => formatAt(line, 0) || findLayer(line, false))) return undefined;
   return {
     width,
-    isTrimmed: !breaks.some((at) => / \r?$/.test(lines[at])),
-    isBetweenWords: breaks.filter((at) => widths[at] < width - 1).length > breaks.length / 3,
+    isTrimmed: !breaks.some((at) => lines[at].endsWith(" ")),
+    isBetweenWords: breaks.filter((at) => shortfalls[at] > 1).length > breaks.length / 3,
   };
 }
 
@@ -45,9 +49,9 @@ export const noteOn = ({ width, isBetweenWords }: Wrapping): string =>
     : `its lines were broken at ${width} columns, and have been joined again`;
 
 export class Rejoiner {
-  /** The last whole line with what has been joined to it, and the width of its last part. */
+  /** The last whole line with what has been joined to it, and how far its last part fell short of the width. */
   private held: string | undefined;
-  private heldWidth = 0;
+  private short = 0;
   private halfLine = "";
 
   constructor(private readonly wrapping: Wrapping) {}
@@ -60,6 +64,11 @@ export class Rejoiner {
     return this.halfLine.length > MAX_EVENT_BYTES ? whole + this.flush() : whole;
   }
 
+  /** More of a line is likely to come. */
+  get isMidLine(): boolean {
+    return this.halfLine !== "" || (this.held !== undefined && this.short === 0);
+  }
+
   flush(): string {
     const whole = this.halfLine ? this.take(this.halfLine) : "";
     const last = this.held === undefined ? "" : this.held + (this.halfLine ? "" : "\n");
@@ -69,11 +78,11 @@ export class Rejoiner {
   }
 
   private take(line: string): string {
-    const { held, wrapping } = this;
-    const short = wrapping.width - this.heldWidth;
-    const joins = held !== undefined && (short === 0 || (short === 1 && wrapping.isTrimmed)) && mayBeRemainder(line);
+    const { held, short, wrapping } = this;
+    const isFull = short === 0 || (short === 1 && wrapping.isTrimmed);
+    const joins = held !== undefined && isFull && held.length < MAX_EVENT_BYTES && mayBeRemainder(line);
     this.held = joins ? held + " ".repeat(short) + line : line;
-    this.heldWidth = widthOf(line);
+    this.short = shortOf(wrapping.width, line);
     return joins || held === undefined ? "" : `${held}\n`;
   }
 }

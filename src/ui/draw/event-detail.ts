@@ -70,13 +70,14 @@ export const eventCaption = ({
   time,
   input,
   origin,
+  file,
   line,
 }: LogEvent): Line[] => [
   [span(severity, SEVERITY_STYLES[severity])],
   [span(component ?? "", CYAN)],
   [span(namespace ?? "", MAGENTA)],
   [span(source ?? "", DIM)],
-  [span(`line ${formatCount(line)} of ${input}`, DIM)],
+  [span(`line ${formatCount(line)} of ${file ?? input}`, DIM)],
   [span(origin ?? "", DIM)],
   [span(time ?? "", DIM)],
 ];

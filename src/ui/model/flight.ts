@@ -1,13 +1,13 @@
 // A query with a `during:` term lists requests as bars on one time axis, so that a stall is something to see.
 import { resolveMoment } from "../../query/moment.ts";
 import { timeOf } from "../../store/order.ts";
-import { durationAt } from "../../store/segment.ts";
+import { coded, durationAt } from "../../store/segment.ts";
 import type { Stretch } from "../draw/charts.ts";
 import type { Results } from "./results.ts";
 
 export type Flight = { moment: number; axis: Stretch };
 
-/** The server's default timeout. What ran for longer was a watch or the like, and would squash the rest. */
+/** The server's default timeout. What ran for longer, like a watch of any length, would squash the rest. */
 const LONGEST_REQUEST_MS = 61_000;
 
 export function flightOf(results: Results): Flight | undefined {
@@ -19,7 +19,8 @@ export function flightOf(results: Results): Flight | undefined {
     const axis = { start: moment, end: moment };
     for (const place of matches.walk()) {
       const [end, ms] = [timeOf(place), durationAt(place.segment, place.index)];
-      if (ms > LONGEST_REQUEST_MS) continue;
+      const { ids, values } = coded(place.segment, "kind");
+      if (ms > LONGEST_REQUEST_MS || values[ids[place.index]]?.includes("stream")) continue;
       axis.start = Math.min(axis.start, end - ms);
       axis.end = Math.max(axis.end, end);
     }

@@ -4,7 +4,7 @@ import { percent } from "../draw/summary.ts";
 import type { Scene } from "../model/scene.ts";
 import type { Editor } from "../state/editor.ts";
 import type { Prompt } from "../state/state.ts";
-import { gap, joined, type Line, mark, type Range, slice, span, spread, widthOf } from "../text/line.ts";
+import { clip, gap, joined, type Line, mark, type Range, slice, span, spread, widthOf } from "../text/line.ts";
 import { AMBER, BOLD, CYAN, DIM, RED, REVERSE, UNDERLINE } from "../text/style.ts";
 import { Rows } from "./rows.tsx";
 
@@ -18,7 +18,8 @@ function editorLine({ text, caret }: Editor, fault: Range[], width: number): Lin
   return excess > 0 ? [span("…", DIM), ...slice(line, excess + 1)] : line;
 }
 
-function outcomeOf(scene: Scene): Line {
+/** Corrections give way to the figures after them. */
+function outcomeOf(scene: Scene, width: number): Line {
   const { matches, query, store } = scene.results;
   const table = scene.state.helpTop === undefined ? scene.table : undefined;
   const corrections = matches.corrections.map(({ typed, found }) => [span(`${typed} → ${found.join(", ")}`, AMBER)]);
@@ -31,14 +32,15 @@ function outcomeOf(scene: Scene): Line {
     ? [span(formatCount(matches.count), BOLD), span(` of ${formatCount(store.eventCount)}`, DIM)]
     : [];
   const context = scene.state.context && !table ? [span("in context", CYAN)] : [];
-  return joined([...corrections, progress, position, context, count]);
+  const figures = joined([progress, position, context, count]);
+  return joined([clip(joined(corrections), width - widthOf(figures) - " · ".length), figures]);
 }
 
 export function QueryLine({ scene }: { scene: Scene }): ReactElement {
   const { prompt, query } = scene.state;
   const { queryError } = scene.results;
   const width = scene.layout.columns - 2;
-  const right = slice(outcomeOf(scene), 0, Math.floor(width * 0.6));
+  const right = outcomeOf(scene, Math.floor(width * 0.6));
   const lead = [span(LEADS[prompt?.kind ?? "query"], CYAN | BOLD), gap(1)];
   const fault: Range[] = queryError && prompt?.kind === "query" ? [[queryError.start, queryError.end]] : [];
   const resting = query ? [span(query, BOLD)] : [span("search, or filter: ns:shop took>1s", DIM)];

@@ -22,10 +22,14 @@ export const unexplained: Rule = (evidence) =>
       const isPersistent = count >= PERSISTENT_COUNT && lengthOf(trouble) >= PERSISTENT_MS;
       if (worst === "warning" && !isPersistent) return [];
       const isCrash = worst === "fatal" || /\bpanic(?:'d)?\b/.test(trouble.subject ?? "");
+      const counted =
+        severities.length > 1
+          ? `${plural(count, "message")} (${severities.join(", ")})`
+          : plural(count, worst === "fatal" ? "fatal error" : worst);
       const { address } = failedCall(evidence, trouble);
       return evidence.finding(trouble, {
         severity: isCrash ? "critical" : isPersistent || count >= FLOOD ? "warning" : "notice",
-        title: `${plural(count, worst === "fatal" ? "fatal error" : worst)}: ${trouble.subject}`,
+        title: `${counted}: ${trouble.subject}`,
         details: isPersistent ? [`It kept coming for ${formatDuration(lengthOf(trouble))}.`] : [],
         advice: "No rule covers this message: read the evidence, and what came just before it.",
         address,
