@@ -86,3 +86,9 @@ test("a few inputs are named in the title", async () => {
   );
   expect(user.lines()[0]).toContain("cp1.log, cp2.log");
 });
+
+test("many corrections give way to the count", async () => {
+  const user = await show(INCIDENT, { size });
+  user.presses("/", "conection refsued webhok", "enter");
+  await user.sees(/conection → connection.*… · \d+ of [\d,]+/);
+});
