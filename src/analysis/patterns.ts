@@ -4,8 +4,7 @@ import { SEVERITIES, type Severity } from "../parse/event.ts";
 import { term } from "../query/edit.ts";
 import type { Judged } from "../query/matches.ts";
 import type { Selection } from "../query/selection.ts";
-import { coded, timingOf } from "../store/segment.ts";
-import type { Span } from "../store/store.ts";
+import { coded, type Span, timingOf } from "../store/segment.ts";
 import { Analysis } from "./analysis.ts";
 import { foldTemplates, type Templates } from "./fold-templates.ts";
 

@@ -51,6 +51,7 @@ function shared(value: string | null): string | null {
 }
 
 export function missingFrom(segment: Segment, { columns, probes }: Needs): Needs | undefined {
+  if (!probes.length && columns.every((name) => segment.columns[name])) return undefined;
   const missing = {
     columns: columns.filter((name) => !segment.columns[name]),
     probes: probes.filter((probe) => !segment.hits.has(probeKey(probe))),
@@ -94,6 +95,19 @@ export const hitsOf = (segment: Segment, probe: Probe): Hits =>
   present(segment.hits.get(probeKey(probe)), probe.source);
 
 export const timingOf = (segment: Segment): Timing => present(segment.timing, "time");
+
+export type Span = { start: number; end: number };
+
+/** From the earliest event to the latest. Nothing if no event has a time. */
+export function spanOf(segments: readonly Segment[]): Span | undefined {
+  let start = Number.POSITIVE_INFINITY;
+  let end = Number.NEGATIVE_INFINITY;
+  for (const segment of segments) {
+    start = Math.min(start, timingOf(segment).earliest);
+    end = Math.max(end, timingOf(segment).latest);
+  }
+  return start <= end ? { start, end } : undefined;
+}
 
 export const eventEnd = ({ starts, count, text }: Segment, index: number): number =>
   index + 1 < count ? starts[index + 1] : text.length;

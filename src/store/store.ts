@@ -12,7 +12,7 @@ import type { Indexed, Needs, Task } from "./job.ts";
 import { IN_PLACE_BYTES, loadInPlace } from "./load-in-place.ts";
 import type { Loading, NewSegment } from "./loader.ts";
 import { Pool } from "./pool.ts";
-import { absorb, missingFrom, type Segment, timingOf } from "./segment.ts";
+import { absorb, missingFrom, type Segment, type Span, spanOf, timingOf } from "./segment.ts";
 import { Spool } from "./spool.ts";
 import { Zone } from "./zone.ts";
 
@@ -31,7 +31,6 @@ export type StoreOptions = {
 };
 
 export type SegmentWatcher = { added(segment: Segment): void; dropped(segment: Segment): void };
-export type Span = { start: number; end: number };
 
 const FILES_AT_ONCE = 8;
 /** Very short lines cost more in columns than in text. */
@@ -60,6 +59,7 @@ export class Store extends Changing {
   readonly #watchers = new Set<SegmentWatcher>();
   readonly #closing = new AbortController();
   #nextId = 0;
+  #span: Span | undefined;
 
   constructor(sources: Sources, options: StoreOptions = {}) {
     super();
@@ -80,20 +80,14 @@ export class Store extends Changing {
   }
 
   get segments(): Segment[] {
-    return this.inputs.flatMap(({ segments }) => segments);
+    const all: Segment[] = [];
+    for (const { segments } of this.inputs) for (const segment of segments) all.push(segment);
+    return all;
   }
 
-  /** From the earliest event to the latest. Nothing if no event has a time. */
   span(): Span | undefined {
-    let start = Number.POSITIVE_INFINITY;
-    let end = Number.NEGATIVE_INFINITY;
-    for (const { segments } of this.inputs) {
-      for (const segment of segments) {
-        start = Math.min(start, timingOf(segment).earliest);
-        end = Math.max(end, timingOf(segment).latest);
-      }
-    }
-    return start <= end ? { start, end } : undefined;
+    this.#span ??= spanOf(this.segments);
+    return this.#span;
   }
 
   /** By the clock of the first input. */
@@ -125,6 +119,7 @@ export class Store extends Changing {
     const segment = input.segments.shift();
     if (!segment) return;
     this.#count(segment, -1);
+    this.#span = undefined;
     this.droppedCount += segment.count;
     this.#spool.release(segment.text);
     for (const watcher of this.#watchers) watcher.dropped(segment);
@@ -175,6 +170,7 @@ export class Store extends Changing {
   }
 
   #announce(segments: Segment[]): void {
+    this.#span = undefined;
     for (const segment of segments) for (const watcher of this.#watchers) watcher.added(segment);
   }
 

@@ -5,7 +5,7 @@ import { SECOND } from "../../parse/stamp.ts";
 import { INNER_TRACE } from "../../parse/symptom.ts";
 import { term } from "../../query/edit.ts";
 import { placeIn } from "../../store/order.ts";
-import type { Span } from "../../store/store.ts";
+import type { Span } from "../../store/segment.ts";
 import type { Episode, Finding } from "./finding.ts";
 import { type Lives, livesIn } from "./lives.ts";
 import { type Burst, gapOf, type Sightings, splitSymptom } from "./sightings.ts";

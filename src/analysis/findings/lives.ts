@@ -1,7 +1,7 @@
 // When each server started, failed to, and stopped.
 import { groupBy } from "../../collections.ts";
 import { MINUTE, SECOND } from "../../parse/stamp.ts";
-import type { Span } from "../../store/store.ts";
+import type { Span } from "../../store/segment.ts";
 import type { LifeEvent, Sightings } from "./sightings.ts";
 
 export type Restart = Span & { clean: boolean; event: LifeEvent };
