@@ -69,10 +69,11 @@ export function joinRequests(parts: Requests[]): Joined {
     sum(parts, ({ counts }) => counts[record]),
   );
   const tracedOnly = isTracedOnly(parts);
-  const traces = new Fingerprints(tracedOnly ? 0 : traceCount);
-  const repeated = new Fingerprints(tracedOnly ? 0 : traceCount);
+  const tracesToJoin = tracedOnly ? 0 : traceCount;
+  const traces = new Fingerprints(tracesToJoin);
+  const repeated = new Fingerprints(tracesToJoin);
   const audited = new Fingerprints(lineCount && auditCount);
-  if (traceCount && !tracedOnly) {
+  if (tracesToJoin) {
     keysOf(parts, TRACE, (key, number) => traces.set(key, number));
     for (const record of [LINE, AUDIT])
       keysOf(parts, record, (key) => traces.get(key) !== undefined && repeated.set(key, 1));
@@ -93,7 +94,7 @@ export function joinRequests(parts: Requests[]): Joined {
   });
   const numbered = placesByNumber(parts.map(({ segment }) => segment));
   const traceOf: Joined["traceOf"] = ({ segment, index }) => {
-    const number = traceCount ? traces.get(numberAt(numeric(segment, "auditKey"), index)) : undefined;
+    const number = tracesToJoin ? traces.get(numberAt(numeric(segment, "auditKey"), index)) : undefined;
     return number === undefined ? undefined : numbered(number);
   };
   return { counted, tracedOnly, traceOf };

@@ -1,10 +1,12 @@
 // Events that differ only in their values, as one row each.
+
 import { addCounts, addTo, entryOf } from "../collections.ts";
 import { SEVERITIES, type Severity } from "../parse/event.ts";
+import type { Span } from "../parse/stamp.ts";
 import { term } from "../query/edit.ts";
 import type { Judged } from "../query/matches.ts";
 import type { Selection } from "../query/selection.ts";
-import { coded, type Span, timingOf } from "../store/segment.ts";
+import { coded, timingOf } from "../store/segment.ts";
 import { Analysis } from "./analysis.ts";
 import { foldTemplates, type Templates } from "./fold-templates.ts";
 

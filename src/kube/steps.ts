@@ -1,6 +1,9 @@
 // Where the time of a trace's step or span went. A step's name marks its end: `About to X` is what came before X.
 import { Lasting } from "../recent.ts";
 
+/** The server traces whatever takes longer than this. */
+export const TRACED_MS = 500;
+
 /** Items overlap, and a moment goes to the first of these that covers it: a webhook runs inside a storage span. */
 export const WAITS = ["webhook", "encryption", "etcd", "admission", "watch-cache", "http", "storage"] as const;
 /** `storage` is a call into the storage layer, which is etcd's time unless something else explains it. */

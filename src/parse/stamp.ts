@@ -17,6 +17,8 @@ export const PLACEHOLDER_YEAR = 2000;
 /** `time` is in milliseconds since 1970. `zone` is quarter hours east of UTC, `NO_ZONE` or `NO_YEAR`. */
 export type Stamp = { time: number; zone: number };
 
+export type Span = { start: number; end: number };
+
 export const hasZone = (zone: number): boolean => zone > NO_ZONE;
 
 export const wallClock = ({ time, zone }: Stamp): number => (hasZone(zone) ? time + zone * QUARTER : time);

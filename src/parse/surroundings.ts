@@ -5,9 +5,9 @@ import { Recent } from "../recent.ts";
 import { readDuration } from "./go.ts";
 import type { Precedent } from "./message-symptom.ts";
 import type { LogRecord } from "./record.ts";
-import { DAY, MINUTE, timeOfDay } from "./stamp.ts";
+import { DAY, MINUTE, type Span, timeOfDay } from "./stamp.ts";
 import type { TraceHead } from "./trace-head.ts";
-import { coveredMs, type Interval } from "./trace-items.ts";
+import { coveredMs } from "./trace-items.ts";
 
 /** When a Service was given an address, as far as the texts have been `searched`, and how and when a call last failed. */
 type Allocations = { clocks: number[]; searched: number; cause?: string; failedAt: number };
@@ -38,8 +38,8 @@ function allocationsIn(text: string, service: string, isJson: boolean): number[]
   return clocks;
 }
 
-function webhookCalls(text: string): Interval[] {
-  const calls: Interval[] = [];
+function webhookCalls(text: string): Span[] {
+  const calls: Span[] = [];
   for (let at = text.indexOf("Call "); at >= 0; at = text.indexOf("Call ", at + 1)) {
     const match = matchAt(WEBHOOK_TRACE, text, at);
     if (!match) continue;
@@ -54,7 +54,7 @@ export class Surroundings {
   readonly precedents = new Recent<Precedent>();
   readonly #read: () => string[];
   #alreadyRead?: string[];
-  #calls?: Interval[];
+  #calls?: Span[];
   readonly #allocations = new Map<string, Allocations>();
   #textsReached = 1;
 
@@ -80,7 +80,7 @@ export class Surroundings {
       .sort((a, b) => a.start - b.start);
     const calls = this.#calls;
     const end = startClock + durationMs + ROUNDING_MS;
-    const inside: Interval[] = [];
+    const inside: Span[] = [];
     const first = firstIndex(calls.length, (index) => calls[index].start >= startClock - ROUNDING_MS);
     for (let index = first; index < calls.length && calls[index].start < end; index++) {
       if (calls[index].end <= end) inside.push(calls[index]);

@@ -3,7 +3,7 @@
 import { matchesAt } from "../matching.ts";
 import { quotedEnd, readDuration, unescaped } from "./go.ts";
 import { MAX_TRACE_DEPTH } from "./limits.ts";
-import { DAY, MINUTE, SECOND, timeOfDay } from "./stamp.ts";
+import { DAY, MINUTE, SECOND, type Span, timeOfDay } from "./stamp.ts";
 import type { TraceHead } from "./trace-head.ts";
 
 /** Items are listed in the order printed, each after its parent. Times count from the start of the trace. */
@@ -114,10 +114,8 @@ export function placeItems(body: string, head: TraceHead): PlacedItem[] {
   return items;
 }
 
-export type Interval = { start: number; end: number };
-
 /** How much time the items cover between them. They overlap, so their lengths must never be added. */
-export function coveredMs(items: readonly Interval[]): number {
+export function coveredMs(items: readonly Span[]): number {
   const isInOrder = items.every((item, index) => index === 0 || items[index - 1].start <= item.start);
   let covered = 0;
   let reached = 0;

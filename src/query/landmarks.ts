@@ -1,10 +1,8 @@
 // The events that keys jump to.
+import { TRACED_MS } from "../kube/steps.ts";
 import { coded, durationAt, type Segment } from "../store/segment.ts";
 
 export type Landmark = "error" | "warning" | "slow";
-
-/** The server traces whatever takes longer than this. */
-const TRACED_MS = 500;
 
 /** Nothing if the segment has none. */
 export function landmarkTest(segment: Segment, landmark: Landmark): ((index: number) => boolean) | undefined {

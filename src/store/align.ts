@@ -1,6 +1,7 @@
 // klog does not say its zone, and an audit log is in UTC. Opened together, they would be merged hours apart. The
 // requests that both logs have give the difference.
 import { addTo, groupBy, largestFirst } from "../collections.ts";
+import { TRACED_MS } from "../kube/steps.ts";
 import { hasZone, QUARTER } from "../parse/stamp.ts";
 import type { Input } from "./input.ts";
 import { numeric, type Segment, timingOf } from "./segment.ts";
@@ -11,8 +12,6 @@ export type Alignment = { input: Input; years: number; offset: number };
 /** Reading every audit id of two large logs would double the time to open them, so only their ends are compared. */
 const SEGMENTS_AT_EACH_END = 8;
 const MAX_OFFSET = 56 * QUARTER;
-/** The server traces no quicker request, and quick ones are too many to tell apart. */
-const SLOW_MS = 500;
 /** Two records of one request agree to within this, on when it ended and on how long it took. */
 const SLACK_MS = 20;
 
@@ -32,7 +31,7 @@ async function requestsOf(inputs: Input[], index: Indexer): Promise<Requests> {
     const [ids, durations] = [numeric(segment, "auditKey"), numeric(segment, "duration")];
     for (const [at, key] of ids.numbers.entries()) requests.timeById.set(key, times[ids.indexes[at]]);
     for (const [at, ms] of durations.numbers.entries()) {
-      if (ms >= SLOW_MS) requests.slow.push({ time: times[durations.indexes[at]], ms });
+      if (ms >= TRACED_MS) requests.slow.push({ time: times[durations.indexes[at]], ms });
     }
   }
   return requests;

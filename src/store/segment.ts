@@ -1,5 +1,6 @@
 import { entryOf } from "../collections.ts";
 import { NEWLINE } from "../latin1.ts";
+import type { Span } from "../parse/stamp.ts";
 import type { Timing } from "./clock.ts";
 import {
   allZero,
@@ -96,8 +97,6 @@ export const hitsOf = (segment: Segment, probe: Probe): Hits =>
 
 export const timingOf = (segment: Segment): Timing => present(segment.timing, "time");
 
-export type Span = { start: number; end: number };
-
 /** From the earliest event to the latest. Nothing if no event has a time. */
 export function spanOf(segments: readonly Segment[]): Span | undefined {
   let start = Number.POSITIVE_INFINITY;
@@ -115,7 +114,7 @@ export const eventEnd = ({ starts, count, text }: Segment, index: number): numbe
 export const eventBytes = (segment: Segment, index: number): Buffer =>
   borrowText(segment.text, segment.starts[index], eventEnd(segment, index));
 
-function countLines({ text, starts }: Segment): Whole {
+function lineNumbersIn({ text, starts }: Segment): Whole {
   const bytes = borrowText(text);
   const lines = new Uint32Array(starts.length);
   let line = 1;
@@ -126,6 +125,6 @@ function countLines({ text, starts }: Segment): Whole {
 }
 
 export function linesOf(segment: Segment): Whole {
-  segment.lines ??= countLines(segment);
+  segment.lines ??= lineNumbersIn(segment);
   return segment.lines;
 }

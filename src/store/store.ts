@@ -1,7 +1,9 @@
 // The events of every input, as segments. The screen and the printers are its two clients.
+
 import { setMaxListeners } from "node:events";
 import { sum } from "../collections.ts";
 import { messageOf } from "../errors.ts";
+import type { Span } from "../parse/stamp.ts";
 import { writeTime } from "../parse/time-text.ts";
 import type { Source, Sources } from "../sources/source.ts";
 import { alignments } from "./align.ts";
@@ -12,7 +14,7 @@ import type { Indexed, Needs, Task } from "./job.ts";
 import { IN_PLACE_BYTES, loadInPlace } from "./load-in-place.ts";
 import type { Loading, NewSegment } from "./loader.ts";
 import { Pool } from "./pool.ts";
-import { absorb, missingFrom, type Segment, type Span, spanOf, timingOf } from "./segment.ts";
+import { absorb, missingFrom, type Segment, spanOf, timingOf } from "./segment.ts";
 import { Spool } from "./spool.ts";
 import { Zone } from "./zone.ts";
 

@@ -1,11 +1,10 @@
 // What the rules reason from: each symptom's episodes over the whole log, and the findings made so far.
 import { addTo, entryOf, firstIndex, largestFirst, sum } from "../../collections.ts";
 import type { Clue } from "../../parse/clue.ts";
-import { SECOND } from "../../parse/stamp.ts";
+import { SECOND, type Span } from "../../parse/stamp.ts";
 import { INNER_TRACE } from "../../parse/symptom.ts";
 import { term } from "../../query/edit.ts";
 import { placeIn } from "../../store/order.ts";
-import type { Span } from "../../store/segment.ts";
 import type { Episode, Finding } from "./finding.ts";
 import { type Lives, livesIn } from "./lives.ts";
 import { type Burst, gapOf, type Sightings, splitSymptom } from "./sightings.ts";
