@@ -1,7 +1,7 @@
 // Each check throws unless a program's output is the true answer.
 
 import { readFileSync } from "node:fs";
-import { sum } from "../src/collections.ts";
+import { sum } from "../src/util/collections.ts";
 import type { Input } from "./inputs.ts";
 import { type Counts, countLines, type Query, type Truth } from "./logs/truth.ts";
 

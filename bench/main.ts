@@ -7,7 +7,7 @@ import { availableParallelism, cpus, machine, tmpdir, totalmem, type } from "nod
 import { join, resolve } from "node:path";
 import { Argument, Command, InvalidArgumentError, Option } from "commander";
 import manifest from "../package.json" with { type: "json" };
-import { plural } from "../src/units.ts";
+import { plural } from "../src/util/units.ts";
 import type { Bench, Result, Suite } from "./bench.ts";
 import { configureLnav, HOW_TO_INSTALL_LNAV } from "./lnav.ts";
 import { TIME } from "./process.ts";

@@ -4,7 +4,7 @@ import { exec } from "node:child_process";
 import { readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { shellWord } from "../src/shell.ts";
+import { shellWord } from "../src/util/shell.ts";
 import { KAPLORE } from "../test/support/terminal.ts";
 import type { Bench, Usage } from "./bench.ts";
 

@@ -1,6 +1,6 @@
 // What the screen shows once a program has done something.
 
-import { formatCount } from "../src/units.ts";
+import { formatCount } from "../src/util/units.ts";
 import type { Truth } from "./logs/truth.ts";
 
 /** An event's time. lnav shows that too, but first the file's modification time, after a T. */

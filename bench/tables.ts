@@ -1,6 +1,6 @@
 // Results as Markdown, the worst gap first.
 
-import { formatCount, formatDuration } from "../src/units.ts";
+import { formatCount, formatDuration } from "../src/util/units.ts";
 import type { Comparison, Failure, Reading, Result } from "./bench.ts";
 import { formatSize } from "./sizes.ts";
 

@@ -23,7 +23,7 @@ const bundle = (name, input) => ({
 });
 
 rmSync("dist", { recursive: true, force: true });
-await build([bundle("cli", "src/cli/main.ts"), bundle("worker", "src/store/worker.ts")]);
+await build([bundle("cli", "src/cli/main.ts"), bundle("worker", "src/cli/worker.ts")]);
 
 for (const name of readdirSync("dist")) {
   // Every function is compiled now, and not at its first call. V8 accepts bytecode only under the flags it was saved with.

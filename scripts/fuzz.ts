@@ -6,12 +6,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
 import { API_SERVER } from "../src/kube/programs.ts";
-import { Reading } from "../src/parse/reading.ts";
+import { Reading } from "../src/parse/parsed-event.ts";
 import { readRecord } from "../src/parse/record.ts";
-import { splitPlain } from "../src/parse/split.ts";
+import { splitPlain } from "../src/decode/split.ts";
 import { Surroundings } from "../src/parse/surroundings.ts";
 import { templateOf } from "../src/parse/template.ts";
-import { traceTree } from "../src/parse/trace-tree.ts";
+import { traceTree } from "../src/parse/trace/tree.ts";
 import { collapse, FORMS } from "../test/decode/forms.ts";
 import { decode } from "../test/decode/support.ts";
 

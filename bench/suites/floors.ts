@@ -1,4 +1,4 @@
-import { formatCount } from "../../src/units.ts";
+import { formatCount } from "../../src/util/units.ts";
 import { type Bench, medianUsage, repeat, type Suite } from "../bench.ts";
 import { prepareInput } from "../inputs.ts";
 import { run } from "../process.ts";

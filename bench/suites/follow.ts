@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { formatCount } from "../../src/units.ts";
+import { formatCount } from "../../src/util/units.ts";
 import { attempt, type Bench, median, type Result, repeat, type Suite } from "../bench.ts";
 import { expectEqual } from "../checks.ts";
 import { FLOOD_LINES_PER_SECOND, GrowingLog } from "../growing.ts";

@@ -1,4 +1,4 @@
-import { shellWord } from "../../src/shell.ts";
+import { shellWord } from "../../src/util/shell.ts";
 import { attempt, type Bench, type Comparison, type Suite } from "../bench.ts";
 import * as checks from "../checks.ts";
 import { type Case, compare, compareAll, type Feed } from "../compare.ts";

@@ -1,4 +1,4 @@
-import { formatDuration } from "../../src/units.ts";
+import { formatDuration } from "../../src/util/units.ts";
 import { attempt, type Suite, type Usage } from "../bench.ts";
 import { compare } from "../compare.ts";
 import { formatSize } from "../sizes.ts";

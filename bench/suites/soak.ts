@@ -2,7 +2,7 @@
 
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import { formatCount } from "../../src/units.ts";
+import { formatCount } from "../../src/util/units.ts";
 import { attempt, type Bench, type Reading, type Suite } from "../bench.ts";
 import { GrowingLog } from "../growing.ts";
 import { kaplore } from "../process.ts";

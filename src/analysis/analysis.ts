@@ -1,7 +1,7 @@
 // A live summary of a selection: a small part for each segment, and a conclusion drawn from all the parts.
 import type { Judged } from "../query/matches.ts";
 import type { Selection } from "../query/selection.ts";
-import { Changing } from "../store/changing.ts";
+import { Changing } from "../util/observable.ts";
 import type { ColumnName } from "../store/columns.ts";
 import { Fold } from "../store/fold.ts";
 

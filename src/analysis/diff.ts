@@ -1,5 +1,5 @@
 // What is different about one log beside another.
-import { entryOf } from "../collections.ts";
+import { entryOf } from "../util/collections.ts";
 import type { Finding } from "./findings/finding.ts";
 import { foldTemplates, type Templates } from "./fold-templates.ts";
 import type { TemplateCounts } from "./patterns.ts";

@@ -1,6 +1,6 @@
 // A template has lost every value that looks like one. A value that is a plain word shows only in company: one
 // place in the code logs many templates that begin alike. Those are folded into one pattern, with `*` for the rest.
-import { groupBy } from "../collections.ts";
+import { groupBy } from "../util/collections.ts";
 
 /** Each template, with the places in the code that logged it. */
 export type Templates = Map<string, Set<string>>;

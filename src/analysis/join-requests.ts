@@ -1,5 +1,5 @@
 // A request may leave a trace, a request line and audit records. They are joined by audit id, and count once.
-import { sum } from "../collections.ts";
+import { sum } from "../util/collections.ts";
 import type { Judged } from "../query/matches.ts";
 import { type ColumnName, numberAt } from "../store/columns.ts";
 import { type Place, placesByNumber } from "../store/order.ts";

@@ -1,8 +1,8 @@
 // Events that differ only in their values, as one row each.
 
-import { addCounts, addTo, entryOf } from "../collections.ts";
+import { addCounts, addTo, entryOf } from "../util/collections.ts";
 import { SEVERITIES, type Severity } from "../parse/event.ts";
-import type { Span } from "../parse/stamp.ts";
+import type { Span } from "../util/time.ts";
 import { term } from "../query/edit.ts";
 import type { Judged } from "../query/matches.ts";
 import type { Selection } from "../query/selection.ts";

@@ -1,5 +1,5 @@
 // The slowest requests, one by one or in groups.
-import { addTo, entryOf, largestFirst, sum } from "../collections.ts";
+import { addTo, entryOf, largestFirst, sum } from "../util/collections.ts";
 import { agentName } from "../kube/urls.ts";
 import { countMatches } from "../query/counting.ts";
 import { term } from "../query/edit.ts";

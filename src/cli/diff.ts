@@ -3,10 +3,10 @@ import { type Change, type Difference, differenceOf, type Side } from "../analys
 import { TemplateCounts } from "../analysis/patterns.ts";
 import { term } from "../query/edit.ts";
 import type { Store } from "../store/store.ts";
-import { formatCount, formatDuration, plural } from "../units.ts";
+import { formatCount, formatDuration, plural } from "../util/units.ts";
 import { examine, findingJson, statusOf, writeResult } from "./examine.ts";
 import type { Options } from "./options.ts";
-import type { PageItem } from "./page.ts";
+import type { PageItem } from "../output/page.ts";
 
 const ROWS_SHOWN = 40;
 

@@ -2,7 +2,7 @@
 import { diagnose } from "../analysis/findings/diagnose.ts";
 import { type Diagnosis, FINDING_SEVERITIES, type Finding } from "../analysis/findings/finding.ts";
 import { diagnosisColumns } from "../analysis/findings/sightings.ts";
-import { safeJson } from "../printable.ts";
+import { safeJson } from "../util/printable.ts";
 import { needsOf } from "../query/filter.ts";
 import { Selection } from "../query/selection.ts";
 import type { ColumnName } from "../store/columns.ts";
@@ -11,7 +11,7 @@ import type { Store } from "../store/store.ts";
 import { openStore, queryOf } from "./open.ts";
 import type { Options } from "./options.ts";
 import { narrate, sayCorrections, write } from "./output.ts";
-import { type PageItem, writePage } from "./page.ts";
+import { type PageItem, writePage } from "../output/page.ts";
 
 const MAX_EVIDENCE_LENGTH = 400;
 

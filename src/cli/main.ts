@@ -1,6 +1,6 @@
 import { constants } from "node:os";
 import { CommanderError } from "commander";
-import { messageOf, UserError } from "../errors.ts";
+import { messageOf, UserError } from "../util/errors.ts";
 import { type Invocation, parseArguments } from "./options.ts";
 import { flushed, say } from "./output.ts";
 

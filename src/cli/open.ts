@@ -1,5 +1,5 @@
 // From options to a store and a query.
-import { UserError } from "../errors.ts";
+import { UserError } from "../util/errors.ts";
 import { quoted } from "../query/edit.ts";
 import { parseQuery, type Query } from "../query/grammar.ts";
 import { openSources } from "../sources/open.ts";

@@ -2,7 +2,7 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import packageJson from "../../package.json" with { type: "json" };
 import { FINDING_SEVERITIES, type FindingSeverity } from "../analysis/findings/finding.ts";
-import { messageOf } from "../errors.ts";
+import { messageOf } from "../util/errors.ts";
 import { FIELDS, type Field, fieldNamed } from "../query/grammar.ts";
 import { parseMoment } from "../query/moment.ts";
 

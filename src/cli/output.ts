@@ -1,6 +1,6 @@
 // Standard output and standard error, for everything but the screen.
 import { once } from "node:events";
-import { printable } from "../printable.ts";
+import { printable } from "../util/printable.ts";
 import type { Correction } from "../query/checks.ts";
 import type { Store } from "../store/store.ts";
 

@@ -1,5 +1,5 @@
-import { addCounts, largestFirst, sum } from "../collections.ts";
-import { printable, safeJson } from "../printable.ts";
+import { addCounts, largestFirst, sum } from "../util/collections.ts";
+import { printable, safeJson } from "../util/printable.ts";
 import { columnsFor } from "../query/checks.ts";
 import { countMatches, countValues, matchesIn } from "../query/counting.ts";
 import type { Filter } from "../query/filter.ts";

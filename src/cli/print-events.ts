@@ -1,9 +1,9 @@
 // Prints the matches: in order as they arrive, or the slowest first.
-import { groupBy } from "../collections.ts";
+import { groupBy } from "../util/collections.ts";
 import { type Filter, nextMatch } from "../query/filter.ts";
 import { arrivals, type Judged, judgeAll } from "../query/matches.ts";
 import { slowestOf } from "../query/slowest.ts";
-import { EventWriter } from "../store/event-writer.ts";
+import { EventWriter } from "../output/event-writer.ts";
 import { merge, type Picker, type Place } from "../store/order.ts";
 import { eventBytes, linesOf, type Segment } from "../store/segment.ts";
 import type { Store } from "../store/store.ts";

@@ -5,12 +5,12 @@ import type { Diagnosis, Finding } from "../analysis/findings/finding.ts";
 import { agentName } from "../kube/urls.ts";
 import type { LogEvent } from "../parse/event.ts";
 import type { Selection } from "../query/selection.ts";
-import { shellWord } from "../shell.ts";
+import { shellWord } from "../util/shell.ts";
 import type { Store } from "../store/store.ts";
-import { formatDuration, plural } from "../units.ts";
+import { formatDuration, plural } from "../util/units.ts";
 import { evidenceOf, examine, findingJson, statusOf, writeResult } from "./examine.ts";
 import type { Options } from "./options.ts";
-import type { PageItem } from "./page.ts";
+import type { PageItem } from "../output/page.ts";
 
 const SLOWEST_SHOWN = 10;
 const FINDINGS_IN_FULL = 25;

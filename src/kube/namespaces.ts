@@ -1,5 +1,5 @@
 // A namespace is known by the place in which it stands, never by its name.
-import { matchAt } from "../matching.ts";
+import { matchAt } from "../util/matching.ts";
 
 // Its length is checked afterwards, as a counted repeat is several times slower.
 const LABEL = "[a-z0-9][a-z0-9-]*(?<!-)";

@@ -1,5 +1,5 @@
 // Where the time of a trace's step or span went. A step's name marks its end: `About to X` is what came before X.
-import { Lasting } from "../recent.ts";
+import { Lasting } from "../util/recent.ts";
 
 /** The server traces whatever takes longer than this. */
 export const TRACED_MS = 500;

@@ -1,10 +1,10 @@
 // A whole event, with its fields and its tree, is parsed only to be shown or printed.
 import type { LogEvent } from "./event.ts";
-import { Reading } from "./reading.ts";
+import { Reading } from "./parsed-event.ts";
 import { readRecord } from "./record.ts";
 import { Surroundings } from "./surroundings.ts";
-import { writeTime } from "./time-text.ts";
-import { traceTree } from "./trace-tree.ts";
+import { writeTime } from "../util/time-text.ts";
+import { traceTree } from "./trace/tree.ts";
 
 /** What an event's own text cannot tell. `component` can depend on its neighbours, so it is given where it is known. */
 export type Setting = Pick<LogEvent, "input" | "origin" | "file" | "line"> & {

@@ -1,12 +1,12 @@
 // What a message is evidence of, by its words alone.
-import { entryOf } from "../collections.ts";
+import { entryOf } from "../util/collections.ts";
 import { serviceIn } from "../kube/namespaces.ts";
 import { API_SERVER } from "../kube/programs.ts";
 import { CAUSES, ROUTINE, SIGNATURES, type Signature } from "../kube/signatures.ts";
-import { endOfMatch } from "../matching.ts";
+import { endOfMatch } from "../util/matching.ts";
 import { type Clue, Symptom } from "./clue.ts";
-import { unescaped } from "./go.ts";
-import type { Reading } from "./reading.ts";
+import { unescaped } from "../util/go.ts";
+import type { Reading } from "./parsed-event.ts";
 import { templateOf } from "./template.ts";
 
 /** A signature shows early in a message, or else in the error that ends it. */

@@ -1,9 +1,9 @@
 // Structured messages: `"Lease renewed" lease="shop/cart-lock" attempt=3 ips={"IPv4":"10.0.0.9"}`.
-import { setField } from "../collections.ts";
-import { endOfMatch } from "../matching.ts";
+import { setField } from "../util/collections.ts";
+import { endOfMatch } from "../util/matching.ts";
 import type { Fields } from "./event.ts";
-import { quotedEnd, unescaped } from "./go.ts";
-import { isObject, tryJson, withinDepth } from "./json.ts";
+import { quotedEnd, unescaped } from "../util/go.ts";
+import { isObject, tryJson, withinDepth } from "../util/json.ts";
 
 const KEY = /\s{0,4}[\w./-]+=/y;
 const BARE = /\S*/y;

@@ -1,11 +1,11 @@
 // One event's header, whatever its format. The text may be decoded, or bytes read as Latin-1.
-import { latin1View } from "../latin1.ts";
+import { latin1View } from "../util/latin1.ts";
 import type { Fields, Format, Severity } from "./event.ts";
-import { formatAt, lineEnd } from "./header.ts";
-import { asObject, asText, isObject, tryJson } from "./json.ts";
-import { clockAt, type Heading, readKlogHeading, stemOf } from "./klog.ts";
+import { formatAt, lineEnd } from "../decode/header.ts";
+import { asObject, asText, isObject, tryJson } from "../util/json.ts";
+import { clockAt, type Heading, readKlogHeading, stemOf } from "../decode/klog.ts";
 import { readPairs, writeStructured } from "./pairs.ts";
-import { NO_YEAR, NO_ZONE, readDated, readEpoch, type Stamp } from "./stamp.ts";
+import { NO_YEAR, NO_ZONE, readDated, readEpoch, type Stamp } from "../util/time.ts";
 
 /** Formats other than klog come taken apart. */
 type Parts = { stamp?: Stamp; message: string; fields: Fields };

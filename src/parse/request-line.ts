@@ -1,6 +1,6 @@
 // The line that the server writes for each request from -v=3.
-import { matchAt } from "../matching.ts";
-import { readDuration, unescaped } from "./go.ts";
+import { matchAt } from "../util/matching.ts";
+import { readDuration, unescaped } from "../util/go.ts";
 import type { LoggedRequest } from "./request.ts";
 
 const STRING = String.raw`"([^"\\]*(?:\\.[^"\\]*)*)"`;

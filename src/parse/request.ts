@@ -1,12 +1,12 @@
 // A request, from any of the three records that describe one: a trace, a request line and an audit record.
 import { httpVerb } from "../kube/urls.ts";
 import type { Fields, Request } from "./event.ts";
-import { toMicroseconds } from "./go.ts";
-import { asObject, asText } from "./json.ts";
+import { toMicroseconds } from "../util/go.ts";
+import { asObject, asText } from "../util/json.ts";
 import type { LogRecord } from "./record.ts";
 import { readRequestLine } from "./request-line.ts";
-import { readDated } from "./stamp.ts";
-import { type TraceHead, traceField } from "./trace-head.ts";
+import { readDated } from "../util/time.ts";
+import { type TraceHead, traceField } from "./trace/head.ts";
 
 /** As the record has it: the URL is not yet taken apart, and `GET` may be a list or a watch. */
 export type LoggedRequest = Readonly<Omit<Request, "resource" | "subresource" | "name">>;

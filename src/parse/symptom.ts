@@ -2,9 +2,9 @@
 import { SIGNATURES } from "../kube/signatures.ts";
 import { agentName } from "../kube/urls.ts";
 import { Symptom } from "./clue.ts";
-import { asObject, asText } from "./json.ts";
+import { asObject, asText } from "../util/json.ts";
 import { messageSymptom, signedSymptom } from "./message-symptom.ts";
-import type { Reading } from "./reading.ts";
+import type { Reading } from "./parsed-event.ts";
 import type { LoggedRequest } from "./request.ts";
 
 export const INNER_TRACE = "inner trace";

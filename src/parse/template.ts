@@ -1,7 +1,7 @@
 // An event with its values left out, so that events that differ only in their values read the same.
-import { quotedEnd } from "./go.ts";
+import { quotedEnd } from "../util/go.ts";
 import { keyEnd, valueEnd } from "./pairs.ts";
-import type { Reading } from "./reading.ts";
+import type { Reading } from "./parsed-event.ts";
 
 /** An ellipsis, as bytes read as Latin-1, like the text that templates are made from. */
 const GAP = "\xe2\x80\xa6";

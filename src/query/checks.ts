@@ -1,7 +1,7 @@
 // What each kind of term does to a segment.
 import type { Coded, ColumnName } from "../store/columns.ts";
-import type { Needs } from "../store/job.ts";
-import type { Probe } from "../store/probe.ts";
+import type { Needs } from "../store/jobs/index-job.ts";
+import type { Probe } from "../store/jobs/probe.ts";
 import { type CodedField, coded, hitsOf, numeric, type Segment, timingOf } from "../store/segment.ts";
 import { fieldTest, type ValueTest } from "./field-test.ts";
 import type { Comparison, Field, Term } from "./grammar.ts";

@@ -1,5 +1,5 @@
 import { agentName, httpVerb } from "../kube/urls.ts";
-import { wildcardTest } from "../matching.ts";
+import { wildcardTest } from "../util/matching.ts";
 import { type Field, NONE } from "./grammar.ts";
 
 export type ValueTest = (value: string | null) => boolean;

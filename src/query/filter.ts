@@ -1,6 +1,6 @@
 // A query made ready to run on segments.
 import { allZero } from "../store/columns.ts";
-import type { Needs } from "../store/job.ts";
+import type { Needs } from "../store/jobs/index-job.ts";
 import type { Segment } from "../store/segment.ts";
 import { type Check, checkFor, type Meanings, OTHER } from "./checks.ts";
 import type { Field, Query } from "./grammar.ts";

@@ -1,6 +1,6 @@
 // A query's matches for a client that reads each segment once, in order, and then lets it go.
-import type { Needs } from "../store/job.ts";
-import { inOrder } from "../store/pool.ts";
+import type { Needs } from "../store/jobs/index-job.ts";
+import { inOrder } from "../store/jobs/pool.ts";
 import type { Segment } from "../store/segment.ts";
 import type { Store } from "../store/store.ts";
 import type { Filter } from "./filter.ts";

@@ -1,8 +1,8 @@
 // Times as people type them: `04:19`, `2026-02-26 04:19:30`, ISO 8601, or `10m` before the log's end.
 import { isExists } from "date-fns/isExists";
-import { UserError } from "../errors.ts";
-import { readDuration } from "../parse/go.ts";
-import { DAY, hasZone, readDated, type Stamp, timeOfDay } from "../parse/stamp.ts";
+import { UserError } from "../util/errors.ts";
+import { readDuration } from "../util/go.ts";
+import { DAY, hasZone, readDated, type Stamp, timeOfDay } from "../util/time.ts";
 import type { Store } from "../store/store.ts";
 
 export type Moment = { ago: number } | { clock: number } | Stamp;

@@ -1,5 +1,5 @@
 // One segment's share of a selection.
-import { entryOf } from "../collections.ts";
+import { entryOf } from "../util/collections.ts";
 import { coded, type Segment } from "../store/segment.ts";
 import { type Census, censusOf } from "./census.ts";
 import { countValues, matchesIn, totalOf } from "./counting.ts";

@@ -1,7 +1,7 @@
 // The live result of a query: filled in behind the scenes, and kept current as the store grows.
 
-import { addCounts, sum } from "../collections.ts";
-import { Changing } from "../store/changing.ts";
+import { addCounts, sum } from "../util/collections.ts";
+import { Changing } from "../util/observable.ts";
 import { Fold } from "../store/fold.ts";
 import {
   type EventRef,
@@ -16,12 +16,12 @@ import {
 import { coded, type Segment } from "../store/segment.ts";
 import type { SegmentWatcher, Store } from "../store/store.ts";
 import { type Correction, columnsFor } from "./checks.ts";
-import { correctionsFor, fuzzyWords } from "./corrections.ts";
+import { correctionsFor, fuzzyWords } from "./fuzzy/corrections.ts";
 import { countMatches } from "./counting.ts";
 import { Filter, nextMatch } from "./filter.ts";
 import { type Field, momentsIn, type Query } from "./grammar.ts";
 import { highlighter, type Range } from "./highlights.ts";
-import { type Landmark, landmarkTest } from "./landmarks.ts";
+import { type Landmark, landmarkTest } from "./jump-targets.ts";
 import type { Judged } from "./matches.ts";
 import { type Moment, resolveMoment } from "./moment.ts";
 import { Part } from "./part.ts";

@@ -1,4 +1,4 @@
-import { sum } from "../collections.ts";
+import { sum } from "../util/collections.ts";
 import { type Place, placeIn, placesByNumber } from "../store/order.ts";
 import { durationAt, numeric } from "../store/segment.ts";
 import type { Judged } from "./matches.ts";

@@ -1,6 +1,6 @@
 // Patterns that find text in any letter case. The `i` flag is no use on UTF-8 read as Latin-1, where it would fold bytes.
-import { toLatin1 } from "../latin1.ts";
-import { literalPattern } from "../matching.ts";
+import { toLatin1 } from "../util/latin1.ts";
+import { literalPattern } from "../util/matching.ts";
 
 function patternOf(text: string, encode: (text: string) => string): string {
   return text.replace(/\s+|./gsu, (character) => {

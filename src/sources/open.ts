@@ -4,10 +4,10 @@ import { setMaxListeners } from "node:events";
 import { type Stats, statSync } from "node:fs";
 import { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import { UserError } from "../errors.ts";
-import { openFiles } from "./files.ts";
-import type { Context, Draft, Input } from "./input.ts";
-import { localDisk } from "./local.ts";
+import { UserError } from "../util/errors.ts";
+import { openFiles } from "./files/files.ts";
+import type { Context, Draft, Input } from "./opener.ts";
+import { localDisk } from "./files/local.ts";
 import { namer } from "./names.ts";
 import type { Arrival, Source, SourceOptions, Sources } from "./source.ts";
 
@@ -38,7 +38,7 @@ async function openInputs(specs: string[], context: Context): Promise<Input[]> {
     } else if (stats?.isFIFO()) {
       inputs.push({ drafts: [(await import("./pipe.ts")).openFifo(spec, context)] });
     } else if (spec.startsWith("k8s://")) {
-      inputs.push(await (await import("./pods.ts")).openPods(spec, context));
+      inputs.push(await (await import("./kubectl/pods.ts")).openPods(spec, context));
     } else if (!stats && /^\w+:\/\//.test(spec)) {
       throw new UserError(`${spec} is not an input: give a file, [user@]host:path or k8s://namespace/pod`);
     } else if (host) {
@@ -47,7 +47,7 @@ async function openInputs(specs: string[], context: Context): Promise<Input[]> {
   }
   if (local.length > 0) inputs.unshift(await openFiles(localDisk, local, context));
   for (const [host, paths] of remote) {
-    const { connectDisk } = await import("./remote.ts");
+    const { connectDisk } = await import("./ssh/remote.ts");
     inputs.push(await openFiles(await connectDisk(host, context), paths, context));
   }
   return inputs;

@@ -3,16 +3,16 @@
 import { constants, openSync } from "node:fs";
 import { Socket } from "node:net";
 import type { Readable } from "node:stream";
-import { UserError } from "../errors.ts";
-import { toUtf8 } from "./content.ts";
-import { note } from "./disk.ts";
-import { BrokenGzip, gunzip, isGzip, OversizedGzip } from "./gzip.ts";
-import { type Context, type Draft, staysSilent } from "./input.ts";
-import { cannotBeRead } from "./local.ts";
+import { UserError } from "../util/errors.ts";
+import { toUtf8 } from "./files/content.ts";
+import { note } from "./files/disk.ts";
+import { BrokenGzip, gunzip, isGzip, OversizedGzip } from "./files/gzip.ts";
+import { type Context, type Draft, staysSilent } from "./opener.ts";
+import { cannotBeRead } from "./files/local.ts";
 import { type Naming, namingOfPath } from "./names.ts";
 import type { Arrival } from "./source.ts";
-import { LastLines } from "./tail.ts";
-import { refusalOf } from "./text.ts";
+import { LastLines } from "./files/tail.ts";
+import { refusalOf } from "./files/text.ts";
 
 /** A pipe that has been silent for this long has delivered its history. */
 const QUIET_MS = 200;

@@ -1,10 +1,10 @@
 // The store keeps no object and no string per event: only typed arrays, and a small dictionary for each segment.
-import { entryOf, firstIndex } from "../collections.ts";
+import { entryOf, firstIndex } from "../util/collections.ts";
 import { componentOfWait } from "../kube/steps.ts";
-import { allFromLatin1 } from "../latin1.ts";
-import type { Reading } from "../parse/reading.ts";
+import { allFromLatin1 } from "../util/latin1.ts";
+import type { Reading } from "../parse/parsed-event.ts";
 import { templateOf } from "../parse/template.ts";
-import { Recent } from "../recent.ts";
+import { Recent } from "../util/recent.ts";
 
 export type Whole = Uint8Array | Uint16Array | Uint32Array;
 /** Event `i` has the value `values[ids[i]]`. */

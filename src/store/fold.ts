@@ -1,6 +1,6 @@
 // Keeps one small result for each segment of a growing store, so that following only ever does the new ones.
-import type { Needs } from "./job.ts";
-import { JOBS_AT_ONCE } from "./pool.ts";
+import type { Needs } from "./jobs/index-job.ts";
+import { JOBS_AT_ONCE } from "./jobs/pool.ts";
 import { missingFrom, type Segment } from "./segment.ts";
 import type { SegmentWatcher, Store } from "./store.ts";
 

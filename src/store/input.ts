@@ -1,8 +1,8 @@
-import { firstIndex } from "../collections.ts";
+import { firstIndex } from "../util/collections.ts";
 import { API_SERVER, programIn } from "../kube/programs.ts";
-import { NO_ZONE } from "../parse/stamp.ts";
+import { NO_ZONE } from "../util/time.ts";
 import type { Source, SourceState } from "../sources/source.ts";
-import type { Clock } from "./clock.ts";
+import type { Clock } from "./time/clock.ts";
 import type { Segment } from "./segment.ts";
 
 /** How much of its start is searched for a sign of which program wrote a log. */

@@ -2,7 +2,7 @@
 // Nothing is sorted or stored for it. Neighbouring times run backwards a little, so inputs are merged by the latest
 // time that each has reached, which never falls.
 import { Heap } from "heap-js";
-import { firstIndex } from "../collections.ts";
+import { firstIndex } from "../util/collections.ts";
 import type { Input } from "./input.ts";
 import { type Segment, timingOf } from "./segment.ts";
 

@@ -4,7 +4,7 @@ import type { LogEvent } from "../parse/event.ts";
 import { type EventRef, placeOf } from "./order.ts";
 import { eventBytes, linesOf, type Segment, timingOf } from "./segment.ts";
 import { eventText, TextGoneError } from "./text.ts";
-import { zoneAt } from "./times.ts";
+import { zoneAt } from "./time/times.ts";
 
 export type ReadEvent = { event: LogEvent; text: string };
 

@@ -1,7 +1,7 @@
-import { entryOf } from "../collections.ts";
-import { NEWLINE } from "../latin1.ts";
-import type { Span } from "../parse/stamp.ts";
-import type { Timing } from "./clock.ts";
+import { entryOf } from "../util/collections.ts";
+import { NEWLINE } from "../util/latin1.ts";
+import type { Span } from "../util/time.ts";
+import type { Timing } from "./time/clock.ts";
 import {
   allZero,
   type Coded,
@@ -14,8 +14,8 @@ import {
   type Whole,
 } from "./columns.ts";
 import type { Input } from "./input.ts";
-import type { Indexed, Located, Needs } from "./job.ts";
-import { type Hits, type Probe, probeKey } from "./probe.ts";
+import type { Indexed, Located, Needs } from "./jobs/index-job.ts";
+import { type Hits, type Probe, probeKey } from "./jobs/probe.ts";
 import { borrowText } from "./text.ts";
 
 /** About a megabyte of whole events. Its text never changes; its columns are filled in as they are needed. */

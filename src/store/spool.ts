@@ -2,7 +2,7 @@
 import { closeSync, mkdtempSync, openSync, rmSync, statfsSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { messageOf, UserError } from "../errors.ts";
+import { messageOf, UserError } from "../util/errors.ts";
 import type { Text } from "./text.ts";
 
 const MEMORY_BYTES = 16 * 2 ** 20;

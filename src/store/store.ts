@@ -1,22 +1,22 @@
 // The events of every input, as segments. The screen and the printers are its two clients.
 
 import { setMaxListeners } from "node:events";
-import { sum } from "../collections.ts";
-import { messageOf } from "../errors.ts";
-import type { Span } from "../parse/stamp.ts";
-import { writeTime } from "../parse/time-text.ts";
+import { sum } from "../util/collections.ts";
+import { messageOf } from "../util/errors.ts";
+import type { Span } from "../util/time.ts";
+import { writeTime } from "../util/time-text.ts";
 import type { Source, Sources } from "../sources/source.ts";
-import { alignments } from "./align.ts";
-import { Changing } from "./changing.ts";
-import { Clock } from "./clock.ts";
+import { alignments } from "./time/align.ts";
+import { Changing } from "../util/observable.ts";
+import { Clock } from "./time/clock.ts";
 import { Input } from "./input.ts";
-import type { Indexed, Needs, Task } from "./job.ts";
-import { IN_PLACE_BYTES, loadInPlace } from "./load-in-place.ts";
-import type { Loading, NewSegment } from "./loader.ts";
-import { Pool } from "./pool.ts";
+import type { Indexed, Needs, Task } from "./jobs/index-job.ts";
+import { IN_PLACE_BYTES, loadInPlace } from "./load/in-place.ts";
+import type { Loading, NewSegment } from "./load/loading.ts";
+import { Pool } from "./jobs/pool.ts";
 import { absorb, missingFrom, type Segment, spanOf, timingOf } from "./segment.ts";
 import { Spool } from "./spool.ts";
-import { Zone } from "./zone.ts";
+import { Zone } from "./time/zone.ts";
 
 export type StoreOptions = {
   /** Worked out while loading, which saves reading the text again. Anything else can be asked for later. */
@@ -203,7 +203,7 @@ export class Store extends Changing {
       const { path, progress } = input.source;
       const isInPlace = path !== undefined && (progress?.total ?? 0) >= IN_PLACE_BYTES;
       const rest = isInPlace ? await loadInPlace(loading, path) : undefined;
-      if (!isInPlace || rest) await (await import("./load-stream.ts")).loadStream(loading, rest);
+      if (!isInPlace || rest) await (await import("./load/stream.ts")).loadStream(loading, rest);
     } catch (error) {
       if (!signal.aborted) this.error ??= error as Error;
     }

@@ -1,5 +1,5 @@
 import { readSync } from "node:fs";
-import { UserError } from "../errors.ts";
+import { UserError } from "../util/errors.ts";
 
 /** Where a segment's text lies: in an open file, which every thread can read, or in memory. */
 export type Text = { length: number } & ({ fd: number; offset: number } | { bytes: Uint8Array });

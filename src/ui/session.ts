@@ -1,7 +1,7 @@
 // Joins keys, state and the engine, and carries out whatever reaches beyond the screen.
-import { messageOf } from "../errors.ts";
+import { messageOf } from "../util/errors.ts";
 import type { Store } from "../store/store.ts";
-import { formatCount, plural } from "../units.ts";
+import { formatCount, plural } from "../util/units.ts";
 import { commandLine, saveMatches } from "./export.ts";
 import { Results } from "./model/results.ts";
 import { Scene } from "./model/scene.ts";

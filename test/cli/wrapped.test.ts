@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { Decoder } from "../../src/parse/decode/decoder.ts";
+import { Decoder } from "../../src/decode/decoder.ts";
 import { jsonLines, kaplore, sample, saved } from "../support/command.ts";
 import { klog } from "../support/logs.ts";
 

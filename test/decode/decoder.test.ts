@@ -1,12 +1,12 @@
 import { describe, expect, test } from "vitest";
-import { Decoder, GIVE_UP_MS } from "../../src/parse/decode/decoder.ts";
-import { ENVELOPES } from "../../src/parse/decode/envelopes.ts";
-import { SAMPLE_RECORD } from "../../src/parse/decode/layer.ts";
-import { NOTICES } from "../../src/parse/decode/notices.ts";
-import { PREFIXES } from "../../src/parse/decode/prefixes.ts";
-import { MAX_EVENT_BYTES } from "../../src/parse/limits.ts";
-import { splitPlain } from "../../src/parse/split.ts";
-import { NO_YEAR } from "../../src/parse/stamp.ts";
+import { Decoder, GIVE_UP_MS } from "../../src/decode/decoder.ts";
+import { ENVELOPES } from "../../src/decode/wrappers/envelopes.ts";
+import { SAMPLE_RECORD } from "../../src/decode/wrappers/layer.ts";
+import { NOTICES } from "../../src/decode/notices.ts";
+import { PREFIXES } from "../../src/decode/wrappers/prefixes.ts";
+import { MAX_EVENT_BYTES } from "../../src/decode/limits.ts";
+import { splitPlain } from "../../src/decode/split.ts";
+import { NO_YEAR } from "../../src/util/time.ts";
 import { decode, decodeBlocks, eventsOf, texts, textsOf } from "./support.ts";
 
 const RECORD = `${SAMPLE_RECORD}\n`;

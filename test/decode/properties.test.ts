@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { splitPlain } from "../../src/parse/split.ts";
+import { splitPlain } from "../../src/decode/split.ts";
 import { collapse, FORMS } from "./forms.ts";
 import { decode, texts } from "./support.ts";
 

@@ -1,5 +1,5 @@
-import type { Block } from "../../src/parse/block.ts";
-import { Decoder } from "../../src/parse/decode/decoder.ts";
+import type { Block } from "../../src/decode/block.ts";
+import { Decoder } from "../../src/decode/decoder.ts";
 
 export type Decoded = { text: string; line: number; time?: number; zone?: number; origin?: string };
 

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { latin1View } from "../../src/latin1.ts";
-import { clockAt, headingAt, readKlogHeading } from "../../src/parse/klog.ts";
-import { timeOfDay } from "../../src/parse/stamp.ts";
+import { latin1View } from "../../src/util/latin1.ts";
+import { clockAt, headingAt, readKlogHeading } from "../../src/decode/klog.ts";
+import { timeOfDay } from "../../src/util/time.ts";
 import { eventsOf, klog } from "../support/logs.ts";
 
 const HEADERS = [

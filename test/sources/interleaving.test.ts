@@ -4,9 +4,9 @@ import fs from "node:fs";
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import type { Disk } from "../../src/sources/disk.ts";
-import { openFiles } from "../../src/sources/files.ts";
-import { localDisk } from "../../src/sources/local.ts";
+import type { Disk } from "../../src/sources/files/disk.ts";
+import { openFiles } from "../../src/sources/files/files.ts";
+import { localDisk } from "../../src/sources/files/local.ts";
 import { folder, line } from "./watch.ts";
 
 const OPERATIONS_TO_SETTLE = 2000;

@@ -3,7 +3,7 @@ import { PassThrough } from "node:stream";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseQuery } from "../../src/query/grammar.ts";
-import { runJob } from "../../src/store/job.ts";
+import { runJob } from "../../src/store/jobs/index-job.ts";
 import { saveMatches } from "../../src/ui/export.ts";
 import { saved } from "../support/command.ts";
 import { clockAt, eventsIn, klog, requestLine, select, slowRequest, storeOf, storeOn } from "../support/logs.ts";

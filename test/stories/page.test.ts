@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
-import { writePage } from "../../src/cli/page.ts";
+import { writePage } from "../../src/output/page.ts";
 import { KAPLORE } from "../support/terminal.ts";
 
 const request = "GET pods local-path-storage/helper-pod-create-pvc-f900da18-1921-47af-8c55-0123456789ab";

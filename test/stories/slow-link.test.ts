@@ -1,5 +1,5 @@
 import { afterEach, expect, onTestFinished, test } from "vitest";
-import { shellWord } from "../../src/shell.ts";
+import { shellWord } from "../../src/util/shell.ts";
 import { sshd, startSshd } from "../support/sshd.ts";
 import { KAPLORE } from "../support/terminal.ts";
 import { closeAll, INCIDENT, open } from "./support.ts";

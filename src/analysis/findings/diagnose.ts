@@ -1,10 +1,10 @@
 // Runs the rules, and ranks what they find.
-import { groupBy, sum } from "../../collections.ts";
+import { groupBy, sum } from "../../util/collections.ts";
 import { API_SERVER } from "../../kube/programs.ts";
-import { SECOND } from "../../parse/stamp.ts";
+import { SECOND } from "../../util/time.ts";
 import type { Selection } from "../../query/selection.ts";
 import type { Store } from "../../store/store.ts";
-import { plural } from "../../units.ts";
+import { plural } from "../../util/units.ts";
 import { Analysis } from "../analysis.ts";
 import { blindSpotsOf } from "./blind-spots.ts";
 import { countOf, Evidence, type Rule } from "./evidence.ts";

@@ -1,7 +1,7 @@
 // What the rules reason from: each symptom's episodes over the whole log, and the findings made so far.
-import { addTo, entryOf, firstIndex, largestFirst, sum } from "../../collections.ts";
+import { addTo, entryOf, firstIndex, largestFirst, sum } from "../../util/collections.ts";
 import type { Clue } from "../../parse/clue.ts";
-import { SECOND, type Span } from "../../parse/stamp.ts";
+import { SECOND, type Span } from "../../util/time.ts";
 import { INNER_TRACE } from "../../parse/symptom.ts";
 import { term } from "../../query/edit.ts";
 import { placeIn } from "../../store/order.ts";

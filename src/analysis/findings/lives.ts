@@ -1,6 +1,6 @@
 // When each server started, failed to, and stopped.
-import { groupBy } from "../../collections.ts";
-import { MINUTE, SECOND, type Span } from "../../parse/stamp.ts";
+import { groupBy } from "../../util/collections.ts";
+import { MINUTE, SECOND, type Span } from "../../util/time.ts";
 import type { LifeEvent, Sightings } from "./sightings.ts";
 
 export type Restart = Span & { clean: boolean; event: LifeEvent };

@@ -1,7 +1,7 @@
 // One segment's symptoms, with those that came close together already run into bursts.
-import { entryOf, sum } from "../../collections.ts";
+import { entryOf, sum } from "../../util/collections.ts";
 import { type Clue, readClue } from "../../parse/clue.ts";
-import { SECOND } from "../../parse/stamp.ts";
+import { SECOND } from "../../util/time.ts";
 import type { Judged } from "../../query/matches.ts";
 import { type ColumnName, type Whole, wholesUpTo } from "../../store/columns.ts";
 import { type EventRef, placeIn } from "../../store/order.ts";

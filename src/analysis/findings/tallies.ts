@@ -1,5 +1,5 @@
 // What the events of some bursts come to, read from their segments' columns.
-import { addCounts } from "../../collections.ts";
+import { addCounts } from "../../util/collections.ts";
 import type { Clue } from "../../parse/clue.ts";
 import type { Coded, Whole } from "../../store/columns.ts";
 import { coded, durationAt, type Segment } from "../../store/segment.ts";

@@ -1,5 +1,5 @@
 // Phrases that several rules share.
-import { formatCount } from "../../units.ts";
+import { formatCount } from "../../util/units.ts";
 import type { Evidence, Trouble } from "./evidence.ts";
 
 const MAX_NAMED = 3;

@@ -1,8 +1,8 @@
 // Everything about one event, for the detail pane. The lines are wrapped later.
 
 import type { Fields, LogEvent, Request, Trace } from "../../parse/event.ts";
-import { MONTHS, twoDigits } from "../../parse/stamp.ts";
-import { formatCount, plural } from "../../units.ts";
+import { MONTHS, twoDigits } from "../../util/time.ts";
+import { formatCount, plural } from "../../util/units.ts";
 import { gap, joined, type Line, span } from "../text/line.ts";
 import { AMBER, BOLD, CYAN, DIM, MAGENTA } from "../text/style.ts";
 import { codeSpan, SEVERITY_STYLES, valueText } from "./summary.ts";

@@ -1,7 +1,7 @@
 // Requests that were in flight together, and their steps, as bars on one time axis.
 import type { LogEvent, Trace } from "../../parse/event.ts";
 import type { Store } from "../../store/store.ts";
-import { formatDuration } from "../../units.ts";
+import { formatDuration } from "../../util/units.ts";
 import type { Flight } from "../model/flight.ts";
 import { alignRight, fitted, gap, type Line, rule, type Span, span } from "../text/line.ts";
 import { AMBER, BOLD, CYAN, DIM } from "../text/style.ts";

@@ -1,7 +1,7 @@
 // An event in one line, and the small pieces that every view writes alike.
 import { agentName } from "../../kube/urls.ts";
 import type { Fields, LogEvent, Request, Severity } from "../../parse/event.ts";
-import { formatDuration, plural } from "../../units.ts";
+import { formatDuration, plural } from "../../util/units.ts";
 import { alignRight, gap, joined, type Line, type Span, span } from "../text/line.ts";
 import { AMBER, BOLD, DIM, PLAIN, RED, REVERSE, type Style } from "../text/style.ts";
 

@@ -1,7 +1,7 @@
 // A trace as a tree, with a bar for each item on the trace's own time axis.
 import type { Trace, TraceItem } from "../../parse/event.ts";
-import { MAX_TRACE_DEPTH } from "../../parse/limits.ts";
-import { formatDuration } from "../../units.ts";
+import { MAX_TRACE_DEPTH } from "../../decode/limits.ts";
+import { formatDuration } from "../../util/units.ts";
 import { clamp } from "../state/state.ts";
 import { alignRight, fitted, gap, type Line, span, widthOf } from "../text/line.ts";
 import { AMBER, BOLD, CYAN, DIM, PLAIN, type Style } from "../text/style.ts";

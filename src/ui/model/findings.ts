@@ -2,7 +2,7 @@
 import { diagnose } from "../../analysis/findings/diagnose.ts";
 import type { Episode, Finding, FindingSeverity } from "../../analysis/findings/finding.ts";
 import type { Store } from "../../store/store.ts";
-import { formatCount, plural } from "../../units.ts";
+import { formatCount, plural } from "../../util/units.ts";
 import { track } from "../draw/charts.ts";
 import { secondOf } from "../draw/summary.ts";
 import { gap, joined, type Line, type Span, span } from "../text/line.ts";

@@ -1,5 +1,5 @@
 // Which events are on screen. There are no row numbers: the list is walked outwards from the cursor.
-import type { Landmark } from "../../query/landmarks.ts";
+import type { Landmark } from "../../query/jump-targets.ts";
 import type { Selection } from "../../query/selection.ts";
 import { type EventRef, isKept, sameEvent, timeOf } from "../../store/order.ts";
 

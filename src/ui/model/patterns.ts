@@ -2,7 +2,7 @@
 import { foldPatterns, type Pattern } from "../../analysis/patterns.ts";
 import { SEVERITIES } from "../../parse/event.ts";
 import type { Store } from "../../store/store.ts";
-import { formatCount, plural } from "../../units.ts";
+import { formatCount, plural } from "../../util/units.ts";
 import { sparkline } from "../draw/charts.ts";
 import { labelled } from "../draw/event-detail.ts";
 import { SEVERITY_STYLES, secondOf, severityMark } from "../draw/summary.ts";

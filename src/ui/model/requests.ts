@@ -1,7 +1,7 @@
 // The Requests view: the slowest one by one, or in groups.
 import { GROUPINGS, type RequestGroup, tallyRequests } from "../../analysis/requests.ts";
 import { compareEvents, type EventRef, isKept } from "../../store/order.ts";
-import { formatCount, formatDuration, plural } from "../../units.ts";
+import { formatCount, formatDuration, plural } from "../../util/units.ts";
 import { eventCaption, eventDetail, labelled } from "../draw/event-detail.ts";
 import { clockOf, durationOf, durationSpan, subjectOf } from "../draw/summary.ts";
 import type { State } from "../state/state.ts";

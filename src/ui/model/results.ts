@@ -2,7 +2,7 @@
 import type { Analysis } from "../../analysis/analysis.ts";
 import { diagnose } from "../../analysis/findings/diagnose.ts";
 import type { Diagnosis } from "../../analysis/findings/finding.ts";
-import { entryOf } from "../../collections.ts";
+import { entryOf } from "../../util/collections.ts";
 import { type Field, parseQuery, type Query, QueryError } from "../../query/grammar.ts";
 import { Selection } from "../../query/selection.ts";
 import type { EventRef } from "../../store/order.ts";

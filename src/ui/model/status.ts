@@ -1,7 +1,7 @@
 // How the reading of the log is going.
 import type { Input } from "../../store/input.ts";
 import type { Store } from "../../store/store.ts";
-import { plural } from "../../units.ts";
+import { plural } from "../../util/units.ts";
 import { type Line, span } from "../text/line.ts";
 import { AMBER, BOLD, DIM, RED } from "../text/style.ts";
 

@@ -2,7 +2,7 @@
 import { openSync } from "node:fs";
 import { constants } from "node:os";
 import { ReadStream } from "node:tty";
-import { UserError } from "../../errors.ts";
+import { UserError } from "../../util/errors.ts";
 import { type Key, readKeys } from "./keys.ts";
 import { Painter, type Patch, type Size } from "./painter.ts";
 

@@ -1,5 +1,5 @@
 // Styled text, measured in terminal columns.
-import { printable } from "../../printable.ts";
+import { printable } from "../../util/printable.ts";
 import { columnsOf, sliceColumns } from "./cells.ts";
 import { DIM, escapeFor, PLAIN, type Style } from "./style.ts";
 

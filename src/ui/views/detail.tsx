@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import { plural } from "../../units.ts";
+import { plural } from "../../util/units.ts";
 import type { Scene } from "../model/scene.ts";
 import { clamp } from "../state/state.ts";
 import { gap, joinedWithin, rule, span, widthOf } from "../text/line.ts";

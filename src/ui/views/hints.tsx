@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import { plural } from "../../units.ts";
+import { plural } from "../../util/units.ts";
 import { helpLines } from "../draw/help.ts";
 import { completionsFor } from "../model/completions.ts";
 import type { Scene } from "../model/scene.ts";

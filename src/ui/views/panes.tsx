@@ -3,7 +3,7 @@ import type { ReactElement } from "react";
 import type { Severity } from "../../parse/event.ts";
 import { valueState } from "../../query/edit.ts";
 import { NONE } from "../../query/grammar.ts";
-import { formatCount } from "../../units.ts";
+import { formatCount } from "../../util/units.ts";
 import { SEVERITY_STYLES } from "../draw/summary.ts";
 import { isSource, labelsOf } from "../model/labels.ts";
 import { shareRows } from "../model/layout.ts";

@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import { formatCount } from "../../units.ts";
+import { formatCount } from "../../util/units.ts";
 import { percent } from "../draw/summary.ts";
 import type { Scene } from "../model/scene.ts";
 import type { Editor } from "../state/editor.ts";

@@ -1,7 +1,7 @@
 import type { ReactElement } from "react";
 import { isKept } from "../../store/order.ts";
 import type { Store } from "../../store/store.ts";
-import { formatCount, plural } from "../../units.ts";
+import { formatCount, plural } from "../../util/units.ts";
 import { dayOf } from "../draw/event-detail.ts";
 import { percent, secondOf } from "../draw/summary.ts";
 import { findingMark } from "../model/findings.ts";

@@ -1,4 +1,4 @@
-import { plural } from "../../../units.ts";
+import { plural } from "../../../util/units.ts";
 import { countOf, type Rule } from "../evidence.ts";
 import { someOf } from "../wording.ts";
 

@@ -1,6 +1,6 @@
 import { ROUTINE } from "../../../kube/signatures.ts";
-import { HOUR } from "../../../parse/stamp.ts";
-import { formatDuration, plural } from "../../../units.ts";
+import { HOUR } from "../../../util/time.ts";
+import { formatDuration, plural } from "../../../util/units.ts";
 import { countOf, lengthOf, type Rule } from "../evidence.ts";
 
 const ENDLESS_COUNT = 50;

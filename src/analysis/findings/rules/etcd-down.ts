@@ -1,6 +1,6 @@
-import { sum } from "../../../collections.ts";
-import { SECOND } from "../../../parse/stamp.ts";
-import { formatDuration, plural } from "../../../units.ts";
+import { sum } from "../../../util/collections.ts";
+import { SECOND } from "../../../util/time.ts";
+import { formatDuration, plural } from "../../../util/units.ts";
 import { countOf, type Rule } from "../evidence.ts";
 import { failedCall, times } from "../wording.ts";
 

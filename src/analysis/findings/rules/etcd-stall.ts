@@ -1,6 +1,6 @@
-import { largestFirst } from "../../../collections.ts";
-import { SECOND } from "../../../parse/stamp.ts";
-import { formatDuration, plural } from "../../../units.ts";
+import { largestFirst } from "../../../util/collections.ts";
+import { SECOND } from "../../../util/time.ts";
+import { formatDuration, plural } from "../../../util/units.ts";
 import { burstsOf, countOf, type Rule, worstMsOf } from "../evidence.ts";
 import { namespacesIn } from "../tallies.ts";
 import { someOf, times } from "../wording.ts";

@@ -1,4 +1,4 @@
-import { MINUTE } from "../../../parse/stamp.ts";
+import { MINUTE } from "../../../util/time.ts";
 import { countOf, lengthOf, type Rule, type SeenEpisode } from "../evidence.ts";
 import { someOf, times } from "../wording.ts";
 

@@ -1,4 +1,4 @@
-import { formatDuration, plural } from "../../../units.ts";
+import { formatDuration, plural } from "../../../util/units.ts";
 import { countOf, holdsUpRequests, type Rule, worstMsOf } from "../evidence.ts";
 
 const MANY_REQUESTS = 20;

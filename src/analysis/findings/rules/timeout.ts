@@ -1,4 +1,4 @@
-import { plural } from "../../../units.ts";
+import { plural } from "../../../util/units.ts";
 import { countOf, holdsUpRequests, type Rule } from "../evidence.ts";
 
 /** A client that hangs up now and then is ordinary. */

@@ -1,5 +1,5 @@
-import { MINUTE } from "../../../parse/stamp.ts";
-import { formatDuration, plural } from "../../../units.ts";
+import { MINUTE } from "../../../util/time.ts";
+import { formatDuration, plural } from "../../../util/units.ts";
 import { countOf, lengthOf, type Rule } from "../evidence.ts";
 import { failedCall } from "../wording.ts";
 

@@ -1,5 +1,5 @@
 import { NEW_SERVICE_MS } from "../../../parse/surroundings.ts";
-import { plural } from "../../../units.ts";
+import { plural } from "../../../util/units.ts";
 import { countOf, lengthOf, type Rule } from "../evidence.ts";
 import { failedCall } from "../wording.ts";
 

@@ -1,4 +1,4 @@
-import { formatDuration, plural } from "../../../units.ts";
+import { formatDuration, plural } from "../../../util/units.ts";
 import { countOf, type Rule, touches, worstMsOf } from "../evidence.ts";
 
 const SEVERAL_CALLS = 3;

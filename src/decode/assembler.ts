@@ -1,0 +1,111 @@
+import { formatCount } from "../util/units.ts";
+import { MAX_EVENT_BYTES } from "./limits.ts";
+import { isBlank, isStray, isTraceLine } from "./lines.ts";
+import type { Draft, EventQueue } from "./queue.ts";
+
+export type Outlet = { queue: EventQueue; note(text: string): void };
+
+/** Where to cut text that is too long, between characters. */
+export function cutPoint(text: string): number {
+  let at = MAX_EVENT_BYTES - 1;
+  while (at > MAX_EVENT_BYTES - 4 && (text.charCodeAt(at) & 0xc0) === 0x80) at--;
+  return at;
+}
+
+export const tooLong = (line: number): string =>
+  `The event at line ${formatCount(line)} is longer than ${MAX_EVENT_BYTES / 2 ** 20} MiB, so it is split into several.`;
+
+/** Makes events of the unwrapped lines of one source. */
+export class Assembler {
+  /** The record that a line without a header continues. */
+  private record: Draft | undefined;
+  /** Its size, with that of any earlier part that has been sent. */
+  private size = 0;
+  /** The lines so far, while there has been no header. */
+  private leadIn: Draft[] = [];
+
+  constructor(
+    private readonly outlet: Outlet,
+    private readonly origin: string,
+  ) {}
+
+  get hasRecord(): boolean {
+    return this.record !== undefined;
+  }
+
+  begin(text: string, line: number, time: string | undefined): void {
+    this.finish();
+    this.record = this.outlet.queue.begin(`${text}\n`, line, time, this.origin);
+    this.size = text.length + 1;
+  }
+
+  continue(text: string, line: number, time: string | undefined): void {
+    const { record } = this;
+    const { queue } = this.outlet;
+    if (!record) {
+      this.addLeadIn(text, line, time);
+    } else if (this.size + text.length >= MAX_EVENT_BYTES) {
+      this.outlet.note(tooLong(record.line));
+      this.begin(text, line, time);
+    } else if (text[0] !== "\t" && !isTraceLine(text) && isStray(text)) {
+      this.begin(text, line, time);
+    } else if (record.state === "open") {
+      queue.extend(record, `${text}\n`);
+      record.hasBlank ||= text === "";
+      this.size += text.length + 1;
+    } else if (!isBlank(text)) {
+      this.record = queue.begin(`${text}\n`, line, time, this.origin);
+      this.record.remainderOf = record;
+      this.size += text.length + 1;
+    }
+  }
+
+  /** Ends the open event, because a record follows it. */
+  finish(): void {
+    if (this.record) this.outlet.queue.close(this.record);
+    if (this.leadIn.length === 0) return;
+    const [first, ...others] = this.leadIn.splice(0);
+    if (first.state !== "open") return;
+    for (const other of others) {
+      first.text += other.text;
+      other.text = "";
+    }
+    this.outlet.queue.close(first);
+  }
+
+  /** No header came: each line so far stays an event of its own. */
+  endLeadIn(): void {
+    if (this.leadIn.length > 0) this.outlet.queue.close(this.leadIn.splice(0)[0]);
+  }
+
+  /** Ends the open event, and with it the source. */
+  end(): void {
+    this.endLeadIn();
+    this.finish();
+    this.record = undefined;
+  }
+
+  private addLeadIn(text: string, line: number, time: string | undefined): void {
+    if (isBlank(text)) return;
+    // The log was cut in the middle of a trace.
+    if (this.leadIn.length === 0 && isTraceLine(text)) {
+      this.begin(text, line, time);
+      return;
+    }
+    const { queue } = this.outlet;
+    const draft = queue.begin(`${text}\n`, line, time, this.origin);
+    const first = this.leadIn[0];
+    this.size = (first ? this.size : 0) + text.length + 1;
+    if (!first) {
+      draft.leadsIn = true;
+      this.leadIn.push(draft);
+      return;
+    }
+    queue.close(draft);
+    if (this.size > MAX_EVENT_BYTES) queue.close(first);
+    if (first.state === "open") {
+      queue.extend(first, "");
+      this.leadIn.push(draft);
+    } else if (this.leadIn.length > 1) this.leadIn.length = 1;
+  }
+}

@@ -1,0 +1,156 @@
+// Sources form a tree: each wrapper that is taken off a line leads to a channel further in.
+import { detached, fromLatin1 } from "../util/latin1.ts";
+import { formatAt } from "./header.ts";
+import { MAX_EVENT_BYTES } from "./limits.ts";
+import { Assembler, cutPoint, type Outlet, tooLong } from "./assembler.ts";
+import { isCollapsed, uncollapse } from "./repair/collapsed.ts";
+import type { Layer, Wrapper } from "./wrappers/layer.ts";
+import { isBlank, isTraceLine } from "./lines.ts";
+import { findLayer, isWorthUnwrapping } from "./wrappers/find.ts";
+
+const MAX_WRAPPERS = 8;
+/** Past this many, the sources that came first are forgotten. One that returns merely begins afresh. */
+const MAX_SOURCES = 4096;
+const MAX_TITLE_LINES = 100;
+
+type Time = string | undefined;
+
+/** The time nearest to the record, unless only the outer one has a year. */
+const betterTime = (outer: Time, inner: Time): Time => (outer === undefined || inner?.[4] === "-" ? inner : outer);
+
+export class Channel {
+  readonly assembler: Assembler;
+  /** What was round the last line, and is tried first on the next. */
+  private wrapper: Wrapper | undefined;
+  private readonly children = new Map<string, Channel>();
+  private lastChild: Channel | undefined;
+  private lastSource = "";
+  private fragment: { text: string; line: number; time: Time } | undefined;
+  /** How many more lines may be a title, as long as no record comes. */
+  titleLines = MAX_TITLE_LINES;
+
+  constructor(
+    private readonly outlet: Outlet,
+    private readonly origin = "",
+    private readonly depth = 0,
+  ) {
+    this.assembler = new Assembler(outlet, origin);
+  }
+
+  /** Nothing has shown yet what kind of text this is. */
+  get atStart(): boolean {
+    return !this.wrapper && this.titleLines > 0;
+  }
+
+  /** The last line was part of a record with no wrapper. */
+  get isBare(): boolean {
+    return !this.wrapper && this.assembler.hasRecord;
+  }
+
+  accept(text: string, line: number, time: Time): void {
+    const expected = this.wrapper?.unwrap(text);
+    if (expected && !expected.vague) {
+      this.enter(expected, line, time);
+      return;
+    }
+    const hasHeader = formatAt(text, 0) !== undefined;
+    const layer = hasHeader ? undefined : this.layerOf(text, expected);
+    if (layer) this.enter(layer, line, time);
+    else if (isCollapsed(text, this.atStart)) this.acceptLines(uncollapse(text), line, time);
+    else if (hasHeader) this.begin(text, line, time);
+    else this.continue(text, line, time);
+  }
+
+  /** Takes lines that are known to have no wrapper. */
+  acceptLines(texts: readonly string[], line: number, time: Time): void {
+    for (const text of texts) {
+      if (formatAt(text, 0)) this.begin(text, line, time);
+      else this.continue(text, line, time);
+    }
+  }
+
+  enter(layer: Layer, line: number, time: Time): void {
+    if (!this.wrapper && !this.assembler.hasRecord) this.assembler.finish();
+    this.wrapper = layer.wrapper;
+    if (!this.lastChild || layer.source !== this.lastSource) {
+      this.lastChild = this.child(layer.source, layer.wrapper.originOf);
+      this.lastSource = layer.source;
+    }
+    this.lastChild.join(layer, line, betterTime(time, layer.time));
+  }
+
+  child(source: string, originOf: Wrapper["originOf"]): Channel {
+    const known = this.children.get(source);
+    if (known) return known;
+    for (const [name, oldest] of this.children) {
+      if (this.children.size < MAX_SOURCES) break;
+      oldest.end();
+      this.children.delete(name);
+    }
+    const child = new Channel(this.outlet, fromLatin1(originOf(source)) || this.origin, this.depth + 1);
+    this.children.set(detached(source), child);
+    return child;
+  }
+
+  /** Gives up on fragments, and ends every event. */
+  end(): void {
+    const { fragment } = this;
+    this.fragment = undefined;
+    if (fragment) this.acceptWhole(fragment.text, fragment.line, fragment.time);
+    for (const child of this.children.values()) child.end();
+    this.assembler.end();
+  }
+
+  private layerOf(text: string, expected: Layer | undefined): Layer | undefined {
+    if (this.depth >= MAX_WRAPPERS) return undefined;
+    if (!expected) {
+      const { hasRecord } = this.assembler;
+      return hasRecord || this.titleLines > 0 || isWorthUnwrapping(text) ? findLayer(text, hasRecord) : undefined;
+    }
+    // A vague wrapper can also fit the first part of another, to which the log has changed.
+    return formatAt(expected.text, 0) ? expected : (findLayer(text, true) ?? expected);
+  }
+
+  private join({ text, partial }: Layer, line: number, time: Time): void {
+    if (!partial && !this.fragment) {
+      this.acceptWhole(text, line, time);
+      return;
+    }
+    const fragment = this.fragment ?? { text: "", line, time };
+    fragment.text += text;
+    while (fragment.text.length >= MAX_EVENT_BYTES) {
+      const cut = cutPoint(fragment.text);
+      this.outlet.note(tooLong(fragment.line));
+      this.acceptWhole(fragment.text.slice(0, cut), fragment.line, fragment.time);
+      fragment.text = fragment.text.slice(cut);
+    }
+    this.fragment = partial ? fragment : undefined;
+    if (!partial) this.acceptWhole(fragment.text, fragment.line, fragment.time);
+  }
+
+  private acceptWhole(text: string, line: number, time: Time): void {
+    if (!text.includes("\n")) this.accept(text, line, time);
+    else for (const part of text.split("\n")) this.accept(part, line, time);
+  }
+
+  private begin(text: string, line: number, time: Time): void {
+    this.wrapper = undefined;
+    this.titleLines = 0;
+    this.assembler.begin(text, line, time);
+    this.outlet.queue.advance();
+  }
+
+  private continue(text: string, line: number, time: Time): void {
+    if (this.wrapper && this.lastChild) {
+      if (isBlank(text)) return;
+      // Some tools wrap only the first line of a message, and journalctl indents the others to match.
+      if (text[0] === " " || text[0] === "\t" || isTraceLine(text)) {
+        this.lastChild.continue(text.replace(/^ {20,}(?=[^ ])/, ""), line, time);
+        return;
+      }
+    }
+    this.titleLines--;
+    this.assembler.continue(text, line, time);
+    this.outlet.queue.advance();
+  }
+}

@@ -1,0 +1,195 @@
+// Any saved form of a log in, blocks of whole events out. On their way, lines pass through:
+//   decoder    bytes to clean, whole lines; plain stretches skip the rest
+//   router     exports (document, table), a tool's notices, newest-first order
+//   channel    wrappers (prefixes, envelopes), fragments, collapsed text; one for each source
+//   assembler  lines to events
+//   queue      events of all sources, back in one order, into blocks
+// Text is UTF-8 read as Latin-1 throughout, so that a character is a byte and a cut can harm none.
+import type { Block } from "./block.ts";
+import { formatAt, lineEnd } from "./header.ts";
+import { LONG_LINE_BYTES, MAX_EVENT_BYTES } from "./limits.ts";
+import { cutPoint, tooLong } from "./assembler.ts";
+import { BlockWriter } from "./block-builder.ts";
+import { clean } from "./repair/clean.ts";
+import { EventQueue } from "./queue.ts";
+import { Router } from "./router.ts";
+import { readStretch } from "./wrappers/wrapped-run.ts";
+import { noteOn, Rejoiner, SAMPLE_BYTES, wrappingOf } from "./repair/broken-lines.ts";
+
+/** After a quiet this long, an unfinished event is not going to be finished. */
+export const GIVE_UP_MS = 30_000;
+/** Small enough for V8 to keep the text among its short-lived objects. */
+const SLICE_BYTES = 56 * 1024;
+/** Looking for a stretch costs more than a line does, so it is done only once in this much text. */
+const RETRY_BYTES = 8 * 1024;
+const MAX_NOTES = 5;
+
+/** With `untimed`, blocks have no stamps. */
+export type DecoderOptions = { firstLine?: number; untimed?: boolean; note(text: string): void };
+
+export class Decoder {
+  private readonly writer: BlockWriter;
+  private readonly queue: EventQueue;
+  private readonly router: Router;
+  private readonly notes = new Set<string>();
+  private line: number;
+  private halfLine = "";
+  private offerAt = LONG_LINE_BYTES;
+  /** Lines end with a carriage return alone. */
+  private oldMac = false;
+  private rejoiner: Rejoiner | undefined;
+  /** The start of the file, for as long as it may yet show that its lines were broken. */
+  private sample: Buffer | undefined;
+
+  constructor(private readonly options: DecoderOptions) {
+    this.writer = new BlockWriter(!options.untimed);
+    this.queue = new EventQueue(this.writer);
+    this.line = options.firstLine ?? 1;
+    this.sample = this.line === 1 ? Buffer.alloc(0) : undefined;
+    this.router = new Router({ queue: this.queue, note: (text): void => this.note(text) }, this.line === 1, (date) => {
+      this.writer.dateHint = date;
+    });
+  }
+
+  /** Events that have begun, and are in no block yet. */
+  get heldCount(): number {
+    return this.queue.size;
+  }
+
+  /** Takes UTF-8 that is cut anywhere, and gives the events that are known to be whole. */
+  write(bytes: Buffer): Block[] {
+    if (this.sample) this.lookForWrapping(this.sample, bytes);
+    for (let at = 0; at < bytes.length; at += SLICE_BYTES) {
+      const slice = bytes.toString("latin1", at, at + SLICE_BYTES);
+      this.read(this.rejoiner ? this.rejoiner.write(slice) : slice);
+    }
+    return this.writer.take();
+  }
+
+  /** A live source has been quiet for this long. Gives every event that looks whole. */
+  idle(quietMs: number): Block[] {
+    const { order } = this.router;
+    if (this.rejoiner && (quietMs >= GIVE_UP_MS || !this.rejoiner.isMidLine)) this.read(this.rejoiner.flush());
+    order.hurry();
+    if (quietMs < GIVE_UP_MS) this.queue.releaseWhole();
+    else {
+      if (order.isHolding) order.reset();
+      this.queue.releaseAll();
+    }
+    return this.writer.take();
+  }
+
+  /** For a live source that is never quiet, about ten times a second. Gives the events of those who fell silent. */
+  tick(): Block[] {
+    this.router.order.hurry();
+    this.queue.releaseSilent();
+    return this.writer.take();
+  }
+
+  /** What follows is the next file of a rotation, in which a trace or a run of fragments may go on. */
+  endFile(): Block[] {
+    this.endLine();
+    this.router.endFile();
+    this.line = 1;
+    this.sample = Buffer.alloc(0);
+    this.rejoiner = undefined;
+    return this.writer.take();
+  }
+
+  end(): Block[] {
+    this.endLine();
+    this.router.end();
+    this.queue.releaseAll();
+    return this.writer.take();
+  }
+
+  private note(text: string): void {
+    if (this.notes.has(text) || this.notes.size >= MAX_NOTES) return;
+    this.notes.add(text);
+    this.options.note(text);
+  }
+
+  private lookForWrapping(before: Buffer, bytes: Buffer): void {
+    const sample = Buffer.concat([before, bytes.subarray(0, SAMPLE_BYTES)]);
+    // A live log comes a line at a time, so it is judged again only when it has doubled.
+    const wrapping = Math.clz32(sample.length) < Math.clz32(before.length) ? wrappingOf(sample) : undefined;
+    this.sample = wrapping || sample.length >= SAMPLE_BYTES ? undefined : sample;
+    if (wrapping) this.note(noteOn(wrapping));
+    if (!wrapping || wrapping.isBetweenWords) return;
+    this.rejoiner = new Rejoiner(wrapping);
+    this.rejoiner.write(this.halfLine);
+    this.halfLine = "";
+  }
+
+  private read(slice: string): void {
+    const text = this.oldMac ? slice.replaceAll("\r", "\n") : slice;
+    const first = text.indexOf("\n");
+    this.extendLine(first < 0 ? text : text.slice(0, first));
+    if (first >= 0) {
+      const last = text.lastIndexOf("\n");
+      this.readLines(clean(`${this.halfLine}\n`));
+      this.readLines(clean(text.slice(first + 1, last + 1)));
+      this.halfLine = text.slice(last + 1);
+      this.offerAt = LONG_LINE_BYTES;
+    }
+    this.router.flush();
+  }
+
+  /** Parts are cut at fixed lengths, so that they do not depend on how the bytes arrived. */
+  private extendLine(text: string): void {
+    this.halfLine += text;
+    while (this.halfLine.length > this.offerAt && !this.rereadAsOldMac(this.offerAt)) {
+      const atLimit = this.offerAt >= MAX_EVENT_BYTES;
+      const cut = atLimit ? cutPoint(this.halfLine) : this.offerAt;
+      let rest = this.router.lineStart(clean(this.halfLine.slice(0, cut)), this.line);
+      if (atLimit && rest.length > MAX_EVENT_BYTES / 2) {
+        this.note(tooLong(this.line));
+        this.router.line(rest, this.line);
+        rest = "";
+      }
+      this.halfLine = rest + this.halfLine.slice(cut);
+      this.offerAt = Math.min(MAX_EVENT_BYTES, LONG_LINE_BYTES + 4 * rest.length);
+    }
+  }
+
+  /** A first line that has carriage returns inside it, and no newline in sight, is many lines. */
+  private rereadAsOldMac(length: number): boolean {
+    if (this.line !== 1 || this.oldMac) return false;
+    const start = this.halfLine.slice(0, length);
+    if (!start.includes("\r") || !/\r[^\r]/.test(start)) return false;
+    const text = this.halfLine;
+    this.oldMac = true;
+    this.halfLine = "";
+    this.read(text);
+    return true;
+  }
+
+  private endLine(): void {
+    if (this.rejoiner) this.read(this.rejoiner.flush());
+    this.rereadAsOldMac(this.halfLine.length);
+    if (this.halfLine !== "") this.read("\n");
+    this.oldMac = false;
+  }
+
+  private readLines(text: string): void {
+    let nextTry = 0;
+    for (let at = 0; at < text.length; this.line++) {
+      const end = lineEnd(text, at);
+      const line = text.slice(at, end);
+      const since = this.queue.clock;
+      this.router.line(line, this.line);
+      const draft = at >= nextTry ? this.queue.onlyBegun(since) : undefined;
+      if (draft?.line !== this.line || !formatAt(draft.text, 0)) {
+        at = end + 1;
+        continue;
+      }
+      const stretch = readStretch(text, at, { line, text: draft.text.slice(0, -1), time: draft.time });
+      nextTry = at + RETRY_BYTES;
+      at = stretch?.end ?? end + 1;
+      if (!stretch) continue;
+      this.queue.withdraw(draft);
+      this.writer.addStretch(stretch, this.line, draft.origin);
+      this.line += stretch.split.lineCount - 1;
+    }
+  }
+}

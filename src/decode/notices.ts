@@ -1,0 +1,62 @@
+// Lines that a tool adds to the logs that it gathers. They are no events.
+import { DAY, readDated } from "../util/time.ts";
+
+const HALF_YEAR = 182 * DAY;
+
+export type Notice = {
+  name: string;
+  pattern: RegExp;
+  /** The lines that follow come from the source that the pattern's first group names, or from none. */
+  beginsSection?: true;
+  sample: string;
+};
+
+export const NOTICES: readonly Notice[] = [
+  {
+    name: "journalctl, the span of the journal",
+    pattern: /^-- (?:Logs begin|Journal begins) at .{1,120} --$/,
+    sample: "-- Logs begin at Wed 2026-03-04 09:00:00 UTC, end at Wed 2026-03-04 11:00:00 UTC. --",
+  },
+  {
+    name: "journalctl, between boots",
+    pattern: /^-- (?:Boot [\da-f]{1,32}|Reboot|No entries) --$/,
+    sample: "-- Boot 5c9d706103f24b46078b2dda499bbb21 --",
+  },
+  {
+    name: "stern, as a container comes or goes",
+    pattern: /^[+-] (?:[\w.-]{1,253} ){1,2}\xe2\x80\xba [\w-]{1,63}$/,
+    sample: "+ kube-apiserver-cp1 › kube-apiserver",
+  },
+  {
+    name: "kubectl cluster-info dump, before a container's log",
+    pattern: /^==== START logs for container \S{1,63} of pod [^/ ]{1,63}\/(\S{1,253}) ====$/,
+    beginsSection: true,
+    sample: "==== START logs for container kube-apiserver of pod kube-system/kube-apiserver-cp1 ====",
+  },
+  {
+    name: "kubectl cluster-info dump, after it",
+    pattern: /^==== END logs for container \S{1,63} of pod \S{1,320} ====$/,
+    beginsSection: true,
+    sample: "==== END logs for container kube-apiserver of pod kube-system/kube-apiserver-cp1 ====",
+  },
+  {
+    name: "minikube logs, and tail of several files",
+    pattern: /^(?:\* )?==> (.{1,1000}) <==$/,
+    beginsSection: true,
+    sample: "==> kube-apiserver [9f2c] <==",
+  },
+];
+
+export function findNotice(line: string): Notice | undefined {
+  const first = line[0];
+  if (first !== "-" && first !== "+" && first !== "=" && first !== "*") return undefined;
+  return NOTICES.find(({ pattern }) => pattern.test(line));
+}
+
+/** The middle of the dates in a notice, which is nearest to whatever lies between them. */
+export function dateOfNotice(line: string): number | undefined {
+  const dates = line.match(/\d{4}-\d\d-\d\d \d\d:\d\d:\d\d/g)?.map((date) => readDated(date)?.time ?? Number.NaN);
+  if (!dates) return undefined;
+  const last = dates[dates.length - 1];
+  return last - Math.min((last - dates[0]) / 2, HALF_YEAR);
+}

@@ -1,0 +1,79 @@
+// Text in which every run of white space became one space, so that a whole log is one line.
+
+import { matchesAt } from "../../util/matching.ts";
+import { KLOG_HEADER } from "../header.ts";
+
+const GO_DATE = /\d{4}\/\d\d\/\d\d \d\d:\d\d:\d\d/;
+const RECORD_STARTS = [
+  KLOG_HEADER.source,
+  /Trace\[\d+\]: /.source,
+  /\{"(?:level":"[a-z]+","ts"|ts":\d|kind":"Event","apiVersion":"audit)/.source,
+  `${GO_DATE.source} `,
+  /http2: server: /.source,
+  /time="[^" ]{1,60}" level=/.source,
+  /Flag --[\w-]{1,80} has been deprecated|Log file created at: /.source,
+];
+const BOUNDARY = new RegExp(` (?:${RECORD_STARTS.join("|")})`, "g");
+const SQUEEZED_HEADER = /[IWEF]\d{4} \d\d:\d\d:\d\d\.\d{6} \d{1,6} /;
+const SQUEEZED_START = new RegExp(SQUEEZED_HEADER.source, "y");
+const HEADER = new RegExp(`${KLOG_HEADER.source}|${GO_DATE.source}`, "y");
+/** The date that follows this is no record of Go's log. */
+const PREAMBLE = "Log file created at: ";
+const TRACE_ID = / Trace\[\d+\]: /y;
+
+/** klog pads the process id to seven columns, so there is nearly always a space here. */
+const PID_AT = "I0304 10:15:02.123456 ".length;
+const LONG_LINE = 4096;
+/** A message may quote a header or two. This many make a log. */
+const CONVINCING_RECORDS = 3;
+
+/** Calls `visit` with the end of each line but the last, until it returns true. */
+function eachLineEnd(text: string, visit: (end: number) => boolean | undefined): void {
+  let message = -1;
+  let traceId: string | undefined;
+  const beginRecord = (at: number): void => {
+    message = matchesAt(HEADER, text, at) ? HEADER.lastIndex : -1;
+    traceId = message >= 0 && matchesAt(TRACE_ID, text, message) ? text.slice(message, TRACE_ID.lastIndex) : undefined;
+  };
+  beginRecord(0);
+  for (let from = 0; ; ) {
+    BOUNDARY.lastIndex = from;
+    const space = BOUNDARY.exec(text)?.index;
+    if (space === undefined) return;
+    from = space + 1;
+    if (space === message || text.endsWith(PREAMBLE, from)) continue;
+    if (text[from] !== "T") beginRecord(from);
+    // Before any header, the text may have been cut in the middle of a trace.
+    else if (message >= 0 && !(traceId && text.startsWith(traceId, space))) continue;
+    if (visit(space)) return;
+  }
+}
+
+/** A test cheap enough for every line: false for nearly all intact ones. */
+export function mayBeCollapsed(text: string, at: number, end: number): boolean {
+  return end - at > LONG_LINE || (text.charCodeAt(at + PID_AT) !== 32 && matchesAt(SQUEEZED_START, text, at));
+}
+
+/** Less is asked of a line that no record came before, as a collapsed log usually has no other. */
+export function isCollapsed(line: string, isFirst: boolean): boolean {
+  if (!isFirst && !mayBeCollapsed(line, 0, line.length)) return false;
+  let records = 0;
+  eachLineEnd(line, () => ++records >= CONVINCING_RECORDS);
+  if (records === 0) return false;
+  const squeezed = !line.includes("  ") && !line.includes("\t");
+  if (records >= CONVINCING_RECORDS) return isFirst || squeezed;
+  return isFirst && squeezed && SQUEEZED_HEADER.test(line);
+}
+
+/** The lines that collapsed text had, as far as they can be told: one for each record and each line of a trace. */
+export function uncollapse(text: string): string[] {
+  const lines: string[] = [];
+  let start = 0;
+  eachLineEnd(text, (end) => {
+    if (end > start) lines.push(text.slice(start, end));
+    start = end + 1;
+    return false;
+  });
+  lines.push(text.slice(start));
+  return lines;
+}

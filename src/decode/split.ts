@@ -1,0 +1,99 @@
+// The quick way through text that needs no decoding. Wherever it gives events, the decoder gives the same.
+
+import { latin1View } from "../util/latin1.ts";
+import { Lasting } from "../util/recent.ts";
+import { needsCleaning } from "./repair/clean.ts";
+import { isCollapsed, mayBeCollapsed } from "./repair/collapsed.ts";
+import { beginsDocument } from "./exports/document.ts";
+import { isBlank, isStray, isTraceLine, singleSpaced } from "./lines.ts";
+import { findNotice } from "./notices.ts";
+import { readHeading } from "./exports/table.ts";
+import { findLayer } from "./wrappers/find.ts";
+import { formatAt, lineEnd } from "./header.ts";
+import { type Heading, headingAt } from "./klog.ts";
+import { LONG_LINE_BYTES, MAX_EVENT_BYTES } from "./limits.ts";
+
+export type Split = {
+  starts: Uint32Array;
+  lines: Uint32Array;
+  lineCount: number;
+  /** Each event's klog header, if it has one, which saves reading it a second time. */
+  headings: (Heading | undefined)[];
+};
+
+/** Working space, kept from page to page: growing lists for each costs as much as finding the lines. */
+let found = new Uint32Array(0);
+/** No header is shorter than this. */
+const SHORTEST_EVENT = "Flag --".length;
+
+export const mostEventsIn = (bytes: number): number => Math.ceil(bytes / SHORTEST_EVENT) + 2;
+
+/** Longer than any piece of a trace or a stack that a cut could leave, and well within what the decoder joins. */
+const MAX_LEAD_IN_LINES = 500;
+
+/** Whether the text reaches its first header with nothing that the decoder would treat specially. */
+function beginsPlainly(text: string): boolean {
+  for (let at = 0, count = 0; at < text.length && count < MAX_LEAD_IN_LINES; count++) {
+    const line = text.slice(at, lineEnd(text, at));
+    if (line.includes("\r") || isCollapsed(line, true)) return false;
+    if (formatAt(line, 0)) return true;
+    if (isBlank(line) || findNotice(line) || findLayer(line, false)) return false;
+    if (beginsDocument(`${line}\n`) || readHeading(`${line}\n`)) return false;
+    at += line.length + 1;
+  }
+  return false;
+}
+
+const justContinues = (line: string): boolean => !findNotice(line) && !findLayer(line, true) && !isStray(line);
+
+/** The lines of a dump come again and again. */
+const continuations = new Lasting<boolean>();
+
+function continuesPlainly(text: string, at: number, end: number): boolean {
+  if (text[at] === "\t" || (text[at] === "T" && isTraceLine(text, at))) return true;
+  return continuations.get(text.slice(at, end), justContinues);
+}
+
+function isDoubleSpaced(text: string, start: number, end: number): boolean {
+  const event = text.slice(start, end);
+  return singleSpaced(event) !== event;
+}
+
+function findEvents(text: string, bytes: DataView, starts: Uint32Array, lines: Uint32Array): Split | undefined {
+  const headings: Split["headings"] = [];
+  let count = 0;
+  let line = 0;
+  let start = 0;
+  let hasBlank = false;
+  for (let at = 0, end = 0; at < text.length; at = end + 1) {
+    line++;
+    end = lineEnd(text, at);
+    if (end - at > LONG_LINE_BYTES) return undefined;
+    if (mayBeCollapsed(text, at, end) && isCollapsed(text.slice(at, end), false)) return undefined;
+    const heading = headingAt(text, bytes, at);
+    if (heading || formatAt(text, at) || at === 0) {
+      if (hasBlank && isDoubleSpaced(text, start, at)) return undefined;
+      hasBlank = false;
+      start = at;
+      starts[count] = at;
+      lines[count] = line;
+      headings[count++] = heading;
+    } else if (at === end) hasBlank = true;
+    else if (!continuesPlainly(text, at, end)) return undefined;
+    if (end - start >= MAX_EVENT_BYTES) return undefined;
+  }
+  if (hasBlank && isDoubleSpaced(text, start, text.length)) return undefined;
+  return { starts: starts.subarray(0, count), lines: lines.subarray(0, count), headings, lineCount: line };
+}
+
+/**
+ * Finds the events of text that begins with one. Lines are numbered from 1.
+ * Gives nothing if the text is not plain, and so has to go through the decoder. The arrays are valid only until the
+ * next call.
+ */
+export function splitPlain(text: string, bytes = latin1View(text)): Split | undefined {
+  if (!beginsPlainly(text) || needsCleaning(text)) return undefined;
+  const room = mostEventsIn(text.length);
+  if (found.length < 2 * room) found = new Uint32Array(2 * room);
+  return findEvents(text, bytes, found.subarray(0, room), found.subarray(room));
+}

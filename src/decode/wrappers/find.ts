@@ -1,0 +1,47 @@
+// Finds the outermost wrapper of a line.
+
+import { matchesAt } from "../../util/matching.ts";
+import { formatAt } from "../header.ts";
+import type { Layer, Wrapper } from "./layer.ts";
+import { isTraceLine } from "../lines.ts";
+import { ENVELOPE_WRAPPER } from "./open-envelope.ts";
+import { indentWrapper, PREFIXES, type Prefix, prefixWrapper } from "./prefixes.ts";
+
+/** How many vague wrappers may lie between the start of a line and the record that proves them. */
+const MAX_VAGUE = 4;
+
+const WRAPPERS: readonly Wrapper[] = [ENVELOPE_WRAPPER, ...PREFIXES.map(prefixWrapper)];
+const anyOf = (prefixes: readonly Prefix[]): RegExp =>
+  new RegExp(["^\\{", ...prefixes.map(({ pattern }) => pattern.source)].join("|"), "y");
+
+// These rule out most lines in one step.
+const ANY_WRAPPER = anyOf(PREFIXES);
+const ANY_SURE_WRAPPER = anyOf(PREFIXES.filter(({ vague }) => !vague));
+
+/** For a log of no known format, whose every line may begin with something like a vague wrapper. */
+export const isWorthUnwrapping = (line: string): boolean =>
+  line.includes(".go:") || matchesAt(ANY_SURE_WRAPPER, line, 0);
+
+/** Words such as `Error: ` begin a record, but are too common inside one to prove a wrapper there. */
+function isRecord(text: string, insideRecord: boolean): boolean {
+  const format = formatAt(text, 0);
+  if (!insideRecord) return format !== undefined || isTraceLine(text);
+  return format !== undefined && format !== "plain" && format !== "go";
+}
+
+/**
+ * The wrapper round a line that has no header. `insideRecord` says that the line would otherwise
+ * continue a record, in which a line behind a tab is a quotation, whatever it looks like.
+ */
+export function findLayer(line: string, insideRecord: boolean, depth = 0): Layer | undefined {
+  if (depth >= MAX_VAGUE || isTraceLine(line) || (line[0] === "\t" && (insideRecord || depth > 0))) return undefined;
+  const believed = (layer: Layer | undefined): Layer | undefined =>
+    layer && (!layer.vague || isRecord(layer.text, insideRecord) || findLayer(layer.text, insideRecord, depth + 1))
+      ? layer
+      : undefined;
+  for (const wrapper of matchesAt(ANY_WRAPPER, line, 0) ? WRAPPERS : []) {
+    const layer = believed(wrapper.unwrap(line));
+    if (layer) return layer;
+  }
+  return believed(indentWrapper(line)?.unwrap(line));
+}

@@ -1,0 +1,111 @@
+// Most of a log is long stretches from one source, whose wrappers differ by their time alone.
+// Once one line has gone the whole way through the decoder, the like of it need not.
+import { viewOf } from "../../util/latin1.ts";
+import { endOfMatch, literalPattern, matchesAt } from "../../util/matching.ts";
+import { formatAt } from "../header.ts";
+import { type Split, splitPlain } from "../split.ts";
+import type { Stamp } from "../../util/time.ts";
+import { parseJson } from "../json.ts";
+import { hasOctalEscapes } from "./prefixes.ts";
+import { readWrapperTime } from "./times.ts";
+import { findLayer } from "./find.ts";
+
+/** Whole events, without their wrappers. */
+export type Stretch = {
+  bytes: Buffer;
+  split: Split;
+  /** Where it ended in the input: at a header, since the last event may go on. */
+  end: number;
+  /** The wrapper's time on a line, counted from 1. */
+  stampOf?: (line: number) => Stamp | undefined;
+};
+
+/** A stretch's first line, and what the decoder made of it. */
+export type Model = { line: string; text: string; time: string | undefined };
+
+/** Lines without their wrappers, and for each where it and its time lie in the input. */
+type Unwrapped = { text: string; starts: number[]; timeStarts: number[]; timeEnds: number[] };
+
+/** Headers, trace lines and stacks begin with these, and nothing that could make a prefix mean something else does. */
+const USUAL_START = /[IWEF]\d\d\d\d \d|Trace\[|\t|\{"/.source;
+const DOCKER_START = '{"log":"';
+const DOCKER_MIDDLE = /\\n","stream":"\w+","time":"(?=[^"]*"\}$)/;
+const DOCKER_END = /[\dTZ:.+-]+"\}\n/y;
+
+const anyTimeLike = (time: string): string =>
+  literalPattern(time).replace(/(?<=\.)\d+|\d/g, (digits) => (digits.length > 1 ? "\\d{1,9}" : "\\d"));
+
+function withoutPrefixes(input: string, from: number, prefix: string, time: string): Unwrapped | undefined {
+  const before = prefix.indexOf(time);
+  if (before < 0) return undefined;
+  const after = prefix.slice(before + time.length);
+  const source = literalPattern(prefix.slice(0, before)) + anyTimeLike(time) + literalPattern(after);
+  const [anyLine, usualLine] = [new RegExp(source, "y"), new RegExp(`${source}(?=${USUAL_START})`, "y")];
+  const lines: Unwrapped = { text: "", starts: [], timeStarts: [], timeEnds: [] };
+  for (let at = from; at < input.length; ) {
+    const usual = endOfMatch(usualLine, input, at);
+    const start = usual || endOfMatch(anyLine, input, at);
+    const end = input.indexOf("\n", start);
+    if (!usual && (!start || findLayer(input.slice(at, end), true)?.text !== input.slice(start, end))) break;
+    lines.text += input.slice(start, end + 1);
+    lines.starts.push(at);
+    lines.timeStarts.push(at + before);
+    lines.timeEnds.push(start - after.length);
+    at = end + 1;
+  }
+  return hasOctalEscapes(lines.text) ? undefined : lines;
+}
+
+function countLines(text: string): number {
+  let count = 0;
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
+  return count;
+}
+
+/** The strings of many records are joined, and parsed as one. `middle` leads from a string's newline to the time. */
+function withoutDocker(input: string, from: number, middle: string): Unwrapped | undefined {
+  const lines: Unwrapped = { text: "", starts: [], timeStarts: [], timeEnds: [] };
+  let escaped = "";
+  for (let at = from; input.startsWith(DOCKER_START, at); ) {
+    const end = input.indexOf("\n", at);
+    const timeStart = input.lastIndexOf('"', end - '"}\n'.length) + 1;
+    const newline = timeStart - middle.length;
+    if (!input.startsWith(middle, newline) || input[newline - 1] === "\\") break;
+    if (!matchesAt(DOCKER_END, input, timeStart)) break;
+    escaped += input.slice(at + DOCKER_START.length, newline + "\\n".length);
+    lines.starts.push(at);
+    lines.timeStarts.push(timeStart);
+    lines.timeEnds.push(end - '"}'.length);
+    at = end + 1;
+  }
+  const text = parseJson(`"${escaped}"`);
+  return typeof text === "string" && countLines(text) === lines.starts.length ? { ...lines, text } : undefined;
+}
+
+function unwrapLike(input: string, from: number, { line, text, time = "" }: Model): Unwrapped | undefined {
+  if (line.endsWith(text)) return withoutPrefixes(input, from, line.slice(0, -text.length), time);
+  const middle = line.startsWith(DOCKER_START) ? DOCKER_MIDDLE.exec(line)?.[0] : undefined;
+  return middle === undefined ? undefined : withoutDocker(input, from, middle);
+}
+
+function bareStretch(input: string, from: number): Stretch | undefined {
+  let end = input.length;
+  do end = input.lastIndexOf("\n", end - 2) + 1;
+  while (end > from && !formatAt(input, end));
+  const text = input.slice(from, end);
+  if (!formatAt(text, 0)) return undefined;
+  const bytes = Buffer.from(text, "latin1");
+  const split = splitPlain(text, viewOf(bytes));
+  return split && { bytes, split, end };
+}
+
+/** Reads on from a header in whole lines, for as long as they are plain but for a wrapper like the model's. */
+export function readStretch(input: string, from: number, model: Model): Stretch | undefined {
+  if (model.line === model.text) return bareStretch(input, from);
+  const lines = unwrapLike(input, from, model);
+  const stretch = lines && bareStretch(lines.text, 0);
+  if (!stretch) return undefined;
+  const { starts, timeStarts, timeEnds } = lines;
+  const stampOf = (line: number): Stamp | undefined => readWrapperTime(input, timeStarts[line - 1], timeEnds[line - 1]);
+  return { ...stretch, end: starts[stretch.split.lineCount], stampOf: model.time === undefined ? undefined : stampOf };
+}

@@ -1,0 +1,109 @@
+// Writes events out, as the log's own text or as JSON Lines, in a form that is safe for a terminal.
+import { isUtf8 } from "node:buffer";
+import { NEWLINE } from "../util/latin1.ts";
+import type { Setting } from "../parse/describe.ts";
+import { printable } from "../util/printable.ts";
+import { JOBS_AT_ONCE, type Pool } from "../store/jobs/pool.ts";
+import { settingOf } from "../store/read-event.ts";
+import { eventEnd, type Segment } from "../store/segment.ts";
+import { readText } from "../store/text.ts";
+
+const BATCH_BYTES = 256 * 1024;
+/** Events that follow this closely are cheaper to cut from one read than to read one by one. */
+const WINDOW_BYTES = 64 * 1024;
+/** The bytes that `printable` changes, as Latin-1. Without them, text can go out undecoded. */
+const MAYBE_UNSAFE = /[\x00-\x08\x0b-\x1f\x7f]|\xc2[\x80-\x9f]|\xe2[\x80\x81][\xa6-\xae]/;
+
+type Window = { segment: Segment; from: number; bytes: Buffer };
+
+export type Writing = {
+  format: "text" | "json";
+  pool: Pool;
+  /** Resolves when there is room for more. */
+  write(bytes: Uint8Array): Promise<unknown>;
+  /** Sorted events are scattered: one says nothing of where the next will be. */
+  isScattered?: boolean;
+};
+
+const asText = (bytes: Buffer): Buffer =>
+  isUtf8(bytes) && !MAYBE_UNSAFE.test(bytes.toString("latin1")) ? bytes : Buffer.from(printable(bytes.toString()));
+
+export class EventWriter {
+  readonly #writing: Writing;
+  /** One for each input, as merged inputs take turns. */
+  readonly #windows: Window[] = [];
+  /** For each batch that is on its way, in order. */
+  readonly #writes: Promise<unknown>[] = [];
+  #pieces: Buffer[] = [];
+  #run: { window: Window; start: number; end: number } | undefined;
+  #lengths: number[] = [];
+  #settings: Setting[] = [];
+  #bytes = 0;
+
+  constructor(writing: Writing) {
+    this.#writing = writing;
+  }
+
+  get isFull(): boolean {
+    return this.#bytes >= BATCH_BYTES;
+  }
+
+  add(segment: Segment, index: number): void {
+    const window = this.#windowOn(segment, index);
+    const start = segment.starts[index] - window.from;
+    const end = eventEnd(segment, index) - window.from;
+    this.#bytes += end - start;
+    if (this.#run?.window === window && this.#run.end === start) this.#run.end = end;
+    else {
+      this.#endRun();
+      this.#run = { window, start, end };
+    }
+    if (this.#writing.format !== "json") return;
+    this.#lengths.push(end - start + Number(window.bytes[end - 1] !== NEWLINE));
+    this.#settings.push(settingOf(segment, index));
+  }
+
+  /** Marks a gap between events that are shown with their context. JSON has no place for it. */
+  addGap(): void {
+    this.#endRun();
+    if (this.#writing.format !== "json") this.#pieces.push(Buffer.from("--\n"));
+  }
+
+  /** Sends off what has been added. Resolves when there is room for more. */
+  async send(): Promise<void> {
+    this.#endRun();
+    if (!this.#pieces.length) return;
+    const { format, pool, write } = this.#writing;
+    const bytes = Buffer.concat(this.#pieces.splice(0));
+    const [lengths, settings] = [this.#lengths.splice(0), this.#settings.splice(0)];
+    this.#bytes = 0;
+    const batch = format === "json" ? pool.runJson({ bytes, lengths, settings }) : asText(bytes);
+    const written = Promise.all([batch, this.#writes.at(-1)]).then(([ready]) => write(ready));
+    // A failure stays in the list, and is reported by whoever next waits.
+    written.catch(() => {});
+    if (this.#writes.push(written) >= (format === "json" ? JOBS_AT_ONCE : 1)) await this.#writes.shift();
+  }
+
+  async end(): Promise<void> {
+    await this.send();
+    await this.#writes.at(-1);
+  }
+
+  #endRun(): void {
+    if (!this.#run) return;
+    const { window, start, end } = this.#run;
+    this.#pieces.push(window.bytes.subarray(start, end));
+    if (window.bytes[end - 1] !== NEWLINE) this.#pieces.push(Buffer.of(NEWLINE));
+    this.#run = undefined;
+  }
+
+  #windowOn(segment: Segment, index: number): Window {
+    const from = segment.starts[index];
+    const end = eventEnd(segment, index);
+    const window = this.#windows[segment.input.index];
+    if (window?.segment === segment && from >= window.from && end <= window.from + window.bytes.length) return window;
+    const to = this.#writing.isScattered ? end : Math.min(segment.text.length, Math.max(end, from + WINDOW_BYTES));
+    this.#windows[segment.input.index] = { segment, from, bytes: readText(segment.text, from, to) };
+    return this.#windows[segment.input.index];
+  }
+}

@@ -1,0 +1,115 @@
+import { serverComponent } from "../kube/components.ts";
+import { namespaceInKey, namespaceInText, namespaceInUrl } from "../kube/namespaces.ts";
+import { API_SERVER } from "../kube/programs.ts";
+import { componentOfWait } from "../kube/steps.ts";
+import { isStream, NO_TARGET, refinedVerb, type Target, targetOf } from "../kube/urls.ts";
+import type { Symptom } from "./clue.ts";
+import type { Fields, Request } from "./event.ts";
+import { asObject, asText, withinDepth } from "../util/json.ts";
+import { readStructured } from "./pairs.ts";
+import type { LogRecord } from "./record.ts";
+import { type LoggedRequest, readRequest } from "./request.ts";
+import type { Surroundings } from "./surroundings.ts";
+import { symptomOf } from "./symptom.ts";
+import { readTraceHead, type TraceHead, traceField } from "./trace/head.ts";
+import { auditedWait, type MainWait, traceWait } from "./trace/waits.ts";
+
+/** What one event means. Each part is worked out when it is first asked for, as most jobs need few of them. */
+export class Reading {
+  readonly record: LogRecord;
+  readonly trace: TraceHead | undefined;
+  readonly program: string;
+  readonly surroundings: Surroundings;
+  #request: LoggedRequest | undefined | null = null;
+  #wait: MainWait | undefined | null = null;
+  #target: Target | null = null;
+  #symptom: Symptom | undefined | null = null;
+
+  constructor(record: LogRecord, program: string, surroundings: Surroundings) {
+    this.record = record;
+    this.trace = this.record.body[0] === "T" ? readTraceHead(this.record.body) : undefined;
+    this.program = program;
+    this.surroundings = surroundings;
+  }
+
+  get request(): LoggedRequest | undefined {
+    if (this.#request === null) this.#request = readRequest(this.record, this.trace);
+    return this.#request;
+  }
+
+  /** What a request is for. An audit record knows the name of an object that is being created. */
+  get target(): Target {
+    if (this.#target) return this.#target;
+    const { request, audit } = this;
+    const target = request ? targetOf(request.url) : NO_TARGET;
+    this.#target = audit && !target.name ? { ...target, name: asText(asObject(audit.objectRef).name) } : target;
+    return this.#target;
+  }
+
+  get verb(): string | undefined {
+    const { request } = this;
+    return request && refinedVerb(request.verb, request.url);
+  }
+
+  get isStream(): boolean {
+    const { request } = this;
+    return request !== undefined && isStream(request.verb, request.url);
+  }
+
+  /** The request as users see it. */
+  get wholeRequest(): Request | undefined {
+    const { request, verb } = this;
+    if (!request || verb === undefined) return undefined;
+    const { resource, subresource, name } = this.target;
+    const { url, client, userAgent, user, code, auditId, durationMs } = request;
+    return { verb, resource, subresource, name, url, client, userAgent, user, code, auditId, durationMs };
+  }
+
+  get durationMs(): number | undefined {
+    return (this.trace ?? this.request)?.durationMs;
+  }
+
+  get audit(): Fields | undefined {
+    return this.record.format === "audit" ? this.record.parts?.fields : undefined;
+  }
+
+  get wait(): MainWait | undefined {
+    if (this.#wait !== null) return this.#wait;
+    if (this.trace) this.#wait = traceWait(this.record.body, this.trace, this.surroundings);
+    else this.#wait = this.audit && auditedWait(this.audit, this.durationMs ?? 0);
+    return this.#wait;
+  }
+
+  get symptom(): Symptom | undefined {
+    if (this.#symptom === null) this.#symptom = symptomOf(this);
+    return this.#symptom;
+  }
+
+  get component(): string | undefined {
+    const { format, body, severity, file, parts } = this.record;
+    if (this.trace || format === "audit") {
+      if (this.wait) return componentOfWait(this.wait.wait);
+      return format === "audit" ? "audit" : this.request ? "http" : "trace";
+    }
+    const isTrouble = severity !== "info" || format !== "klog";
+    const known = this.program === API_SERVER ? serverComponent(file, body, isTrouble) : undefined;
+    // Beside the components that they embed or start, k3s and rke2 keep a log of their own.
+    const supervisor = format === "logrus" ? "supervisor" : undefined;
+    return known ?? (file || asText(parts?.fields.logger) || supervisor);
+  }
+
+  get namespace(): string | undefined {
+    const { trace, audit } = this;
+    if (audit) return asText(asObject(audit.objectRef).namespace) ?? namespaceInUrl(this.request?.url ?? "");
+    if (!trace) return namespaceInText(this.record.body);
+    if (trace.url) return namespaceInUrl(trace.url);
+    const key = traceField(trace.fieldText, "key:") ?? trace.name.split("key=")[1]?.split(",")[0];
+    return key && namespaceInKey(key, trace.name.startsWith("List") && !trace.name.includes("recursive=false"));
+  }
+
+  get content(): { message: string; fields: Fields } {
+    const { parts, body } = this.record;
+    if (parts) return { message: parts.message, fields: withinDepth(parts.fields) as Fields };
+    return readStructured(body) ?? { message: body, fields: {} };
+  }
+}

@@ -1,0 +1,127 @@
+// The steps and spans of a trace, placed where they really ran. Indentation is ignored, as collapsed text has none.
+
+import { matchesAt } from "../../util/matching.ts";
+import { quotedEnd, readDuration, unescaped } from "../../util/go.ts";
+import { MAX_TRACE_DEPTH } from "../../decode/limits.ts";
+import { DAY, MINUTE, SECOND, type Span, timeOfDay } from "../../util/time.ts";
+import type { TraceHead } from "./head.ts";
+
+/** Items are listed in the order printed, each after its parent. Times count from the start of the trace. */
+export type PlacedItem = {
+  kind: "span" | "step";
+  name: string;
+  fieldText: string;
+  depth: number;
+  start: number;
+  end: number;
+  estimated: boolean;
+};
+
+const TIMING = /-?\d{1,12}ms \(\d\d:\d\d:\d\d\.\d{3}\)/y;
+const OLD_STEP = /^\[([^\] ]+)\] \[([^\] ]+)\] (.*?)(?: ([A-Za-z][\w-]*:.*))?$/s;
+/** Clocks and durations are each rounded down to a millisecond. */
+const ROUNDING_MS = 2;
+
+function oldStep(line: string): PlacedItem | undefined {
+  if (line.endsWith("] END")) return undefined;
+  const [, since = "", took = "", name, fieldText = ""] = OLD_STEP.exec(line) ?? [];
+  const end = readDuration(since);
+  const start = end - readDuration(took);
+  return Number.isNaN(start) ? undefined : { kind: "step", name, fieldText, depth: 0, start, end, estimated: false };
+}
+
+/** From 1.19 to 1.21 every step's clock has 00 for its seconds: take the first second at which it can have ended. */
+function withLostSeconds(offset: number, earliest: number, head: TraceHead): number {
+  const fits = offset >= earliest - ROUNDING_MS && offset <= head.durationMs + ROUNDING_MS;
+  const seconds = Math.ceil((earliest - ROUNDING_MS - offset) / SECOND) * SECOND;
+  return fits || seconds <= 0 || seconds >= MINUTE ? offset : offset + seconds;
+}
+
+/** A trace can cross midnight. */
+const sameDay = (offset: number, head: TraceHead): number =>
+  offset + DAY * Math.round((head.durationMs / 2 - offset) / DAY);
+
+function readItems(body: string, head: TraceHead): PlacedItem[] {
+  const items: PlacedItem[] = [];
+  const { label, startClock } = head;
+  let depth = 0;
+  let lastStepEnd = 0;
+  for (let at = body.indexOf(label, head.end), next = 0; at >= 0; at = next) {
+    next = body.indexOf(label, at + label.length);
+    const line = body.slice(at + label.length, next < 0 ? body.length : next).trim();
+    const isSpan = line.startsWith('["');
+    if (!isSpan && !line.startsWith('---"')) {
+      const step = oldStep(line);
+      if (step) items.push(step);
+      continue;
+    }
+    const quote = isSpan ? 1 : 3;
+    const nameEnd = quotedEnd(line, quote);
+    let closed = 0;
+    while (line[line.length - 1 - closed] === "]") closed++;
+    const clockAt = line.length - closed - "10:15:01.250)".length;
+    let timingAt = clockAt - "ms (".length;
+    while (timingAt > 0 && line[timingAt - 1] !== " ") timingAt--;
+    if (nameEnd < 0 || timingAt < nameEnd || !matchesAt(TIMING, line, timingAt)) continue;
+    const printed = Math.max(0, readDuration(line.slice(timingAt, clockAt - 2)));
+    const clock = timeOfDay(line, clockAt);
+    let offset = sameDay(clock - startClock, head);
+    if (!isSpan && clock % MINUTE < SECOND)
+      offset = withLostSeconds(offset, depth ? printed : lastStepEnd + printed, head);
+    if (!isSpan && !depth) lastStepEnd = offset;
+    items.push({
+      kind: isSpan ? "span" : "step",
+      name: unescaped(line.slice(quote + 1, nameEnd - 1)),
+      fieldText: line.slice(nameEnd + 1, Math.max(nameEnd + 1, timingAt - 1)),
+      depth: Math.min(depth, MAX_TRACE_DEPTH),
+      start: Math.max(0, isSpan ? offset : offset - printed),
+      end: Math.max(0, isSpan ? offset + printed : offset),
+      estimated: isSpan,
+    });
+    depth = Math.max(0, depth + Number(isSpan) - closed);
+  }
+  return items;
+}
+
+/** Webhooks run inside an update's storage span, and validating ones beside each other, though printed after. */
+const runsAlongside = (span: PlacedItem, next: PlacedItem): boolean =>
+  next.name.endsWith(" webhook") && (span.name.startsWith("GuaranteedUpdate") || span.name.startsWith("Call valid"));
+
+const FINAL_STEP = /^Txn call|^Request completed/;
+
+/** A span's printed length runs on to the end of the whole request. Its real end is worked out here, inside out. */
+function trimSpans(items: PlacedItem[]): void {
+  for (let index = items.length - 1; index >= 0; index--) {
+    const span = items[index];
+    if (span.kind === "step") continue;
+    let after = index + 1;
+    while (after < items.length && items[after].depth > span.depth) after++;
+    const last = items[after - 1];
+    const next = items[after];
+    if (last !== span) {
+      span.end = span.start;
+      for (let inner = index + 1; inner < after; inner++) span.end = Math.max(span.end, items[inner].end);
+      span.estimated = !FINAL_STEP.test(last.name);
+    } else if (next && next.start > span.start + ROUNDING_MS && !runsAlongside(span, next)) {
+      span.end = Math.min(span.end, next.start);
+    }
+  }
+}
+
+export function placeItems(body: string, head: TraceHead): PlacedItem[] {
+  const items = readItems(body, head);
+  trimSpans(items);
+  return items;
+}
+
+/** How much time the items cover between them. They overlap, so their lengths must never be added. */
+export function coveredMs(items: readonly Span[]): number {
+  const isInOrder = items.every((item, index) => index === 0 || items[index - 1].start <= item.start);
+  let covered = 0;
+  let reached = 0;
+  for (const { start, end } of isInOrder ? items : items.toSorted((a, b) => a.start - b.start)) {
+    covered += Math.max(0, end - Math.max(start, reached));
+    reached = Math.max(reached, end);
+  }
+  return covered;
+}

@@ -1,0 +1,102 @@
+// Finds the text in a segment that is within a few mistakes of a word, and the events that have it.
+import { entryOf } from "../../util/collections.ts";
+import { detached, fromLatin1, toLatin1 } from "../../util/latin1.ts";
+import { eventsIn, type Page } from "../../store/jobs/pages.ts";
+
+/** `pieces` is a pattern that every likeness of the lower-case `word` contains. */
+export type LikenessSearch = { word: string; mistakes: number; pieces: string };
+
+/** Where a likeness stands in a longer name: each end is loose if it falls inside one of the name's words. */
+export type Likeness = { text: string; isLooseAtStart: boolean; isLooseAtEnd: boolean };
+
+/** `bits` has one for each event. */
+export type FoundName = { likenesses: Likeness[]; bits: Uint8Array };
+
+/** No longer word is looked for, so a name is read no further than this from a piece. */
+export const LONGEST_WORD = 40;
+const REACH = LONGEST_WORD + 2;
+const MAX_REMEMBERED = 200_000;
+
+/** The distance from `word` to each prefix of `text`, where a swap of neighbours is one mistake. */
+function distancesToPrefixes(word: string, text: string): number[] {
+  const rows = [Array.from({ length: text.length + 1 }, (_, length) => length)];
+  for (let i = 1; i <= word.length; i++) {
+    const [above, row] = [rows[i - 1], [i]];
+    for (let j = 1; j <= text.length; j++) {
+      row[j] = Math.min(above[j] + 1, row[j - 1] + 1, above[j - 1] + Number(word[i - 1] !== text[j - 1]));
+      const isSwap = i > 1 && j > 1 && word[i - 1] === text[j - 2] && word[i - 2] === text[j - 1];
+      if (isSwap) row[j] = Math.min(row[j], rows[i - 2][j - 2] + 1);
+    }
+    rows.push(row);
+  }
+  return rows[word.length];
+}
+
+const isLetter = (character: string | undefined): boolean => character?.toLowerCase() !== character?.toUpperCase();
+
+/** Between a name's words: at its ends, at a hyphen, or at a capital. */
+const isBoundary = (name: string, at: number): boolean =>
+  !isLetter(name[at - 1]) || !isLetter(name[at]) || (name[at] < "a" && (name[at - 1] >= "a" || name[at + 1] >= "a"));
+
+function likenessesIn(name: string, { word, mistakes }: LikenessSearch, pieces: RegExp): Likeness[] {
+  // This is the one letter whose lower case is longer, which would shift the offsets.
+  const lower = name.replaceAll("İ", "I").toLowerCase();
+  const likenesses: Likeness[] = [];
+  for (let start = 0; start + word.length - mistakes <= lower.length; start++) {
+    const stretch = lower.slice(start, start + word.length + mistakes);
+    if (!isLetter(name[start]) || !pieces.test(toLatin1(stretch))) continue;
+    const distances = distancesToPrefixes(word, stretch);
+    for (let length = word.length - mistakes; length < distances.length; length++) {
+      if (distances[length] > mistakes || !isLetter(name[start + length - 1])) continue;
+      likenesses.push({
+        text: stretch.slice(0, length),
+        isLooseAtStart: !isBoundary(name, start),
+        isLooseAtEnd: !isBoundary(name, start + length),
+      });
+    }
+  }
+  return likenesses;
+}
+
+let remembered = { key: "", names: new Map<string, Likeness[]>(), lists: new Map<string, Likeness[]>() };
+
+/** Every segment has much the same names. Those that differ only outside their likenesses share one list. */
+function rememberedFor(search: LikenessSearch): (name: string) => Likeness[] {
+  const key = `${search.mistakes} ${search.word}`;
+  if (remembered.key !== key || remembered.names.size > MAX_REMEMBERED)
+    remembered = { key, names: new Map(), lists: new Map() };
+  const { names, lists } = remembered;
+  const pieces = new RegExp(search.pieces);
+  const listFor = (name: string): Likeness[] => {
+    const likenesses = likenessesIn(fromLatin1(name), search, pieces);
+    return entryOf(lists, JSON.stringify(likenesses), () => likenesses);
+  };
+  return (name) => names.get(name) ?? entryOf(names, detached(name), () => listFor(name));
+}
+
+/** A name is letters, with any hyphens and underscores. */
+const isNameCode = (code: number): boolean =>
+  (code >= 97 && code <= 122) || (code >= 65 && code <= 90) || code === 45 || code === 95 || code > 127;
+
+export function findLikenesses(search: LikenessSearch, pages: Page[]): FoundName[] {
+  const likenessesOf = rememberedFor(search);
+  const found = new Map<Likeness[], Uint8Array>();
+  const pieces = new RegExp(search.pieces, "g");
+  for (const page of pages) {
+    const { text } = page;
+    for (let index = page.from; pieces.test(text); ) {
+      const at = pieces.lastIndex;
+      let start = at - 1;
+      let end = at;
+      while (start > 0 && start > at - REACH && isNameCode(text.charCodeAt(start - 1))) start--;
+      while (end < text.length && end < at + REACH && isNameCode(text.charCodeAt(end))) end++;
+      if (end < at + REACH) pieces.lastIndex = end;
+      if (end - start < search.word.length - search.mistakes) continue;
+      const likenesses = likenessesOf(text.slice(start, end));
+      if (!likenesses.length) continue;
+      while (page.endOf(index) <= start) index++;
+      entryOf(found, likenesses, () => new Uint8Array((eventsIn(pages) + 7) >>> 3))[index >>> 3] |= 1 << (index & 7);
+    }
+  }
+  return Array.from(found, ([likenesses, bits]) => ({ likenesses, bits }));
+}

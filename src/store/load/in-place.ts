@@ -1,0 +1,46 @@
+// A plain file is indexed where it lies, by every thread at once, for as long as it is plain.
+import { closeSync, fstatSync, openSync } from "node:fs";
+import { wrappingOf } from "../../decode/repair/broken-lines.ts";
+import { BLOCK_BYTES } from "../../decode/limits.ts";
+import { PROGRAM_SAMPLE_BYTES } from "../input.ts";
+import type { Loading } from "./loading.ts";
+import { inOrder } from "../jobs/pool.ts";
+import { borrowText } from "../text.ts";
+
+/** A smaller file is copied instead: it then needs no descriptor, and cannot change under its reader. */
+export const IN_PLACE_BYTES = 2 * BLOCK_BYTES;
+/** The first rows come sooner from a short first segment, and a file that is not plain wastes less. */
+const FIRST_BYTES = 128 * 1024;
+
+export type Position = { offset: number; line: number };
+
+function* ranges(from: number, length: number): Generator<[number, number]> {
+  for (let at = from; at < length; at += BLOCK_BYTES) yield [at, at + BLOCK_BYTES];
+}
+
+/** Gives the place from which the rest has to be decoded, or nothing if the file was plain to its end. */
+export async function loadInPlace(loading: Loading, path: string): Promise<Position | undefined> {
+  const { input, pool, signal } = loading;
+  const fd = openSync(path, "r");
+  signal.addEventListener("abort", () => closeSync(fd));
+  const file = { fd, offset: 0, length: fstatSync(fd).size };
+  pool.expect(file.length);
+  const start = borrowText(file, 0, Math.min(file.length, PROGRAM_SAMPLE_BYTES));
+  if (wrappingOf(start)) return { offset: 0, line: 1 };
+  input.sample(start);
+  const task = loading.task();
+  let lineBase = 0;
+  for (const batch of [[[0, FIRST_BYTES]], ranges(FIRST_BYTES, file.length)]) {
+    for await (const result of inOrder(batch, ([from, to]) =>
+      pool.run({ ...task, stretch: { file, from, to } }, signal),
+    )) {
+      if (!result.plain) return { offset: input.bytesInPlace, line: lineBase + 1 };
+      const { lineCount, ...found } = result.plain;
+      input.bytesInPlace += found.text.length;
+      if (lineCount) loading.add({ ...found, lineBase, program: task.program }, result);
+      lineBase += lineCount;
+      await loading.room();
+    }
+  }
+  return undefined;
+}
