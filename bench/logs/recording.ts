@@ -2,7 +2,8 @@
 
 import { tz } from "@date-fns/tz";
 import { addMinutes, differenceInMinutes, format, parse } from "date-fns";
-import type { Message, Severity } from "./entry.ts";
+import type { Severity } from "../../src/decode/format.ts";
+import type { Message } from "./entry.ts";
 import { countLines, type Truth, tally } from "./truth.ts";
 
 const IN_UTC = { in: tz("UTC") };

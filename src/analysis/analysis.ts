@@ -1,9 +1,9 @@
 // A live summary of a selection: a small part for each segment, and a conclusion drawn from all the parts.
 import type { Judged } from "../query/matches.ts";
 import type { Selection } from "../query/selection.ts";
-import { Changing } from "../util/observable.ts";
 import type { ColumnName } from "../store/columns.ts";
 import { Fold } from "../store/fold.ts";
+import { Observable } from "../util/observable.ts";
 
 export type Method<Part, Value> = {
   columns: readonly ColumnName[];
@@ -15,7 +15,7 @@ export type Method<Part, Value> = {
 const REST_FACTOR = 30;
 const LEAST_REST_MS = 100;
 
-export class Analysis<Value, Part = unknown> extends Changing {
+export class Analysis<Value, Part = unknown> extends Observable {
   value: Value;
   error?: Error;
   readonly #selection: Selection;

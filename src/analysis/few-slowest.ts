@@ -1,7 +1,7 @@
 import type { LogEvent } from "../parse/event.ts";
 import type { Selection } from "../query/selection.ts";
 import { slowestOf } from "../query/slowest.ts";
-import type { Place } from "../store/order.ts";
+import type { EventPosition } from "../store/order.ts";
 import { readEvent } from "../store/read-event.ts";
 import { durationAt } from "../store/segment.ts";
 import { isTracedOnly, requestsIn } from "./join-requests.ts";
@@ -16,14 +16,14 @@ export async function fewSlowest(
 ): Promise<{ slowest: LogEvent[]; tracedOnly: boolean }> {
   const parts = selection.store.segments.map((segment) => requestsIn(selection.judged(segment)));
   const finished = parts.map(({ segment, uncounted }) => ({ segment, failures: uncounted }));
-  const byId = new Map<unknown, Place>();
+  const byId = new Map<unknown, EventPosition>();
   for (const place of slowestOf(finished, count * RECORDS_PER_REQUEST)) {
     const { request, trace } = readEvent(place).event;
     const id = request?.auditId ?? place;
     // A trace says most about where the time went.
     if (!byId.has(id) || trace) byId.set(id, place);
   }
-  const took = ({ segment, index }: Place): number => durationAt(segment, index);
+  const took = ({ segment, index }: EventPosition): number => durationAt(segment, index);
   const places = [...byId.values()].sort((a, b) => took(b) - took(a)).slice(0, count);
   for (const { segment } of places) await selection.store.ensure(segment, { columns: ["component"], probes: [] });
   return { slowest: places.map((place) => readEvent(place).event), tracedOnly: isTracedOnly(parts) };

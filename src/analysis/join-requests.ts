@@ -1,9 +1,10 @@
 // A request may leave a trace, a request line and audit records. They are joined by audit id, and count once.
-import { sum } from "../util/collections.ts";
+
 import type { Judged } from "../query/matches.ts";
 import { type ColumnName, numberAt } from "../store/columns.ts";
-import { type Place, placesByNumber } from "../store/order.ts";
+import { type EventPosition, placesByNumber } from "../store/order.ts";
 import { coded, numeric, type Segment } from "../store/segment.ts";
+import { sum } from "../util/collections.ts";
 import { Fingerprints } from "./fingerprints.ts";
 
 export const JOIN_COLUMNS: readonly ColumnName[] = ["kind", "duration", "auditKey"];
@@ -49,7 +50,7 @@ export type Joined = {
   /** Only requests slow enough to be traced are known. */
   tracedOnly: boolean;
   /** The trace of a counted request, if it left one. */
-  traceOf(place: Pick<Place, "segment" | "index">): Place | undefined;
+  traceOf(place: Pick<EventPosition, "segment" | "index">): EventPosition | undefined;
 };
 
 /** `found` is given each such record's key, and its number among the events of all the parts. */

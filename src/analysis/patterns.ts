@@ -1,12 +1,12 @@
 // Events that differ only in their values, as one row each.
 
-import { addCounts, addTo, entryOf } from "../util/collections.ts";
-import { SEVERITIES, type Severity } from "../parse/event.ts";
-import type { Span } from "../util/time.ts";
+import { SEVERITIES, type Severity } from "../decode/format.ts";
 import { term } from "../query/edit.ts";
 import type { Judged } from "../query/matches.ts";
 import type { Selection } from "../query/selection.ts";
 import { coded, timingOf } from "../store/segment.ts";
+import { addCounts, addTo, entryOf } from "../util/collections.ts";
+import type { TimeRange } from "../util/time.ts";
 import { Analysis } from "./analysis.ts";
 import { foldTemplates, type Templates } from "./fold-templates.ts";
 
@@ -90,7 +90,11 @@ function partOf(judged: Judged): Part {
   return { ...judged, ...tallyOf(judged), worst, firsts, lasts };
 }
 
-function addVolume({ segment, failures, counts }: Part, rows: (Pattern | undefined)[], { start, end }: Span): void {
+function addVolume(
+  { segment, failures, counts }: Part,
+  rows: (Pattern | undefined)[],
+  { start, end }: TimeRange,
+): void {
   const { times, earliest, latest } = timingOf(segment);
   const binOf = (time: number): number =>
     Math.min(VOLUME_BINS - 1, Math.floor(((time - start) / (end - start || 1)) * VOLUME_BINS));
@@ -105,7 +109,7 @@ function addVolume({ segment, failures, counts }: Part, rows: (Pattern | undefin
   }
 }
 
-function conclude(parts: Part[], span: Span | undefined): Pattern[] {
+function conclude(parts: Part[], span: TimeRange | undefined): Pattern[] {
   const sites: Templates = new Map();
   for (const part of parts) noteSites(sites, part);
   const patternOf = foldTemplates(sites);
@@ -139,5 +143,5 @@ export const foldPatterns = (selection: Selection): Analysis<Pattern[], Part> =>
   new Analysis(selection, {
     columns: ["pattern", "source", "severity"],
     partOf,
-    conclude: (parts) => conclude(parts, selection.store.span()),
+    conclude: (parts) => conclude(parts, selection.store.timeRange()),
   });

@@ -1,5 +1,5 @@
 // The slowest requests, one by one or in groups.
-import { addTo, entryOf, largestFirst, sum } from "../util/collections.ts";
+
 import { agentName } from "../kube/urls.ts";
 import { countMatches } from "../query/counting.ts";
 import { term } from "../query/edit.ts";
@@ -8,6 +8,7 @@ import type { Selection } from "../query/selection.ts";
 import { slowestOf } from "../query/slowest.ts";
 import type { EventRef } from "../store/order.ts";
 import { coded, numeric, type Segment } from "../store/segment.ts";
+import { addTo, entryOf, largestFirst, sum } from "../util/collections.ts";
 import { Analysis } from "./analysis.ts";
 import { JOIN_COLUMNS, type Joined, joinRequests, type Requests, requestsIn } from "./join-requests.ts";
 

@@ -1,12 +1,12 @@
 // `kaplore diff`: what is different about the run that failed.
 import { type Change, type Difference, differenceOf, type Side } from "../analysis/diff.ts";
 import { TemplateCounts } from "../analysis/patterns.ts";
+import type { PageItem } from "../output/page.ts";
 import { term } from "../query/edit.ts";
 import type { Store } from "../store/store.ts";
 import { formatCount, formatDuration, plural } from "../util/units.ts";
 import { examine, findingJson, statusOf, writeResult } from "./examine.ts";
 import type { Options } from "./options.ts";
-import type { PageItem } from "../output/page.ts";
 
 const ROWS_SHOWN = 40;
 
@@ -17,7 +17,7 @@ async function readSide(input: string, options: Options): Promise<Read> {
   const { store } = selection;
   const templates = new TemplateCounts();
   for (const segment of store.segments) templates.add(selection.judged(segment));
-  const span = store.span();
+  const span = store.timeRange();
   const lengthMs = span ? span.end - span.start : 0;
   const description = `${input} (${plural(selection.count, "event")}${span ? ` in ${formatDuration(lengthMs)}` : ""})`;
   return { store, description, findings: diagnosis.findings, templates, lengthMs };

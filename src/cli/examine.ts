@@ -2,16 +2,16 @@
 import { diagnose } from "../analysis/findings/diagnose.ts";
 import { type Diagnosis, FINDING_SEVERITIES, type Finding } from "../analysis/findings/finding.ts";
 import { diagnosisColumns } from "../analysis/findings/sightings.ts";
-import { safeJson } from "../util/printable.ts";
+import { type PageItem, writePage } from "../output/page.ts";
 import { needsOf } from "../query/filter.ts";
 import { Selection } from "../query/selection.ts";
 import type { ColumnName } from "../store/columns.ts";
 import { readEvent } from "../store/read-event.ts";
 import type { Store } from "../store/store.ts";
+import { safeJson } from "../util/printable.ts";
 import { openStore, queryOf } from "./open.ts";
 import type { Options } from "./options.ts";
 import { narrate, sayCorrections, write } from "./output.ts";
-import { type PageItem, writePage } from "../output/page.ts";
 
 const MAX_EVIDENCE_LENGTH = 400;
 

@@ -1,9 +1,10 @@
 // From options to a store and a query.
-import { UserError } from "../util/errors.ts";
+
 import { quoted } from "../query/edit.ts";
 import { parseQuery, type Query } from "../query/grammar.ts";
 import { openSources } from "../sources/open.ts";
 import { Store, type StoreOptions } from "../store/store.ts";
+import { UserError } from "../util/errors.ts";
 import type { Options } from "./options.ts";
 
 export const DEFAULT_KEEP_BYTES = 2 * 2 ** 30;

@@ -2,9 +2,9 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import packageJson from "../../package.json" with { type: "json" };
 import { FINDING_SEVERITIES, type FindingSeverity } from "../analysis/findings/finding.ts";
-import { messageOf } from "../util/errors.ts";
 import { FIELDS, type Field, fieldNamed } from "../query/grammar.ts";
 import { parseMoment } from "../query/moment.ts";
+import { messageOf } from "../util/errors.ts";
 
 export type Options = {
   query?: string[];

@@ -1,8 +1,8 @@
 // Standard output and standard error, for everything but the screen.
 import { once } from "node:events";
-import { printable } from "../util/printable.ts";
 import type { Correction } from "../query/checks.ts";
 import type { Store } from "../store/store.ts";
+import { printable } from "../util/printable.ts";
 
 const CLEAR_LINE = "\r\x1b[K";
 const PROGRESS_MS = 400;

@@ -1,5 +1,3 @@
-import { addCounts, largestFirst, sum } from "../util/collections.ts";
-import { printable, safeJson } from "../util/printable.ts";
 import { columnsFor } from "../query/checks.ts";
 import { countMatches, countValues, matchesIn } from "../query/counting.ts";
 import type { Filter } from "../query/filter.ts";
@@ -8,6 +6,8 @@ import { arrivals, type Judged, judgeAll } from "../query/matches.ts";
 import type { ColumnName } from "../store/columns.ts";
 import { coded } from "../store/segment.ts";
 import type { Store } from "../store/store.ts";
+import { addCounts, largestFirst, sum } from "../util/collections.ts";
+import { printable, safeJson } from "../util/printable.ts";
 import type { Options } from "./options.ts";
 import { write } from "./output.ts";
 

@@ -1,12 +1,13 @@
 // Prints the matches: in order as they arrive, or the slowest first.
-import { groupBy } from "../util/collections.ts";
+
+import { EventWriter } from "../output/event-writer.ts";
 import { type Filter, nextMatch } from "../query/filter.ts";
 import { arrivals, type Judged, judgeAll } from "../query/matches.ts";
 import { slowestOf } from "../query/slowest.ts";
-import { EventWriter } from "../output/event-writer.ts";
-import { merge, type Picker, type Place } from "../store/order.ts";
-import { eventBytes, linesOf, type Segment } from "../store/segment.ts";
+import { type EventPosition, merge, type Picker } from "../store/order.ts";
+import { eventBytes, readLines, type Segment } from "../store/segment.ts";
 import type { Store } from "../store/store.ts";
+import { groupBy } from "../util/collections.ts";
 import type { Options } from "./options.ts";
 import { write } from "./output.ts";
 
@@ -19,8 +20,8 @@ export const columnsToPrint = (options: Options): ("component" | "duration")[] =
 ];
 
 /** A copy of one event that outlives its segment. */
-function copied({ segment, index }: Place): Pick<Place, "segment" | "index"> {
-  const lines = linesOf(segment);
+function copied({ segment, index }: EventPosition): Pick<EventPosition, "segment" | "index"> {
+  const lines = readLines(segment);
   const bytes = Buffer.from(eventBytes(segment, index));
   const starts = new Uint32Array(index + 1);
   return { segment: { ...segment, starts, lines, count: index + 1, text: { bytes, length: bytes.length } }, index };
@@ -30,7 +31,7 @@ function copied({ segment, index }: Place): Pick<Place, "segment" | "index"> {
 class ContextWindow {
   readonly #writer: EventWriter;
   readonly #size: number;
-  #before: Pick<Place, "segment" | "index">[] = [];
+  #before: Pick<EventPosition, "segment" | "index">[] = [];
   #unsaved = 0;
   #owed = 0;
   #skipped = 0;
@@ -45,7 +46,7 @@ class ContextWindow {
     return this.#owed > 0;
   }
 
-  match({ segment, index }: Place): void {
+  match({ segment, index }: EventPosition): void {
     if (this.#hasPrinted && this.#skipped > this.#size) this.#writer.addGap();
     if (this.#skipped)
       for (const held of this.#before.splice(0).slice(-this.#size)) this.#writer.add(held.segment, held.index);
@@ -55,7 +56,7 @@ class ContextWindow {
     this.#skipped = this.#unsaved = 0;
   }
 
-  other(place: Place): void {
+  other(place: EventPosition): void {
     if (this.#owed > 0) {
       this.#owed--;
       this.#writer.add(place.segment, place.index);
@@ -69,7 +70,9 @@ class ContextWindow {
   /** The segments read so far are about to be dropped. */
   save(): void {
     const held = this.#before.slice(-this.#size);
-    this.#before = held.map((place, at) => (at >= held.length - this.#unsaved ? copied(place as Place) : place));
+    this.#before = held.map((place, at) =>
+      at >= held.length - this.#unsaved ? copied(place as EventPosition) : place,
+    );
     this.#unsaved = 0;
   }
 }

@@ -1,7 +1,7 @@
 // `kaplore` when it prints: waits for only as much of the log as the question needs, and then streams.
 import { setTimeout as delay } from "node:timers/promises";
-import { correctionsFor, fuzzyWords } from "../query/fuzzy/corrections.ts";
 import { Filter, needsOf } from "../query/filter.ts";
+import { correctionsFor, fuzzyWords } from "../query/fuzzy/corrections.ts";
 import { momentsIn, type Query } from "../query/grammar.ts";
 import { resolveMoment } from "../query/moment.ts";
 import type { Input } from "../store/input.ts";

@@ -3,14 +3,14 @@
 import { fewSlowest } from "../analysis/few-slowest.ts";
 import type { Diagnosis, Finding } from "../analysis/findings/finding.ts";
 import { agentName } from "../kube/urls.ts";
+import type { PageItem } from "../output/page.ts";
 import type { LogEvent } from "../parse/event.ts";
 import type { Selection } from "../query/selection.ts";
-import { shellWord } from "../util/shell.ts";
 import type { Store } from "../store/store.ts";
+import { shellWord } from "../util/shell.ts";
 import { formatDuration, plural } from "../util/units.ts";
 import { evidenceOf, examine, findingJson, statusOf, writeResult } from "./examine.ts";
 import type { Options } from "./options.ts";
-import type { PageItem } from "../output/page.ts";
 
 const SLOWEST_SHOWN = 10;
 const FINDINGS_IN_FULL = 25;
@@ -75,7 +75,7 @@ function page(
   slowest: LogEvent[],
   tracedOnly: boolean,
 ): PageItem[] {
-  const span = store.span();
+  const span = store.timeRange();
   const names =
     store.inputs.length > INPUTS_NAMED
       ? plural(store.inputs.length, "input")
@@ -105,7 +105,7 @@ export async function report(inputs: string[], options: Options): Promise<number
   const { selection, diagnosis } = await examine(inputs, options, []);
   const { store } = selection;
   const { slowest, tracedOnly } = await fewSlowest(selection, SLOWEST_SHOWN);
-  const span = store.span();
+  const span = store.timeRange();
   const json = (): object => ({
     server: diagnosis.server,
     inputs: store.inputs.map(({ name }) => name),

@@ -1,6 +1,6 @@
 import { parentPort } from "node:worker_threads";
-import { messageOf, UserError } from "../util/errors.ts";
 import { type Done, doWork, type Work } from "../store/jobs/work.ts";
+import { messageOf, UserError } from "../util/errors.ts";
 
 /** A worker says `ready` once, and then answers its jobs in the order given. */
 export type Reply = "ready" | { result: Done } | { error: string; isUsers: boolean };

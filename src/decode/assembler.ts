@@ -1,7 +1,7 @@
 import { formatCount } from "../util/units.ts";
 import { MAX_EVENT_BYTES } from "./limits.ts";
 import { isBlank, isStray, isTraceLine } from "./lines.ts";
-import type { Draft, EventQueue } from "./queue.ts";
+import type { EventQueue, PendingEvent } from "./queue.ts";
 
 export type Outlet = { queue: EventQueue; note(text: string): void };
 
@@ -18,11 +18,11 @@ export const tooLong = (line: number): string =>
 /** Makes events of the unwrapped lines of one source. */
 export class Assembler {
   /** The record that a line without a header continues. */
-  private record: Draft | undefined;
+  private record: PendingEvent | undefined;
   /** Its size, with that of any earlier part that has been sent. */
   private size = 0;
   /** The lines so far, while there has been no header. */
-  private leadIn: Draft[] = [];
+  private leadIn: PendingEvent[] = [];
 
   constructor(
     private readonly outlet: Outlet,

@@ -1,8 +1,8 @@
+import { NO_ZONE, type Stamp } from "../util/time.ts";
 import type { Block } from "./block.ts";
 import { BLOCK_BYTES } from "./limits.ts";
-import { NO_ZONE, type Stamp } from "../util/time.ts";
-import type { Stretch } from "./wrappers/wrapped-run.ts";
 import { readWrapperTime } from "./wrappers/times.ts";
+import type { WrappedRun } from "./wrappers/wrapped-run.ts";
 
 /** Text is copied in parts this long: V8 asks the system for fresh memory for each much longer string. */
 const PART_BYTES = 32 * 1024;
@@ -34,7 +34,7 @@ export class BlockWriter {
     if (this.recent.length > PART_BYTES) this.encodeRecent();
   }
 
-  addStretch({ bytes, split: { starts, lines }, stampOf }: Stretch, firstLine: number, origin: string): void {
+  addStretch({ bytes, split: { starts, lines }, stampOf }: WrappedRun, firstLine: number, origin: string): void {
     if (this.size + bytes.length > BLOCK_BYTES) this.finishBlock();
     const originId = this.idOf(origin);
     for (let index = 0; index < starts.length; index++) {

@@ -1,12 +1,12 @@
 // Sources form a tree: each wrapper that is taken off a line leads to a channel further in.
 import { detached, fromLatin1 } from "../util/latin1.ts";
+import { Assembler, cutPoint, type Outlet, tooLong } from "./assembler.ts";
 import { formatAt } from "./header.ts";
 import { MAX_EVENT_BYTES } from "./limits.ts";
-import { Assembler, cutPoint, type Outlet, tooLong } from "./assembler.ts";
-import { isCollapsed, uncollapse } from "./repair/collapsed.ts";
-import type { Layer, Wrapper } from "./wrappers/layer.ts";
 import { isBlank, isTraceLine } from "./lines.ts";
+import { isCollapsed, uncollapse } from "./repair/collapsed.ts";
 import { findLayer, isWorthUnwrapping } from "./wrappers/find.ts";
+import type { Layer, Wrapper } from "./wrappers/layer.ts";
 
 const MAX_WRAPPERS = 8;
 /** Past this many, the sources that came first are forgotten. One that returns merely begins afresh. */

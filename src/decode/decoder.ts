@@ -5,16 +5,17 @@
 //   assembler  lines to events
 //   queue      events of all sources, back in one order, into blocks
 // Text is UTF-8 read as Latin-1 throughout, so that a character is a byte and a cut can harm none.
+
+import { cutPoint, tooLong } from "./assembler.ts";
 import type { Block } from "./block.ts";
+import { BlockWriter } from "./block-builder.ts";
 import { formatAt, lineEnd } from "./header.ts";
 import { LONG_LINE_BYTES, MAX_EVENT_BYTES } from "./limits.ts";
-import { cutPoint, tooLong } from "./assembler.ts";
-import { BlockWriter } from "./block-builder.ts";
-import { clean } from "./repair/clean.ts";
 import { EventQueue } from "./queue.ts";
+import { noteOn, Rejoiner, SAMPLE_BYTES, wrappingOf } from "./repair/broken-lines.ts";
+import { clean } from "./repair/clean.ts";
 import { Router } from "./router.ts";
 import { readStretch } from "./wrappers/wrapped-run.ts";
-import { noteOn, Rejoiner, SAMPLE_BYTES, wrappingOf } from "./repair/broken-lines.ts";
 
 /** After a quiet this long, an unfinished event is not going to be finished. */
 export const GIVE_UP_MS = 30_000;

@@ -1,7 +1,8 @@
 // How a record announces itself. Text here is bytes read as Latin-1, so that offsets are byte offsets.
-import { matchesAt } from "../util/matching.ts";
-import type { Format } from "../parse/event.ts";
+
 import { asObject, tryJson } from "../util/json.ts";
+import { matchesAt } from "../util/matching.ts";
+import type { Format } from "./format.ts";
 
 // Written out, the six digits are quicker than a counted repeat.
 export const KLOG_HEADER = /[IWEF](?:0[1-9]|1[0-2])[0-3]\d \d\d:\d\d:\d\d\.\d\d\d\d\d\d +\d+ [^ :\]\n]+:\d+\]/y;

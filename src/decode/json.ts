@@ -1,7 +1,8 @@
 // JSON whose text and strings are UTF-8 read as Latin-1, like all text in the decoder.
-import { toLatin1 } from "../util/latin1.ts";
-import type { Fields } from "../parse/event.ts";
+
+import type { JsonObject } from "../util/json.ts";
 import { isObject, tryJson, withinDepth } from "../util/json.ts";
+import { toLatin1 } from "../util/latin1.ts";
 
 // An escaped backslash is matched only so that it cannot be taken for the start of an escape.
 const WIDE_ESCAPES = /\\\\|(?:\\u(?!00[0-7])[\da-fA-F]{4}){1,2}(?:\\u[dD][c-fC-F][\da-fA-F]{2})?/g;
@@ -15,7 +16,7 @@ export function parseJson(text: string): unknown {
 export const oneLine = (value: unknown): string => JSON.stringify(withinDepth(value));
 
 /** Reads the value at a dotted path. A table's column has the whole path as its name. */
-export function getter(path: string): (record: Fields) => unknown {
+export function getter(path: string): (record: JsonObject) => unknown {
   const keys = path.split(".");
   if (keys.length === 1) return (record): unknown => record[path];
   return (record): unknown => {

@@ -2,12 +2,12 @@
 // matched once and then recognised by its bytes, which are several times quicker to read than a string's characters.
 import { detached } from "../util/latin1.ts";
 import { endOfMatch } from "../util/matching.ts";
-import type { Severity } from "../parse/event.ts";
-import { KLOG_HEADER } from "./header.ts";
 import { HOUR, MINUTE, SECOND, twoDigits, yearlessDay } from "../util/time.ts";
+import type { Severity } from "./format.ts";
+import { KLOG_HEADER } from "./header.ts";
 
 /** All that a header says but its clock. `length` reaches just past the `]`. */
-export type Heading = { severity: Severity; day: number; source: string; file: string; length: number };
+export type KlogHeader = { severity: Severity; day: number; source: string; file: string; length: number };
 
 const CLOCK_AT = "I0304 ".length;
 const CLOCK_END = "I0304 10:15:02.123456".length;
@@ -18,7 +18,7 @@ const SEVERITIES: Record<string, Severity> = { I: "info", W: "warning", E: "erro
 export const stemOf = (source: string): string => /^[^.:]*/.exec(source.slice(source.lastIndexOf("/") + 1))?.[0] ?? "";
 
 /** The heading of the header that begins at `at`, if one does. */
-export function readKlogHeading(text: string, at: number): Heading | undefined {
+export function readKlogHeading(text: string, at: number): KlogHeader | undefined {
   const end = endOfMatch(KLOG_HEADER, text, at);
   if (!end) return undefined;
   const source = text.slice(text.lastIndexOf(" ", end - 1) + 1, end - 1);
@@ -51,7 +51,7 @@ function hasClock(bytes: DataView, at: number): boolean {
 }
 
 /** A header has this heading if it has each of the four-byte `words` at its offset. */
-type Known = { heading: Heading; offsets: number[]; words: number[]; next: Known | undefined };
+type Known = { heading: KlogHeader; offsets: number[]; words: number[]; next: Known | undefined };
 
 const BUCKET_BITS = 12;
 /** A server has about a thousand places that log, and a bucket those of one source file. */
@@ -73,7 +73,7 @@ function isAt({ offsets, words }: Known, bytes: DataView, at: number): boolean {
   return true;
 }
 
-function learn(text: string, bytes: DataView, at: number, next: Known | undefined): Heading | undefined {
+function learn(text: string, bytes: DataView, at: number, next: Known | undefined): KlogHeader | undefined {
   const read = readKlogHeading(text, at);
   if (!read) return undefined;
   const heading = { ...read, source: detached(read.source), file: detached(read.file) };
@@ -89,7 +89,7 @@ function learn(text: string, bytes: DataView, at: number, next: Known | undefine
 }
 
 /** As `readKlogHeading`. `text` is the bytes read as Latin-1. */
-export function headingAt(text: string, bytes: DataView, at: number): Heading | undefined {
+export function headingAt(text: string, bytes: DataView, at: number): KlogHeader | undefined {
   const room = text.length - at;
   if (room < SOURCE_AT + 8) return readKlogHeading(text, at);
   if (!hasClock(bytes, at)) return undefined;

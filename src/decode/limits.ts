@@ -2,7 +2,6 @@
 
 export const MAX_EVENT_BYTES = 16 * 2 ** 20;
 export const MAX_TRACE_DEPTH = 64;
-export const MAX_JSON_DEPTH = 200;
 
 /** About how much text makes one segment: enough to be worth a job, and little enough to stay in cache. */
 export const BLOCK_BYTES = 960 * 1024;

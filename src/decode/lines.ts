@@ -1,7 +1,7 @@
 // What can be told about an event from the look of its lines.
 
-import { matchesAt } from "../util/matching.ts";
 import { readDuration } from "../util/go.ts";
+import { matchesAt } from "../util/matching.ts";
 import { lineEnd } from "./header.ts";
 
 const TRACE_LINE = /Trace\[\d+\]: /y;

@@ -9,7 +9,7 @@ const GIVE_UP_LINES = 20_000;
 /** Events that have left are let go of soon, while they are still cheap to collect. */
 const COMPACT_AFTER = 64;
 
-export type Draft = {
+export type PendingEvent = {
   text: string;
   line: number;
   time: string | undefined;
@@ -23,17 +23,17 @@ export type Draft = {
   /** The first of the lines before any header, which are one event if a header follows soon, else an event each. */
   leadsIn: boolean;
   /** The event that had already left when these lines came to continue it. */
-  remainderOf: Draft | undefined;
+  remainderOf: PendingEvent | undefined;
 };
 
 export class EventQueue {
   /** Counts lines. Waits are measured by it, so that how the input was cut changes nothing. */
   clock = 0;
-  private waiting: Draft[] = [];
+  private waiting: PendingEvent[] = [];
   private head = 0;
   /** Unfinished events of silent sources, which no longer hold up the others. */
-  private aside = new Set<Draft>();
-  private lastSent: Draft | undefined;
+  private aside = new Set<PendingEvent>();
+  private lastSent: PendingEvent | undefined;
   private lastPause = 0;
 
   constructor(private readonly writer: BlockWriter) {}
@@ -45,21 +45,21 @@ export class EventQueue {
   }
 
   /** The event that the last line began, if that line came at `since` and nothing else is waiting. */
-  onlyBegun(since: number): Draft | undefined {
+  onlyBegun(since: number): PendingEvent | undefined {
     const draft = this.waiting[this.head];
     const isOnly = this.head === this.waiting.length - 1 && this.aside.size === 0;
     return isOnly && draft.began === since && this.clock === since + 1 ? draft : undefined;
   }
 
   /** Forgets an event whose line is going out another way. */
-  withdraw(draft: Draft): void {
+  withdraw(draft: PendingEvent): void {
     draft.text = "";
     this.close(draft);
   }
 
-  begin(text: string, line: number, time: string | undefined, origin: string): Draft {
+  begin(text: string, line: number, time: string | undefined, origin: string): PendingEvent {
     const { clock } = this;
-    const draft: Draft = {
+    const draft: PendingEvent = {
       text,
       line,
       time,
@@ -75,13 +75,13 @@ export class EventQueue {
     return draft;
   }
 
-  extend(draft: Draft, text: string): void {
+  extend(draft: PendingEvent, text: string): void {
     draft.text += text;
     draft.touched = this.clock;
     if (this.aside.size > 0 && this.aside.delete(draft)) this.waiting.push(draft);
   }
 
-  close(draft: Draft): void {
+  close(draft: PendingEvent): void {
     if (draft.state !== "open") return;
     draft.state = "closed";
     if (this.aside.size > 0 && this.aside.delete(draft)) this.send(draft);
@@ -133,7 +133,7 @@ export class EventQueue {
     }
   }
 
-  private send(draft: Draft): void {
+  private send(draft: PendingEvent): void {
     if (draft.remainderOf && draft.remainderOf === this.lastSent) this.writer.continueLast();
     draft.state = "sent";
     // Its line has been moved into another event.

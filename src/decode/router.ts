@@ -1,16 +1,17 @@
 // Sends each line of the input where it belongs: to the reader of an export, or to a channel, in order of time.
-import { formatAt } from "./header.ts";
+
 import type { Outlet } from "./assembler.ts";
 import { Channel } from "./channel.ts";
-import { isCollapsed, uncollapse } from "./repair/collapsed.ts";
 import { beginsDocument, DocumentReader } from "./exports/document.ts";
 import type { ExportReader, ExportSink } from "./exports/export.ts";
-import type { Layer, Wrapper } from "./wrappers/layer.ts";
+import { readHeading, TableReader } from "./exports/table.ts";
+import { formatAt } from "./header.ts";
 import { isBlank } from "./lines.ts";
 import { dateOfNotice, findNotice } from "./notices.ts";
 import { Order } from "./order.ts";
-import { readHeading, TableReader } from "./exports/table.ts";
+import { isCollapsed, uncollapse } from "./repair/collapsed.ts";
 import { findLayer } from "./wrappers/find.ts";
+import type { Layer, Wrapper } from "./wrappers/layer.ts";
 
 export class Router {
   readonly order: Order;

@@ -2,23 +2,23 @@
 
 import { latin1View } from "../util/latin1.ts";
 import { Lasting } from "../util/recent.ts";
-import { needsCleaning } from "./repair/clean.ts";
-import { isCollapsed, mayBeCollapsed } from "./repair/collapsed.ts";
 import { beginsDocument } from "./exports/document.ts";
+import { readHeading } from "./exports/table.ts";
+import { formatAt, lineEnd } from "./header.ts";
+import { headingAt, type KlogHeader } from "./klog.ts";
+import { LONG_LINE_BYTES, MAX_EVENT_BYTES } from "./limits.ts";
 import { isBlank, isStray, isTraceLine, singleSpaced } from "./lines.ts";
 import { findNotice } from "./notices.ts";
-import { readHeading } from "./exports/table.ts";
+import { needsCleaning } from "./repair/clean.ts";
+import { isCollapsed, mayBeCollapsed } from "./repair/collapsed.ts";
 import { findLayer } from "./wrappers/find.ts";
-import { formatAt, lineEnd } from "./header.ts";
-import { type Heading, headingAt } from "./klog.ts";
-import { LONG_LINE_BYTES, MAX_EVENT_BYTES } from "./limits.ts";
 
 export type Split = {
   starts: Uint32Array;
   lines: Uint32Array;
   lineCount: number;
   /** Each event's klog header, if it has one, which saves reading it a second time. */
-  headings: (Heading | undefined)[];
+  headings: (KlogHeader | undefined)[];
 };
 
 /** Working space, kept from page to page: growing lists for each costs as much as finding the lines. */

@@ -1,12 +1,12 @@
 // Writes events out, as the log's own text or as JSON Lines, in a form that is safe for a terminal.
 import { isUtf8 } from "node:buffer";
-import { NEWLINE } from "../util/latin1.ts";
 import type { Setting } from "../parse/describe.ts";
-import { printable } from "../util/printable.ts";
 import { JOBS_AT_ONCE, type Pool } from "../store/jobs/pool.ts";
 import { settingOf } from "../store/read-event.ts";
 import { eventEnd, type Segment } from "../store/segment.ts";
 import { readText } from "../store/text.ts";
+import { NEWLINE } from "../util/latin1.ts";
+import { printable } from "../util/printable.ts";
 
 const BATCH_BYTES = 256 * 1024;
 /** Events that follow this closely are cheaper to cut from one read than to read one by one. */

@@ -1,7 +1,7 @@
 // Events as JSON Lines. Like an index job, this one is plain data, so that any thread can run it.
 import { describe, type Setting } from "../parse/describe.ts";
-import { safeJson } from "../util/printable.ts";
 import { eventText } from "../store/text.ts";
+import { safeJson } from "../util/printable.ts";
 
 /** Whole events, one after another, each with its length and its setting. */
 export type JsonJob = { bytes: Uint8Array; lengths: number[]; settings: Setting[] };

@@ -1,9 +1,10 @@
 // A whole event, with its fields and its tree, is parsed only to be shown or printed.
+
+import { writeTime } from "../util/time-text.ts";
 import type { LogEvent } from "./event.ts";
-import { Reading } from "./parsed-event.ts";
+import { ParsedEvent } from "./parsed-event.ts";
 import { readRecord } from "./record.ts";
 import { Surroundings } from "./surroundings.ts";
-import { writeTime } from "../util/time-text.ts";
 import { traceTree } from "./trace/tree.ts";
 
 /** What an event's own text cannot tell. `component` can depend on its neighbours, so it is given where it is known. */
@@ -21,15 +22,15 @@ export function describe(
   text: string,
   { input, origin, file, line, program, time, offset, component }: Setting,
 ): LogEvent {
-  const reading = new Reading(readRecord(text), program, ALONE);
-  const { record, trace } = reading;
+  const event = new ParsedEvent(readRecord(text), program, ALONE);
+  const { record, trace } = event;
   const hasTime = !Number.isNaN(time);
-  const { message, fields } = reading.content;
+  const { message, fields } = event.content;
   return {
     time: hasTime ? writeTime(time, offset) : null,
     severity: record.severity,
-    component: component === undefined ? (reading.component ?? null) : component,
-    namespace: reading.namespace ?? null,
+    component: component === undefined ? (event.component ?? null) : component,
+    namespace: event.namespace ?? null,
     source: record.source || null,
     format: record.format,
     message,
@@ -38,7 +39,7 @@ export function describe(
     origin,
     file,
     line,
-    request: reading.wholeRequest,
+    request: event.wholeRequest,
     trace: trace && hasTime ? traceTree(record.body, trace, time, (at) => writeTime(at, offset, 3)) : undefined,
   };
 }

@@ -1,11 +1,7 @@
 // An event as users see it: `-o json` prints exactly this.
 
-export const SEVERITIES = ["info", "warning", "error", "fatal"] as const;
-export type Severity = (typeof SEVERITIES)[number];
-
-export type Format = "klog" | "json" | "audit" | "zap" | "logrus" | "go" | "plain";
-
-export type Fields = Record<string, unknown>;
+import type { Format, Severity } from "../decode/format.ts";
+import type { JsonObject } from "../util/json.ts";
 
 export type Request = {
   verb: string;
@@ -31,7 +27,7 @@ export type TraceItem = {
   durationMs: number;
   /** The log gives no end for a span, so its length is worked out from what surrounds it. */
   estimated?: true;
-  fields: Fields;
+  fields: JsonObject;
   children?: TraceItem[];
 };
 
@@ -42,7 +38,7 @@ export type Trace = {
   durationMs: number;
   /** Time that no step or span covers: the server prints only the slower ones. */
   unaccountedMs: number;
-  fields: Fields;
+  fields: JsonObject;
   children: TraceItem[];
 };
 
@@ -56,7 +52,7 @@ export type LogEvent = {
   format: Format;
   /** Without the header. For a structured record, the message alone: its pairs are in `fields`. */
   message: string;
-  fields: Fields;
+  fields: JsonObject;
   input: string;
   /** The pod, or host and unit, that a wrapper names. */
   origin?: string;

@@ -1,12 +1,13 @@
 // What a message is evidence of, by its words alone.
-import { entryOf } from "../util/collections.ts";
+
 import { serviceIn } from "../kube/namespaces.ts";
 import { API_SERVER } from "../kube/programs.ts";
 import { CAUSES, ROUTINE, SIGNATURES, type Signature } from "../kube/signatures.ts";
+import { entryOf } from "../util/collections.ts";
+import { unescaped } from "../util/go.ts";
 import { endOfMatch } from "../util/matching.ts";
 import { type Clue, Symptom } from "./clue.ts";
-import { unescaped } from "../util/go.ts";
-import type { Reading } from "./parsed-event.ts";
+import type { ParsedEvent } from "./parsed-event.ts";
 import { templateOf } from "./template.ts";
 
 /** A signature shows early in a message, or else in the error that ends it. */
@@ -34,7 +35,7 @@ const failingChecks = (text: string): string =>
   [...new Set(text.match(/\[-\][\w./-]+/g))].join(",").replaceAll("[-]", "");
 
 export function signedSymptom(
-  reading: Reading,
+  reading: ParsedEvent,
   signatures: readonly Signature[],
   witness: string,
 ): Symptom | undefined {
@@ -58,7 +59,7 @@ export function signedSymptom(
   return undefined;
 }
 
-function bySignatures(reading: Reading, signatures: readonly Signature[]): Symptom | undefined {
+function bySignatures(reading: ParsedEvent, signatures: readonly Signature[]): Symptom | undefined {
   const { severity, file } = reading.record;
   const symptom = signedSymptom(reading, signatures, file);
   if (symptom && symptom.name !== ROUTINE) return symptom;
@@ -69,16 +70,16 @@ function bySignatures(reading: Reading, signatures: readonly Signature[]): Sympt
 }
 
 /** The reading from which a symptom was worked out. */
-export type Precedent = { reading: Reading; symptom: Symptom | undefined };
+export type Precedent = { reading: ParsedEvent; symptom: Symptom | undefined };
 
-const isAlike = ({ record, program }: Reading, other: Reading): boolean =>
+const isAlike = ({ record, program }: ParsedEvent, other: ParsedEvent): boolean =>
   record.file === other.record.file && record.severity === other.record.severity && program === other.program;
 
 /** While etcd is down, gRPC says the same of each of hundreds of connections. */
 const GRPC_CHANNEL = /\[core\] \[Channel #\d+ SubChannel #\d+\]/y;
 
 /** Trouble repeats itself word for word. */
-function byPrecedent(reading: Reading, signatures: readonly Signature[]): Symptom | undefined {
+function byPrecedent(reading: ParsedEvent, signatures: readonly Signature[]): Symptom | undefined {
   const workOut = (): Precedent => ({ reading, symptom: bySignatures(reading, signatures) });
   const { body } = reading.record;
   const words = body[0] === "[" ? body.slice(endOfMatch(GRPC_CHANNEL, body, 0)) : body;
@@ -86,7 +87,7 @@ function byPrecedent(reading: Reading, signatures: readonly Signature[]): Sympto
   return (isAlike(reading, precedent.reading) ? precedent : workOut()).symptom;
 }
 
-export function messageSymptom(reading: Reading): Symptom | undefined {
+export function messageSymptom(reading: ParsedEvent): Symptom | undefined {
   const { record } = reading;
   // JSON logging writes warnings as information, and its oldest releases name no file.
   const mayBeAny = record.severity !== "info" || (record.format === "json" && !record.source);

@@ -1,9 +1,9 @@
 // Structured messages: `"Lease renewed" lease="shop/cart-lock" attempt=3 ips={"IPv4":"10.0.0.9"}`.
 import { setField } from "../util/collections.ts";
-import { endOfMatch } from "../util/matching.ts";
-import type { Fields } from "./event.ts";
 import { quotedEnd, unescaped } from "../util/go.ts";
+import type { JsonObject } from "../util/json.ts";
 import { isObject, tryJson, withinDepth } from "../util/json.ts";
+import { endOfMatch } from "../util/matching.ts";
 
 const KEY = /\s{0,4}[\w./-]+=/y;
 const BARE = /\S*/y;
@@ -53,8 +53,8 @@ function readValue(written: string): unknown {
 }
 
 /** Reads pairs for as long as there are any. A key that repeats keeps its last value. */
-export function readPairs(text: string, from: number): { fields: Fields; rest: string } {
-  const fields: Fields = {};
+export function readPairs(text: string, from: number): { fields: JsonObject; rest: string } {
+  const fields: JsonObject = {};
   let at = from;
   for (let value = keyEnd(text, at); value; value = keyEnd(text, at)) {
     const end = valueEnd(text, value);
@@ -65,7 +65,7 @@ export function readPairs(text: string, from: number): { fields: Fields; rest: s
 }
 
 /** Nothing for free text, which may well begin with a quoted word. Lines that follow the pairs stay in the message. */
-export function readStructured(body: string): { message: string; fields: Fields } | undefined {
+export function readStructured(body: string): { message: string; fields: JsonObject } | undefined {
   const end = body[0] === '"' ? quotedEnd(body, 0) : -1;
   if (end < 0) return undefined;
   const { fields, rest } = readPairs(body, end);
@@ -83,7 +83,7 @@ export function valueText(value: unknown): string {
 }
 
 /** Writes another format's record as klog's text would have it, so that one set of rules reads them all. */
-export function writeStructured(message: string, fields: Fields): string {
+export function writeStructured(message: string, fields: JsonObject): string {
   let pairs = "";
   for (const key in fields) {
     const value = fields[key];

@@ -3,9 +3,10 @@ import { namespaceInKey, namespaceInText, namespaceInUrl } from "../kube/namespa
 import { API_SERVER } from "../kube/programs.ts";
 import { componentOfWait } from "../kube/steps.ts";
 import { isStream, NO_TARGET, refinedVerb, type Target, targetOf } from "../kube/urls.ts";
-import type { Symptom } from "./clue.ts";
-import type { Fields, Request } from "./event.ts";
+import type { JsonObject } from "../util/json.ts";
 import { asObject, asText, withinDepth } from "../util/json.ts";
+import type { Symptom } from "./clue.ts";
+import type { Request } from "./event.ts";
 import { readStructured } from "./pairs.ts";
 import type { LogRecord } from "./record.ts";
 import { type LoggedRequest, readRequest } from "./request.ts";
@@ -15,7 +16,7 @@ import { readTraceHead, type TraceHead, traceField } from "./trace/head.ts";
 import { auditedWait, type MainWait, traceWait } from "./trace/waits.ts";
 
 /** What one event means. Each part is worked out when it is first asked for, as most jobs need few of them. */
-export class Reading {
+export class ParsedEvent {
   readonly record: LogRecord;
   readonly trace: TraceHead | undefined;
   readonly program: string;
@@ -69,7 +70,7 @@ export class Reading {
     return (this.trace ?? this.request)?.durationMs;
   }
 
-  get audit(): Fields | undefined {
+  get audit(): JsonObject | undefined {
     return this.record.format === "audit" ? this.record.parts?.fields : undefined;
   }
 
@@ -107,9 +108,9 @@ export class Reading {
     return key && namespaceInKey(key, trace.name.startsWith("List") && !trace.name.includes("recursive=false"));
   }
 
-  get content(): { message: string; fields: Fields } {
+  get content(): { message: string; fields: JsonObject } {
     const { parts, body } = this.record;
-    if (parts) return { message: parts.message, fields: withinDepth(parts.fields) as Fields };
+    if (parts) return { message: parts.message, fields: withinDepth(parts.fields) as JsonObject };
     return readStructured(body) ?? { message: body, fields: {} };
   }
 }

@@ -1,14 +1,16 @@
 // One event's header, whatever its format. The text may be decoded, or bytes read as Latin-1.
-import { latin1View } from "../util/latin1.ts";
-import type { Fields, Format, Severity } from "./event.ts";
+
+import type { Format, Severity } from "../decode/format.ts";
 import { formatAt, lineEnd } from "../decode/header.ts";
+import { clockAt, type KlogHeader, readKlogHeading, stemOf } from "../decode/klog.ts";
+import type { JsonObject } from "../util/json.ts";
 import { asObject, asText, isObject, tryJson } from "../util/json.ts";
-import { clockAt, type Heading, readKlogHeading, stemOf } from "../decode/klog.ts";
-import { readPairs, writeStructured } from "./pairs.ts";
+import { latin1View } from "../util/latin1.ts";
 import { NO_YEAR, NO_ZONE, readDated, readEpoch, type Stamp } from "../util/time.ts";
+import { readPairs, writeStructured } from "./pairs.ts";
 
 /** Formats other than klog come taken apart. */
-type Parts = { stamp?: Stamp; message: string; fields: Fields };
+type Parts = { stamp?: Stamp; message: string; fields: JsonObject };
 
 export type LogRecord = {
   readonly format: Format;
@@ -29,12 +31,12 @@ const SPACE = " ".charCodeAt(0);
 /** Millions of these are made for a single column each, so only the body is cut out before it is asked for. */
 export class KlogRecord implements LogRecord {
   readonly body: string;
-  private readonly heading: Heading;
+  private readonly heading: KlogHeader;
   private readonly text: string;
   private readonly bytes: DataView | undefined;
   private readonly start: number;
 
-  constructor(heading: Heading, text: string, bytes: DataView | undefined, start: number, end: number) {
+  constructor(heading: KlogHeader, text: string, bytes: DataView | undefined, start: number, end: number) {
     const headerEnd = start + heading.length;
     this.body = text.slice(headerEnd < end && text.charCodeAt(headerEnd) === SPACE ? headerEnd + 1 : headerEnd, end);
     this.heading = heading;
@@ -86,7 +88,7 @@ function record(format: Format, severity: Severity, parts: Parts, source = ""): 
 const stampIn = (value: unknown): Stamp | undefined =>
   typeof value === "number" ? (value > 0 && value < 1e19 ? readEpoch(value) : undefined) : readDated(String(value));
 
-function auditRecord(fields: Fields): LogRecord {
+function auditRecord(fields: JsonObject): LogRecord {
   const { code, message } = asObject(fields.responseStatus);
   const status = typeof code === "number" ? code : 0;
   const isRefusal = status === 401 || status === 403 || status === 429;

@@ -1,6 +1,7 @@
 // The line that the server writes for each request from -v=3.
-import { matchAt } from "../util/matching.ts";
+
 import { readDuration, unescaped } from "../util/go.ts";
+import { matchAt } from "../util/matching.ts";
 import type { LoggedRequest } from "./request.ts";
 
 const STRING = String.raw`"([^"\\]*(?:\\.[^"\\]*)*)"`;

@@ -1,11 +1,12 @@
 // A request, from any of the three records that describe one: a trace, a request line and an audit record.
 import { httpVerb } from "../kube/urls.ts";
-import type { Fields, Request } from "./event.ts";
 import { toMicroseconds } from "../util/go.ts";
+import type { JsonObject } from "../util/json.ts";
 import { asObject, asText } from "../util/json.ts";
+import { readDated } from "../util/time.ts";
+import type { Request } from "./event.ts";
 import type { LogRecord } from "./record.ts";
 import { readRequestLine } from "./request-line.ts";
-import { readDated } from "../util/time.ts";
 import { type TraceHead, traceField } from "./trace/head.ts";
 
 /** As the record has it: the URL is not yet taken apart, and `GET` may be a list or a watch. */
@@ -44,7 +45,7 @@ class TracedRequest implements LoggedRequest {
   }
 }
 
-function auditedRequest(audit: Fields): LoggedRequest {
+function auditedRequest(audit: JsonObject): LoggedRequest {
   const timeOf = (stamp: unknown): number => readDated(asText(stamp) ?? "")?.time ?? Number.NaN;
   const isOver = audit.stage === "ResponseComplete" || audit.stage === "Panic";
   const durationMs = toMicroseconds(timeOf(audit.stageTimestamp) - timeOf(audit.requestReceivedTimestamp));

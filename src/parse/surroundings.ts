@@ -1,11 +1,11 @@
 // What the text round an event says about it. Each kind of fact is looked for once, and only if it is asked for.
 import { entryOf, firstIndex } from "../util/collections.ts";
+import { readDuration } from "../util/go.ts";
 import { matchAt } from "../util/matching.ts";
 import { Recent } from "../util/recent.ts";
-import { readDuration } from "../util/go.ts";
+import { DAY, MINUTE, type TimeRange, timeOfDay } from "../util/time.ts";
 import type { Precedent } from "./message-symptom.ts";
 import type { LogRecord } from "./record.ts";
-import { DAY, MINUTE, type Span, timeOfDay } from "../util/time.ts";
 import type { TraceHead } from "./trace/head.ts";
 import { coveredMs } from "./trace/items.ts";
 
@@ -38,8 +38,8 @@ function allocationsIn(text: string, service: string, isJson: boolean): number[]
   return clocks;
 }
 
-function webhookCalls(text: string): Span[] {
-  const calls: Span[] = [];
+function webhookCalls(text: string): TimeRange[] {
+  const calls: TimeRange[] = [];
   for (let at = text.indexOf("Call "); at >= 0; at = text.indexOf("Call ", at + 1)) {
     const match = matchAt(WEBHOOK_TRACE, text, at);
     if (!match) continue;
@@ -54,7 +54,7 @@ export class Surroundings {
   readonly precedents = new Recent<Precedent>();
   readonly #read: () => string[];
   #alreadyRead?: string[];
-  #calls?: Span[];
+  #calls?: TimeRange[];
   readonly #allocations = new Map<string, Allocations>();
   #textsReached = 1;
 
@@ -80,7 +80,7 @@ export class Surroundings {
       .sort((a, b) => a.start - b.start);
     const calls = this.#calls;
     const end = startClock + durationMs + ROUNDING_MS;
-    const inside: Span[] = [];
+    const inside: TimeRange[] = [];
     const first = firstIndex(calls.length, (index) => calls[index].start >= startClock - ROUNDING_MS);
     for (let index = first; index < calls.length && calls[index].start < end; index++) {
       if (calls[index].end <= end) inside.push(calls[index]);

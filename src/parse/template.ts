@@ -1,7 +1,7 @@
 // An event with its values left out, so that events that differ only in their values read the same.
 import { quotedEnd } from "../util/go.ts";
 import { keyEnd, valueEnd } from "./pairs.ts";
-import type { Reading } from "./parsed-event.ts";
+import type { ParsedEvent } from "./parsed-event.ts";
 
 /** An ellipsis, as bytes read as Latin-1, like the text that templates are made from. */
 const GAP = "\xe2\x80\xa6";
@@ -115,7 +115,7 @@ function structured(body: string, messageEnd: number): string | undefined {
   return template;
 }
 
-export function templateOf({ trace, request, verb, record: { body, format } }: Reading): string {
+export function templateOf({ trace, request, verb, record: { body, format } }: ParsedEvent): string {
   if (trace) {
     const name = trace.name.replace("etcd3", "etcd");
     return `Trace ${masked(name, 0, name.length)}`;

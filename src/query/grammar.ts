@@ -1,6 +1,7 @@
 // The query language, from text to terms. Terms are joined by AND.
+
+import { SEVERITIES } from "../decode/format.ts";
 import { messageOf, UserError } from "../util/errors.ts";
-import { SEVERITIES } from "../parse/event.ts";
 import { readDuration } from "../util/go.ts";
 import { type Moment, parseMoment } from "./moment.ts";
 

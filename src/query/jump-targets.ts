@@ -2,11 +2,11 @@
 import { TRACED_MS } from "../kube/steps.ts";
 import { coded, durationAt, type Segment } from "../store/segment.ts";
 
-export type Landmark = "error" | "warning" | "slow";
+export type JumpTarget = "error" | "warning" | "slow";
 
 /** Nothing if the segment has none. */
-export function landmarkTest(segment: Segment, landmark: Landmark): ((index: number) => boolean) | undefined {
-  if (landmark === "slow") {
+export function jumpTargetTest(segment: Segment, target: JumpTarget): ((index: number) => boolean) | undefined {
+  if (target === "slow") {
     const { ids, values } = coded(segment, "kind");
     const mayBeSlow = values.map((kind) => kind !== null && !kind.includes("stream"));
     return mayBeSlow.includes(true)
@@ -14,6 +14,6 @@ export function landmarkTest(segment: Segment, landmark: Landmark): ((index: num
       : undefined;
   }
   const { ids, values } = coded(segment, "severity");
-  const wanted = values.map((severity) => severity === landmark || (landmark === "error" && severity === "fatal"));
+  const wanted = values.map((severity) => severity === target || (target === "error" && severity === "fatal"));
   return wanted.includes(true) ? (index) => wanted[ids[index]] : undefined;
 }

@@ -1,9 +1,9 @@
 // Times as people type them: `04:19`, `2026-02-26 04:19:30`, ISO 8601, or `10m` before the log's end.
 import { isExists } from "date-fns/isExists";
+import type { Store } from "../store/store.ts";
 import { UserError } from "../util/errors.ts";
 import { readDuration } from "../util/go.ts";
 import { DAY, hasZone, readDated, type Stamp, timeOfDay } from "../util/time.ts";
-import type { Store } from "../store/store.ts";
 
 export type Moment = { ago: number } | { clock: number } | Stamp;
 
@@ -26,7 +26,7 @@ export function parseMoment(text: string): Moment {
 export function resolveMoment(moment: Moment, store: Store): number {
   const [input] = store.inputs;
   if ("time" in moment) return hasZone(moment.zone) || !input ? moment.time : input.fromWallClock(moment.time);
-  const span = store.span();
+  const span = store.timeRange();
   if (!span) return Number.NaN;
   if ("ago" in moment) return span.end - moment.ago;
   const endWall = span.end + (input.offsetAt(span.end) ?? 0);

@@ -1,6 +1,7 @@
 // One segment's share of a selection.
-import { entryOf } from "../util/collections.ts";
+
 import { coded, type Segment } from "../store/segment.ts";
+import { entryOf } from "../util/collections.ts";
 import { type Census, censusOf } from "./census.ts";
 import { countValues, matchesIn, totalOf } from "./counting.ts";
 import type { Filter } from "./filter.ts";

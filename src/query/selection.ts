@@ -1,35 +1,35 @@
 // The live result of a query: filled in behind the scenes, and kept current as the store grows.
 
-import { addCounts, sum } from "../util/collections.ts";
-import { Changing } from "../util/observable.ts";
 import { Fold } from "../store/fold.ts";
 import {
+  type EventPosition,
   type EventRef,
   merge,
   ordinalAt,
   ordinalFrom,
   type Picker,
-  type Place,
   placeOf,
   walk,
 } from "../store/order.ts";
 import { coded, type Segment } from "../store/segment.ts";
 import type { SegmentWatcher, Store } from "../store/store.ts";
+import { addCounts, sum } from "../util/collections.ts";
+import { Observable } from "../util/observable.ts";
 import { type Correction, columnsFor } from "./checks.ts";
-import { correctionsFor, fuzzyWords } from "./fuzzy/corrections.ts";
 import { countMatches } from "./counting.ts";
 import { Filter, nextMatch } from "./filter.ts";
+import { correctionsFor, fuzzyWords } from "./fuzzy/corrections.ts";
 import { type Field, momentsIn, type Query } from "./grammar.ts";
 import { highlighter, type Range } from "./highlights.ts";
-import { type Landmark, landmarkTest } from "./jump-targets.ts";
+import { type JumpTarget, jumpTargetTest } from "./jump-targets.ts";
 import type { Judged } from "./matches.ts";
 import { type Moment, resolveMoment } from "./moment.ts";
 import { Part } from "./part.ts";
 import { type Volume, volumeOf } from "./volume.ts";
 
-export type WalkOptions = { from?: EventRef; backward?: boolean; where?: Landmark };
+export type WalkOptions = { from?: EventRef; backward?: boolean; where?: JumpTarget };
 
-export class Selection extends Changing {
+export class Selection extends Observable {
   readonly store: Store;
   readonly query: Query;
   count = 0;
@@ -93,7 +93,7 @@ export class Selection extends Changing {
   }
 
   /** The matches in display order, from `from` itself on. */
-  walk({ from, backward, where }: WalkOptions = {}): Generator<Place> {
+  walk({ from, backward, where }: WalkOptions = {}): Generator<EventPosition> {
     return walk(this.store.inputs, this.#picker(where), backward ? -1 : 1, from);
   }
 
@@ -134,15 +134,15 @@ export class Selection extends Changing {
     this.#stopFold();
   }
 
-  #picker(where?: Landmark): Picker {
+  #picker(where?: JumpTarget): Picker {
     return (segment, from, step) => {
       const part = this.#fold.parts.get(segment.id);
       if (!part?.count) return -1;
       let index = nextMatch(part.failures, from, step);
       if (!where) return index;
-      const isLandmark = landmarkTest(part.segment, where);
-      for (; isLandmark && index >= 0 && index < part.failures.length; index += step) {
-        if (part.failures[index] === 0 && isLandmark(index)) return index;
+      const isTarget = jumpTargetTest(part.segment, where);
+      for (; isTarget && index >= 0 && index < part.failures.length; index += step) {
+        if (part.failures[index] === 0 && isTarget(index)) return index;
       }
       return -1;
     };

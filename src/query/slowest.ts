@@ -1,6 +1,6 @@
-import { sum } from "../util/collections.ts";
-import { type Place, placeIn, placesByNumber } from "../store/order.ts";
+import { type EventPosition, placeIn, placesByNumber } from "../store/order.ts";
 import { durationAt, numeric } from "../store/segment.ts";
+import { sum } from "../util/collections.ts";
 import type { Judged } from "./matches.ts";
 
 const SORT_BATCH = 4096;
@@ -8,7 +8,7 @@ const MAX_PRUNED = 1e6;
 const LOW_32 = 2n ** 32n - 1n;
 
 /** The matches from the slowest down, and then those with no duration. Equals keep their order. */
-export function* slowestOf(judged: readonly Judged[], limit = Number.POSITIVE_INFINITY): Generator<Place> {
+export function* slowestOf(judged: readonly Judged[], limit = Number.POSITIVE_INFINITY): Generator<EventPosition> {
   // A duration's bits order as the duration does. Inverted, and set above the event's number, they sort natively.
   const timed = judged.filter(({ segment }) => numeric(segment, "duration").indexes.length);
   const most = limit < MAX_PRUNED ? 2 * limit + SORT_BATCH : Number.POSITIVE_INFINITY;

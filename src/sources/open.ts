@@ -6,9 +6,9 @@ import { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { UserError } from "../util/errors.ts";
 import { openFiles } from "./files/files.ts";
-import type { Context, Draft, Input } from "./opener.ts";
 import { localDisk } from "./files/local.ts";
 import { namer } from "./names.ts";
+import type { Context, OpenedInput, SourceDraft } from "./opener.ts";
 import type { Arrival, Source, SourceOptions, Sources } from "./source.ts";
 
 /** How many arrivals are prepared while the consumer is busy with the last. */
@@ -26,8 +26,8 @@ function statOf(path: string): Stats | undefined {
 }
 
 /** One at a time, because each may put a question to the user. */
-async function openInputs(specs: string[], context: Context): Promise<Input[]> {
-  const inputs: Input[] = [];
+async function openInputs(specs: string[], context: Context): Promise<OpenedInput[]> {
+  const inputs: OpenedInput[] = [];
   const local: string[] = [];
   const remote = new Map<string, string[]>();
   for (const spec of new Set(specs)) {
@@ -54,7 +54,7 @@ async function openInputs(specs: string[], context: Context): Promise<Input[]> {
 }
 
 /** Reads a draft a little ahead of its consumer, and stops it when the consumer leaves or the sources close. */
-async function* arrivalsOf(draft: Draft, closed: AbortSignal, from?: number): AsyncGenerator<Arrival> {
+async function* arrivalsOf(draft: SourceDraft, closed: AbortSignal, from?: number): AsyncGenerator<Arrival> {
   const reading = new AbortController();
   const stop = (): void => reading.abort();
   let failure: { error: unknown } | undefined;
@@ -82,7 +82,11 @@ async function* arrivalsOf(draft: Draft, closed: AbortSignal, from?: number): As
   }
 }
 
-function discovered(inputs: Input[], signal: AbortSignal, toSources: (drafts: Draft[]) => Source[]): Readable {
+function discovered(
+  inputs: OpenedInput[],
+  signal: AbortSignal,
+  toSources: (drafts: SourceDraft[]) => Source[],
+): Readable {
   const later = new Readable({ objectMode: true, read(): void {} });
   const watches = inputs.map(async ({ discover, discoverMs }) => {
     while (discover) {
@@ -103,18 +107,26 @@ export async function openSources(specs: string[], options: SourceOptions): Prom
   const { signal } = closing;
   setMaxListeners(0, signal);
   const notes: string[] = [];
+  const losses: string[] = [];
   const name = namer();
 
-  function toSources(drafts: Draft[]): Source[] {
+  function toSources(drafts: SourceDraft[]): Source[] {
     const names = name(drafts.map(({ naming }) => naming));
     return drafts.map((draft, index) => {
-      const { modified, progress, path } = draft;
-      return { name: names[index], modified, progress, path, read: (from) => arrivalsOf(draft, signal, from) };
+      const { naming, modified, progress, path } = draft;
+      return {
+        name: names[index],
+        location: naming[naming.length - 1],
+        modified,
+        progress,
+        path,
+        read: (from) => arrivalsOf(draft, signal, from),
+      };
     });
   }
 
   try {
-    const inputs = await openInputs(specs, { ...options, signal, notes });
+    const inputs = await openInputs(specs, { ...options, signal, notes, losses });
     const drafts = inputs.flatMap((input) => input.drafts);
     const empty = drafts.flatMap((draft) => draft.empty ?? []);
     if (empty.length > 0 && empty.length === drafts.length) {
@@ -128,6 +140,7 @@ export async function openSources(specs: string[], options: SourceOptions): Prom
           discovered(options.follow ? inputs : [], signal, toSources)[Symbol.asyncIterator](),
       },
       notes,
+      losses,
       close: () => closing.abort(),
     };
   } catch (error) {

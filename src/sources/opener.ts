@@ -7,10 +7,11 @@ export type Context = SourceOptions & {
   /** Aborts when the sources are closed. */
   signal: AbortSignal;
   notes: string[];
+  losses: string[];
 };
 
 /** A source that has yet to be named. */
-export type Draft = Pick<Source, "modified" | "progress" | "path"> & {
+export type SourceDraft = Pick<Source, "modified" | "progress" | "path"> & {
   naming: Naming;
   /** Set when it holds nothing and never will: the line that says so. */
   empty?: string;
@@ -18,10 +19,10 @@ export type Draft = Pick<Source, "modified" | "progress" | "path"> & {
   read(reading: { signal: AbortSignal; interject(arrival: Arrival): void; from?: number }): AsyncIterable<Arrival>;
 };
 
-export type Input = {
-  drafts: Draft[];
+export type OpenedInput = {
+  drafts: SourceDraft[];
   /** Looks for logs that have appeared since it was last asked. */
-  discover?(): Promise<Draft[]>;
+  discover?(): Promise<SourceDraft[]>;
   /** How long to leave between two looks. */
   discoverMs?: number;
 };

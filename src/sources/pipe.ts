@@ -7,12 +7,12 @@ import { UserError } from "../util/errors.ts";
 import { toUtf8 } from "./files/content.ts";
 import { note } from "./files/disk.ts";
 import { BrokenGzip, gunzip, isGzip, OversizedGzip } from "./files/gzip.ts";
-import { type Context, type Draft, staysSilent } from "./opener.ts";
 import { cannotBeRead } from "./files/local.ts";
-import { type Naming, namingOfPath } from "./names.ts";
-import type { Arrival } from "./source.ts";
 import { LastLines } from "./files/tail.ts";
 import { refusalOf } from "./files/text.ts";
+import { type Naming, namingOfPath } from "./names.ts";
+import { type Context, type SourceDraft, staysSilent } from "./opener.ts";
+import type { Arrival } from "./source.ts";
 
 /** A pipe that has been silent for this long has delivered its history. */
 const QUIET_MS = 200;
@@ -63,7 +63,7 @@ async function* checkedText(name: string, stream: Readable): AsyncGenerator<Arri
   }
 }
 
-function draftOfPipe(name: string, naming: Naming, stream: Readable, context: Context): Draft {
+function draftOfPipe(name: string, naming: Naming, stream: Readable, context: Context): SourceDraft {
   context.signal.addEventListener("abort", () => stream.destroy());
   return {
     naming,
@@ -97,9 +97,10 @@ function draftOfPipe(name: string, naming: Naming, stream: Readable, context: Co
   };
 }
 
-export const openStdin = (context: Context): Draft => draftOfPipe("standard input", ["stdin"], process.stdin, context);
+export const openStdin = (context: Context): SourceDraft =>
+  draftOfPipe("standard input", ["stdin"], process.stdin, context);
 
-export function openFifo(path: string, context: Context): Draft {
+export function openFifo(path: string, context: Context): SourceDraft {
   try {
     // A blocking open or read would sit in the thread pool, and keep the process from exiting.
     const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);

@@ -11,13 +11,17 @@ export type Arrival =
   | { type: "name"; name: string }
   /** `live` is first said once the history has been delivered. */
   | { type: "state"; state: SourceState; detail?: string }
-  /** Something that the user should know, such as a gzip file that was cut short. */
-  | { type: "note"; text: string };
+  /** Something that the user should know, such as that a file was removed. */
+  | { type: "note"; text: string }
+  /** Some of the log could not be read, as when a gzip file was cut short. */
+  | { type: "loss"; text: string };
 
 /** One log: a file, a chain of rotated files, a pipe or a container. */
 export type Source = {
   /** Short, and unlike that of any other source of this run. */
   name: string;
+  /** Where it lies, in full: `cp1:/var/log/etcd.log`, or a member's path in an archive. It hints at the program and host. */
+  location: string;
   /** When it was last written, in milliseconds since 1970, if it is a file. */
   modified?: number;
   /** Its bytes as stored, and how many have been read, for showing progress. */
@@ -42,6 +46,8 @@ export type Sources = {
   later: AsyncIterable<Source>;
   /** Such as the files of a directory that were skipped. */
   notes: string[];
+  /** Logs that were asked for and could not be read. */
+  losses: string[];
   /** Ends every child process and timer. Synchronous, so that it can run as the process exits. */
   close(): void;
 };

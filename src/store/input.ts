@@ -1,9 +1,9 @@
-import { firstIndex } from "../util/collections.ts";
 import { API_SERVER, programIn } from "../kube/programs.ts";
-import { NO_ZONE } from "../util/time.ts";
 import type { Source, SourceState } from "../sources/source.ts";
-import type { Clock } from "./time/clock.ts";
+import { firstIndex } from "../util/collections.ts";
+import { NO_ZONE } from "../util/time.ts";
 import type { Segment } from "./segment.ts";
+import type { Clock } from "./time/clock.ts";
 
 /** How much of its start is searched for a sign of which program wrote a log. */
 export const PROGRAM_SAMPLE_BYTES = 256 * 1024;

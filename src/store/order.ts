@@ -8,17 +8,17 @@ import { type Segment, timingOf } from "./segment.ts";
 
 /** Names an event for as long as it is kept. */
 export type EventRef = { input: Input; ordinal: number };
-export type Place = EventRef & { segment: Segment; index: number };
-export type Step = 1 | -1;
+export type EventPosition = EventRef & { segment: Segment; index: number };
+export type Direction = 1 | -1;
 /** The nearest wanted event of a segment at or beyond `index`, or -1. */
-export type Picker = (segment: Segment, index: number, step: Step) => number;
+export type Picker = (segment: Segment, index: number, step: Direction) => number;
 
 export const sameEvent = (a: EventRef | undefined, b: EventRef | undefined): boolean =>
   a?.input === b?.input && a?.ordinal === b?.ordinal;
 
 export const isKept = ({ input, ordinal }: EventRef): boolean => input.placeOf(ordinal) >= 0;
 
-export const placeIn = (segment: Segment, index: number): Place => ({
+export const placeIn = (segment: Segment, index: number): EventPosition => ({
   input: segment.input,
   ordinal: segment.first + index,
   segment,
@@ -26,7 +26,7 @@ export const placeIn = (segment: Segment, index: number): Place => ({
 });
 
 /** Finds an event by its number among all those of these segments. */
-export function placesByNumber(segments: readonly Segment[]): (number: number) => Place {
+export function placesByNumber(segments: readonly Segment[]): (number: number) => EventPosition {
   const firsts = [0];
   for (const { count } of segments) firsts.push(firsts[firsts.length - 1] + count);
   return (number) => {
@@ -36,7 +36,7 @@ export function placesByNumber(segments: readonly Segment[]): (number: number) =
 }
 
 /** An event that has been let go stands for the oldest that is kept. */
-export function placeOf({ input, ordinal }: EventRef): Place | undefined {
+export function placeOf({ input, ordinal }: EventRef): EventPosition | undefined {
   const segment = input.segments[Math.max(0, input.placeOf(ordinal))];
   return segment && placeIn(segment, Math.max(0, ordinal - segment.first));
 }
@@ -87,16 +87,16 @@ export const ordinalFrom = (input: Input, ref: EventRef): number =>
   input === ref.input ? ref.ordinal : ordinalAt(input, reachedAt(ref), input.index < ref.input.index);
 
 /** Steps through the wanted events of one input. */
-class Cursor {
+class MergeCursor {
   segment: Segment | undefined;
   index = -1;
   readonly #segments: readonly Segment[];
   readonly #pick: Picker;
-  readonly #step: Step;
+  readonly #step: Direction;
   #place: number;
   #reached: Float64Array | undefined;
 
-  constructor(segments: readonly Segment[], ordinal: number, pick: Picker, step: Step) {
+  constructor(segments: readonly Segment[], ordinal: number, pick: Picker, step: Direction) {
     this.#segments = segments;
     this.#pick = pick;
     this.#step = step;
@@ -129,10 +129,14 @@ class Cursor {
 }
 
 /** Each chain is one input's segments, and the ordinal at which to start in them. */
-export function* merge(chains: (readonly [readonly Segment[], number])[], pick: Picker, step: Step): Generator<Place> {
-  const cursors = chains.map(([segments, ordinal]) => new Cursor(segments, ordinal, pick, step));
-  const inputOf = (cursor: Cursor): number => cursor.segment?.input.index ?? 0;
-  const order = (a: Cursor, b: Cursor): number => step * (a.reached - b.reached || inputOf(a) - inputOf(b));
+export function* merge(
+  chains: (readonly [readonly Segment[], number])[],
+  pick: Picker,
+  step: Direction,
+): Generator<EventPosition> {
+  const cursors = chains.map(([segments, ordinal]) => new MergeCursor(segments, ordinal, pick, step));
+  const inputOf = (cursor: MergeCursor): number => cursor.segment?.input.index ?? 0;
+  const order = (a: MergeCursor, b: MergeCursor): number => step * (a.reached - b.reached || inputOf(a) - inputOf(b));
   const heap = new Heap(order);
   for (const cursor of cursors) if (cursor.segment) heap.push(cursor);
   for (let cursor = heap.pop(); cursor; cursor = heap.pop()) {
@@ -146,7 +150,12 @@ export function* merge(chains: (readonly [readonly Segment[], number])[], pick: 
 }
 
 /** The wanted events from `from` on, itself included; from the first or the last if there is no `from`. */
-export function walk(inputs: readonly Input[], pick: Picker, step: Step, from?: EventRef): Generator<Place> {
+export function walk(
+  inputs: readonly Input[],
+  pick: Picker,
+  step: Direction,
+  from?: EventRef,
+): Generator<EventPosition> {
   const startIn = (input: Input): number => {
     if (!from) return step > 0 ? 0 : input.total;
     return ordinalFrom(input, from) - Number(step < 0 && input !== from.input);

@@ -2,13 +2,13 @@ import { programNamed } from "../kube/programs.ts";
 import { describe, type Setting } from "../parse/describe.ts";
 import type { LogEvent } from "../parse/event.ts";
 import { type EventRef, placeOf } from "./order.ts";
-import { eventBytes, linesOf, type Segment, timingOf } from "./segment.ts";
+import { eventBytes, readLines, type Segment, timingOf } from "./segment.ts";
 import { eventText, TextGoneError } from "./text.ts";
 import { zoneAt } from "./time/times.ts";
 
 export type ReadEvent = { event: LogEvent; text: string };
 
-export function settingOf(segment: Segment, index: number, line = linesOf(segment)[index]): Setting {
+export function settingOf(segment: Segment, index: number, line = readLines(segment)[index]): Setting {
   const { input, origins, columns } = segment;
   const origin = origins?.names[origins.ids[index]] || undefined;
   const timing = timingOf(segment);

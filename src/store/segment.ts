@@ -1,7 +1,6 @@
 import { entryOf } from "../util/collections.ts";
 import { NEWLINE } from "../util/latin1.ts";
-import type { Span } from "../util/time.ts";
-import type { Timing } from "./time/clock.ts";
+import type { TimeRange } from "../util/time.ts";
 import {
   allZero,
   type Coded,
@@ -17,6 +16,7 @@ import type { Input } from "./input.ts";
 import type { Indexed, Located, Needs } from "./jobs/index-job.ts";
 import { type Hits, type Probe, probeKey } from "./jobs/probe.ts";
 import { borrowText } from "./text.ts";
+import type { Timing } from "./time/clock.ts";
 
 /** About a megabyte of whole events. Its text never changes; its columns are filled in as they are needed. */
 export type Segment = Omit<Located, "stamps"> & {
@@ -98,7 +98,7 @@ export const hitsOf = (segment: Segment, probe: Probe): Hits =>
 export const timingOf = (segment: Segment): Timing => present(segment.timing, "time");
 
 /** From the earliest event to the latest. Nothing if no event has a time. */
-export function spanOf(segments: readonly Segment[]): Span | undefined {
+export function timeRangeOf(segments: readonly Segment[]): TimeRange | undefined {
   let start = Number.POSITIVE_INFINITY;
   let end = Number.NEGATIVE_INFINITY;
   for (const segment of segments) {
@@ -124,7 +124,7 @@ function lineNumbersIn({ text, starts }: Segment): Whole {
   return narrowest(lines, line);
 }
 
-export function linesOf(segment: Segment): Whole {
+export function readLines(segment: Segment): Whole {
   segment.lines ??= lineNumbersIn(segment);
   return segment.lines;
 }

@@ -1,21 +1,21 @@
 // The events of every input, as segments. The screen and the printers are its two clients.
 
 import { setMaxListeners } from "node:events";
+import type { Source, Sources } from "../sources/source.ts";
 import { sum } from "../util/collections.ts";
 import { messageOf } from "../util/errors.ts";
-import type { Span } from "../util/time.ts";
+import { Observable } from "../util/observable.ts";
+import type { TimeRange } from "../util/time.ts";
 import { writeTime } from "../util/time-text.ts";
-import type { Source, Sources } from "../sources/source.ts";
-import { alignments } from "./time/align.ts";
-import { Changing } from "../util/observable.ts";
-import { Clock } from "./time/clock.ts";
 import { Input } from "./input.ts";
 import type { Indexed, Needs, Task } from "./jobs/index-job.ts";
+import { Pool } from "./jobs/pool.ts";
 import { IN_PLACE_BYTES, loadInPlace } from "./load/in-place.ts";
 import type { Loading, NewSegment } from "./load/loading.ts";
-import { Pool } from "./jobs/pool.ts";
-import { absorb, missingFrom, type Segment, spanOf, timingOf } from "./segment.ts";
+import { absorb, missingFrom, type Segment, timeRangeOf, timingOf } from "./segment.ts";
 import { Spool } from "./spool.ts";
+import { alignments } from "./time/align.ts";
+import { Clock } from "./time/clock.ts";
 import { Zone } from "./time/zone.ts";
 
 export type StoreOptions = {
@@ -39,9 +39,11 @@ const FILES_AT_ONCE = 8;
 const LEAST_BYTES_PER_EVENT = 48;
 const weightOf = ({ text, count }: Segment): number => Math.max(text.length, count * LEAST_BYTES_PER_EVENT);
 
-export class Store extends Changing {
+export class Store extends Observable {
   readonly inputs: Input[] = [];
   readonly notes: string[];
+  /** What could not be read. Each is among the notes too. */
+  readonly losses: string[];
   readonly options: StoreOptions;
   readonly pool = new Pool();
   eventCount = 0;
@@ -61,13 +63,14 @@ export class Store extends Changing {
   readonly #watchers = new Set<SegmentWatcher>();
   readonly #closing = new AbortController();
   #nextId = 0;
-  #span: Span | undefined;
+  #timeRange: TimeRange | undefined;
 
   constructor(sources: Sources, options: StoreOptions = {}) {
     super();
     this.#sources = sources;
     this.options = options;
-    this.notes = [...sources.notes];
+    this.notes = [...sources.notes, ...sources.losses];
+    this.losses = [...sources.losses];
     this.#spool = new Spool(options.keepBytes ?? Number.POSITIVE_INFINITY);
     this.#zone = new Zone(options.tz);
     setMaxListeners(0, this.#closing.signal);
@@ -87,9 +90,9 @@ export class Store extends Changing {
     return all;
   }
 
-  span(): Span | undefined {
-    this.#span ??= spanOf(this.segments);
-    return this.#span;
+  timeRange(): TimeRange | undefined {
+    this.#timeRange ??= timeRangeOf(this.segments);
+    return this.#timeRange;
   }
 
   /** By the clock of the first input. */
@@ -121,7 +124,7 @@ export class Store extends Changing {
     const segment = input.segments.shift();
     if (!segment) return;
     this.#count(segment, -1);
-    this.#span = undefined;
+    this.#timeRange = undefined;
     this.droppedCount += segment.count;
     this.#spool.release(segment.text);
     for (const watcher of this.#watchers) watcher.dropped(segment);
@@ -172,7 +175,7 @@ export class Store extends Changing {
   }
 
   #announce(segments: Segment[]): void {
-    this.#span = undefined;
+    this.#timeRange = undefined;
     for (const segment of segments) for (const watcher of this.#watchers) watcher.added(segment);
   }
 
@@ -197,6 +200,10 @@ export class Store extends Changing {
       add: (segment, indexed, replacesLast) => this.#add(input, segment, indexed, replacesLast),
       room: () => this.until(() => this.heldBytes <= this.pauseAtBytes),
       note: (text) => this.#note(text.includes(input.name) ? text : `${input.name}: ${text}`),
+      loss: (text) => {
+        this.losses.push(text.includes(input.name) ? text : `${input.name}: ${text}`);
+        loading.note(text);
+      },
       changed: () => this.changed(),
     };
     try {

@@ -1,13 +1,13 @@
 // Taking things away from the screen: a command line, or a file of the matches.
 import { open } from "node:fs/promises";
 import { homedir } from "node:os";
-import { UserError } from "../util/errors.ts";
+import { EventWriter } from "../output/event-writer.ts";
 import type { Query } from "../query/grammar.ts";
 import { Selection } from "../query/selection.ts";
-import { shellWord } from "../util/shell.ts";
-import { EventWriter } from "../output/event-writer.ts";
 import { compareEvents, type EventRef } from "../store/order.ts";
 import type { Store } from "../store/store.ts";
+import { UserError } from "../util/errors.ts";
+import { shellWord } from "../util/shell.ts";
 import { lastOf } from "./model/listing.ts";
 
 const REFUSALS: Record<string, string> = {

@@ -1,6 +1,7 @@
 // Joins keys, state and the engine, and carries out whatever reaches beyond the screen.
-import { messageOf } from "../util/errors.ts";
+
 import type { Store } from "../store/store.ts";
+import { messageOf } from "../util/errors.ts";
 import { formatCount, plural } from "../util/units.ts";
 import { commandLine, saveMatches } from "./export.ts";
 import { Results } from "./model/results.ts";
@@ -10,7 +11,7 @@ import type { Table } from "./model/table.ts";
 import type { Action, Effect } from "./state/actions.ts";
 import { commandFor } from "./state/keymap.ts";
 import { reduce } from "./state/reducer.ts";
-import { initialState, type Notice, type State } from "./state/state.ts";
+import { initialState, type State, type StatusMessage } from "./state/state.ts";
 import type { Key } from "./terminal/keys.ts";
 import type { Size } from "./terminal/painter.ts";
 import { textOf } from "./text/line.ts";
@@ -185,7 +186,7 @@ export class Session {
     }
   }
 
-  #say(notice: Notice): void {
+  #say(notice: StatusMessage): void {
     this.state = { ...this.state, notice };
     this.#host.changed(true);
   }

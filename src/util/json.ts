@@ -1,12 +1,13 @@
-import type { Fields } from "../parse/event.ts";
-import { MAX_JSON_DEPTH } from "../decode/limits.ts";
+export type JsonObject = Record<string, unknown>;
 
-export const isObject = (value: unknown): value is Fields =>
+export const MAX_JSON_DEPTH = 200;
+
+export const isObject = (value: unknown): value is JsonObject =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
 export const asText = (value: unknown): string | undefined => (typeof value === "string" && value ? value : undefined);
 
-export const asObject = (value: unknown): Fields => (isObject(value) ? value : {});
+export const asObject = (value: unknown): JsonObject => (isObject(value) ? value : {});
 
 /** Nothing, if the text is not JSON. */
 export function tryJson(text: string): unknown {

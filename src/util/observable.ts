@@ -1,5 +1,5 @@
-/** Something that fills in over time, and says so. */
-export class Changing {
+/** A value that changes over time, and tells its subscribers. */
+export class Observable {
   readonly #listeners = new Set<() => void>();
 
   subscribe(listener: () => void): () => void {

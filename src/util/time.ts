@@ -17,7 +17,7 @@ export const PLACEHOLDER_YEAR = 2000;
 /** `time` is in milliseconds since 1970. `zone` is quarter hours east of UTC, `NO_ZONE` or `NO_YEAR`. */
 export type Stamp = { time: number; zone: number };
 
-export type Span = { start: number; end: number };
+export type TimeRange = { start: number; end: number };
 
 export const hasZone = (zone: number): boolean => zone > NO_ZONE;
 

@@ -4,8 +4,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, describe, expect, test } from "vitest";
-import type { LogEvent } from "../../src/parse/event.ts";
 import { BLOCK_BYTES } from "../../src/decode/limits.ts";
+import type { LogEvent } from "../../src/parse/event.ts";
 import { KAPLORE } from "../support/terminal.ts";
 import { collapse, FORMS } from "./forms.ts";
 

@@ -1,11 +1,11 @@
 import { describe, expect, test } from "vitest";
 import { Decoder, GIVE_UP_MS } from "../../src/decode/decoder.ts";
+import { MAX_EVENT_BYTES } from "../../src/decode/limits.ts";
+import { NOTICES } from "../../src/decode/notices.ts";
+import { splitPlain } from "../../src/decode/split.ts";
 import { ENVELOPES } from "../../src/decode/wrappers/envelopes.ts";
 import { SAMPLE_RECORD } from "../../src/decode/wrappers/layer.ts";
-import { NOTICES } from "../../src/decode/notices.ts";
 import { PREFIXES } from "../../src/decode/wrappers/prefixes.ts";
-import { MAX_EVENT_BYTES } from "../../src/decode/limits.ts";
-import { splitPlain } from "../../src/decode/split.ts";
 import { NO_YEAR } from "../../src/util/time.ts";
 import { decode, decodeBlocks, eventsOf, texts, textsOf } from "./support.ts";
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { latin1View } from "../../src/util/latin1.ts";
 import { clockAt, headingAt, readKlogHeading } from "../../src/decode/klog.ts";
+import { latin1View } from "../../src/util/latin1.ts";
 import { timeOfDay } from "../../src/util/time.ts";
 import { eventsOf, klog } from "../support/logs.ts";
 

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { namespaceInKey, namespaceInText } from "../../src/kube/namespaces.ts";
-import { readDuration } from "../../src/util/go.ts";
 import { readStructured } from "../../src/parse/pairs.ts";
+import { readDuration } from "../../src/util/go.ts";
 import { auditRecord, eventOf, eventsOf, klog, requestLine } from "../support/logs.ts";
 
 test.each([

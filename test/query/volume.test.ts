@@ -4,7 +4,7 @@ import { clockAt, klog, select, storeOf } from "../support/logs.ts";
 // One event every 10 ms for 100 s, in about ten segments. The 7,000th is an error.
 const event = (_, index: number) => klog(clockAt(index / 100), "x".repeat(950), { letter: index === 7000 ? "E" : "I" });
 const store = await storeOf(Array.from({ length: 10_000 }, event).join(""));
-const { start } = store.span();
+const { start } = store.timeRange();
 const selection = await select(store, "", { facets: ["severity"] });
 
 test.each([2, 5, 40])("a timeline of %i bins has every event, and the error where it happened", (bins) => {

@@ -29,7 +29,7 @@ test("a file cut into stretches at any bytes gives each event once", () => {
             columns: [],
             probes: [],
             program: "",
-            stretch: { file, from: ends[place], to },
+            range: { file, from: ends[place], to },
           }).plain;
           return Array.from(starts, (start, index) =>
             bytes.toString("utf8", text.offset + start, text.offset + (starts[index + 1] ?? text.length)),

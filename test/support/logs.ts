@@ -57,11 +57,12 @@ export const auditRecord = (id: string, from: number, to: number, more = {}) =>
   })}\n`;
 
 export const storeOn = (sources, options = {}) =>
-  new Store({ initial: sources, later: (async function* () {})(), notes: [], close() {} }, options);
+  new Store({ initial: sources, later: (async function* () {})(), notes: [], losses: [], close() {} }, options);
 
 export async function storeOf(texts: string | string[], { modified = Date.UTC(2026, 5, 1), ...options } = {}) {
   const sources = [texts].flat().map((text, index) => ({
     name: `${"abc"[index]}.log`,
+    location: `${"abc"[index]}.log`,
     modified,
     async *read() {
       yield { type: "bytes", bytes: Buffer.from(text) };

@@ -1,9 +1,10 @@
 // Runs the rules, and ranks what they find.
-import { groupBy, sum } from "../../util/collections.ts";
+
 import { API_SERVER } from "../../kube/programs.ts";
-import { SECOND } from "../../util/time.ts";
 import type { Selection } from "../../query/selection.ts";
 import type { Store } from "../../store/store.ts";
+import { groupBy, sum } from "../../util/collections.ts";
+import { SECOND } from "../../util/time.ts";
 import { plural } from "../../util/units.ts";
 import { Analysis } from "../analysis.ts";
 import { blindSpotsOf } from "./blind-spots.ts";
@@ -76,7 +77,7 @@ function impactOf({ count, episodes, ongoing, kind }: Finding, evidence: Evidenc
 }
 
 function conclude(parts: Sightings[], store: Store): Diagnosis {
-  const evidence = new Evidence(parts, store.span()?.end ?? 0);
+  const evidence = new Evidence(parts, store.timeRange()?.end ?? 0);
   const { findings, lives } = evidence;
   for (const rule of RULES) for (const finding of rule(evidence)) findings.push(finding);
   noteSharedAddresses(findings);
@@ -96,7 +97,7 @@ function conclude(parts: Sightings[], store: Store): Diagnosis {
     server: start ? `${program ?? API_SERVER} ${start.detail}` : (program ?? null),
     findings: ranked.map(({ finding }) => finding),
     // Text with no times is no Kubernetes log, and has nothing to be blind to.
-    blindSpots: store.span() ? blindSpotsOf(parts, lives, program) : [],
+    blindSpots: store.timeRange() ? blindSpotsOf(parts, lives, program) : [],
   };
 }
 

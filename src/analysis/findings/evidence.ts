@@ -1,10 +1,11 @@
 // What the rules reason from: each symptom's episodes over the whole log, and the findings made so far.
-import { addTo, entryOf, firstIndex, largestFirst, sum } from "../../util/collections.ts";
+
 import type { Clue } from "../../parse/clue.ts";
-import { SECOND, type Span } from "../../util/time.ts";
 import { INNER_TRACE } from "../../parse/symptom.ts";
 import { term } from "../../query/edit.ts";
 import { placeIn } from "../../store/order.ts";
+import { addTo, entryOf, firstIndex, largestFirst, sum } from "../../util/collections.ts";
+import { SECOND, type TimeRange } from "../../util/time.ts";
 import type { Episode, Finding } from "./finding.ts";
 import { type Lives, livesIn } from "./lives.ts";
 import { type Burst, gapOf, type Sightings, splitSymptom } from "./sightings.ts";
@@ -43,7 +44,7 @@ export const lengthOf = ({ episodes }: { episodes: Episode[] }): number =>
   episodes[episodes.length - 1].end - episodes[0].start;
 
 /** Makes a test of whether a time span comes within `slack` of any of these. */
-export function touches(spans: readonly Span[], slack = 0): (span: Span) => boolean {
+export function touches(spans: readonly TimeRange[], slack = 0): (span: TimeRange) => boolean {
   const sorted = spans.toSorted((a, b) => a.start - b.start);
   const reached: number[] = [];
   for (const { end } of sorted) reached.push(Math.max(end, reached.at(-1) ?? end));
@@ -52,7 +53,7 @@ export function touches(spans: readonly Span[], slack = 0): (span: Span) => bool
 }
 
 /** Makes a test of whether a time span lies wholly inside any of these. */
-function within(spans: readonly Span[]): (span: Span) => boolean {
+function within(spans: readonly TimeRange[]): (span: TimeRange) => boolean {
   const isInside = touches(spans);
   return ({ start, end }) => isInside({ start, end: start }) && isInside({ start: end, end });
 }
@@ -61,9 +62,9 @@ export class Evidence {
   readonly lives: Lives;
   readonly findings: Finding[] = [];
   /** Whether an episode was over before a start-up or a shutdown was. */
-  readonly isRoutine: (span: Span) => boolean;
+  readonly isRoutine: (span: TimeRange) => boolean;
   readonly #end: number;
-  readonly #overlapTests = new Map<Finding, (span: Span) => boolean>();
+  readonly #overlapTests = new Map<Finding, (span: TimeRange) => boolean>();
   readonly #clues = new Map<object, Map<Clue, number>>();
   readonly #bursts = new Map<string, Map<string | null, Burst[]>>();
 
@@ -102,7 +103,7 @@ export class Evidence {
     told: (folded: Pick<Trouble, "episodes">) => string,
   ): Trouble[] {
     const causes = this.findings.map((finding) => ({ finding, episodes: [] as SeenEpisode[] }));
-    const cameWith = (finding: Finding): ((span: Span) => boolean) =>
+    const cameWith = (finding: Finding): ((span: TimeRange) => boolean) =>
       entryOf(this.#overlapTests, finding, () => touches(finding.episodes, SECOND));
     const troubles = this.troubles(kind, (episode, subject) => {
       const cause = causes.find(({ finding }) => isCause(finding, subject) && cameWith(finding)(episode));

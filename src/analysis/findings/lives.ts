@@ -1,18 +1,18 @@
 // When each server started, failed to, and stopped.
 import { groupBy } from "../../util/collections.ts";
-import { MINUTE, SECOND, type Span } from "../../util/time.ts";
+import { MINUTE, SECOND, type TimeRange } from "../../util/time.ts";
 import type { LifeEvent, Sightings } from "./sightings.ts";
 
-export type Restart = Span & { clean: boolean; event: LifeEvent };
+export type Restart = TimeRange & { clean: boolean; event: LifeEvent };
 
 export type Lives = {
   events: LifeEvent[];
   restarts: Restart[];
   failedStarts: (LifeEvent & { isRecovered: boolean })[];
   /** From a start until the server has had time to become ready. */
-  startups: Span[];
+  startups: TimeRange[];
   /** From the first sign of a graceful stop until the next start. */
-  shutdowns: Span[];
+  shutdowns: TimeRange[];
 };
 
 /** A process logs its flags only moments before its version, so anything much earlier is from an earlier run. */
@@ -23,7 +23,7 @@ const LONGEST_SHUTDOWN_MS = 2 * MINUTE;
 
 function follow(events: LifeEvent[], firstSeen: number, lives: Lives): void {
   let hasRun = events[0].time - firstSeen > LAUNCH_MS;
-  let shutdown: Span | undefined;
+  let shutdown: TimeRange | undefined;
   let downSince: number | undefined;
   let failures: Lives["failedStarts"] = [];
   events.forEach((event, place) => {

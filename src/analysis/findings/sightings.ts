@@ -1,11 +1,12 @@
 // One segment's symptoms, with those that came close together already run into bursts.
-import { entryOf, sum } from "../../util/collections.ts";
+
 import { type Clue, readClue } from "../../parse/clue.ts";
-import { SECOND } from "../../util/time.ts";
 import type { Judged } from "../../query/matches.ts";
 import { type ColumnName, type Whole, wholesUpTo } from "../../store/columns.ts";
 import { type EventRef, placeIn } from "../../store/order.ts";
 import { coded, durationAt, type Segment, timingOf } from "../../store/segment.ts";
+import { entryOf, sum } from "../../util/collections.ts";
+import { SECOND } from "../../util/time.ts";
 
 /** Findings name the namespaces of stalled requests. Those alone are quicker to work out, unless all are wanted anyway. */
 export function diagnosisColumns(others: readonly ColumnName[]): ColumnName[] {

@@ -1,13 +1,13 @@
 // A JSON document that lists records. It may be any size, so it is only scanned for where each
 // record begins and ends, and those are parsed one at a time.
 
+import type { JsonObject } from "../../util/json.ts";
+import { isObject, MAX_JSON_DEPTH } from "../../util/json.ts";
 import { matchesAt } from "../../util/matching.ts";
-import type { Fields } from "../../parse/event.ts";
-import { isObject } from "../../util/json.ts";
-import { MAX_EVENT_BYTES, MAX_JSON_DEPTH } from "../limits.ts";
-import type { ExportReader, ExportSink } from "./export.ts";
 import { oneLine, parseJson } from "../json.ts";
+import { MAX_EVENT_BYTES } from "../limits.ts";
 import { openEnvelope } from "../wrappers/open-envelope.ts";
+import type { ExportReader, ExportSink } from "./export.ts";
 
 const LIST_KEY = /"(?:events|logEvents|records|entries|hits|results?|value)" ?: ?\[/.source;
 const DOCUMENT_START = new RegExp(
@@ -30,7 +30,7 @@ function recordsIn(item: unknown): unknown[] {
   }
   // Loki's query API
   if (isObject(item) && isObject(item.stream) && Array.isArray(item.values)) {
-    return item.values.map((pair): Fields => ({ labels: item.stream, timestamp: pair?.[0], line: pair?.[1] }));
+    return item.values.map((pair): JsonObject => ({ labels: item.stream, timestamp: pair?.[0], line: pair?.[1] }));
   }
   return [item];
 }

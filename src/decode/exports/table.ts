@@ -1,10 +1,10 @@
 // An export as CSV, whose first row names the fields of an envelope.
 
 import { parse } from "csv-parse/sync";
-import type { Fields } from "../../parse/event.ts";
+import type { JsonObject } from "../../util/json.ts";
 import { MAX_EVENT_BYTES } from "../limits.ts";
-import type { ExportReader, ExportSink } from "./export.ts";
 import { openEnvelope } from "../wrappers/open-envelope.ts";
+import type { ExportReader, ExportSink } from "./export.ts";
 
 const DELIMITERS = [",", ";", "\t"];
 const HEADING = /^[\w@"][\w@"., ;\t[\]()/-]{1,4000}\n$/;
@@ -23,8 +23,8 @@ function parseRows(text: string, delimiter: string): string[][] {
 }
 
 /** An empty cell is a field that the row lacks, unless the row's text would then be missing. */
-function toRecord(columns: readonly string[], cells: readonly string[], keepEmpty: boolean): Fields {
-  const record: Fields = {};
+function toRecord(columns: readonly string[], cells: readonly string[], keepEmpty: boolean): JsonObject {
+  const record: JsonObject = {};
   for (const [index, column] of columns.entries()) if (keepEmpty || cells[index]) record[column] = cells[index];
   return record;
 }
@@ -35,10 +35,10 @@ function hasOddQuotes(text: string): boolean {
   return odd;
 }
 
-type Heading = { text: string; columns: string[]; delimiter: string };
+type TableHeader = { text: string; columns: string[]; delimiter: string };
 
 /** Gives nothing unless the line names the columns of an export. */
-export function readHeading(text: string): Heading | undefined {
+export function readHeading(text: string): TableHeader | undefined {
   if (!HEADING.test(text)) return undefined;
   for (const delimiter of DELIMITERS.filter((each) => text.includes(each))) {
     const columns = parseRows(text, delimiter)[0]?.map((name) => name.trim().replace(/^_source\./, "")) ?? [];
@@ -56,7 +56,7 @@ export class TableReader implements ExportReader {
 
   constructor(
     private readonly sink: ExportSink,
-    private readonly heading: Heading,
+    private readonly heading: TableHeader,
   ) {}
 
   read(text: string, line: number): undefined {

@@ -1,5 +1,5 @@
 // Wrappers that make each line a field of a record: a JSON object, or a row of a table.
-import type { Fields } from "../../parse/event.ts";
+import type { JsonObject } from "../../util/json.ts";
 import { SAMPLE_RECORD } from "./layer.ts";
 
 /** Fields are dotted paths. Of several, the first that the record has is taken. */
@@ -14,7 +14,7 @@ export type Envelope = {
   /** What else tells sources apart. */
   apart?: string[];
   /** Whether the line goes on in the next record. */
-  isPartial?: (record: Fields, text: string) => boolean;
+  isPartial?: (record: JsonObject, text: string) => boolean;
   /** Where to find the parts of a klog header that the exporter took off. */
   header?: { severity: string; file: string; line: string; pid: string };
   vague?: true;
@@ -29,7 +29,7 @@ const SHIPPED = {
   time: ["@timestamp", "timestamp", "time", "date", "tsNs", "Time", "Timestamp", "Date"],
   origin: [["kubernetes.pod_name", "kubernetes.pod.name", "pod", "pod_name", "host.name", "hostname", "host", "Host"]],
   apart: ["kubernetes.container_name", "kubernetes.container.name", "stream"],
-  isPartial: (record: Fields): boolean => record.logtag === "P" || record._p === "P",
+  isPartial: (record: JsonObject): boolean => record.logtag === "P" || record._p === "P",
 };
 
 /** The first that fits is taken. */

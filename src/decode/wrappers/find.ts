@@ -2,8 +2,8 @@
 
 import { matchesAt } from "../../util/matching.ts";
 import { formatAt } from "../header.ts";
-import type { Layer, Wrapper } from "./layer.ts";
 import { isTraceLine } from "../lines.ts";
+import type { Layer, Wrapper } from "./layer.ts";
 import { ENVELOPE_WRAPPER } from "./open-envelope.ts";
 import { indentWrapper, PREFIXES, type Prefix, prefixWrapper } from "./prefixes.ts";
 

@@ -1,21 +1,21 @@
 // Reads records by the table of envelopes.
-import type { Fields } from "../../parse/event.ts";
-import { formatAt } from "../header.ts";
+import type { JsonObject } from "../../util/json.ts";
 import { isObject } from "../../util/json.ts";
+import { formatAt } from "../header.ts";
+import { getter, oneLine, parseJson } from "../json.ts";
 import { clean } from "../repair/clean.ts";
 import { ENVELOPES, type Envelope } from "./envelopes.ts";
-import { getter, oneLine, parseJson } from "../json.ts";
 import type { Layer, Wrapper } from "./layer.ts";
 import { readWrapperTime } from "./times.ts";
 
-type Field = (record: Fields) => unknown;
+type FieldReader = (record: JsonObject) => unknown;
 
 /** Ends the part of a source that names it. */
 const APART = "\n";
-const SEVERITY_LETTERS: Fields = { WARNING: "W", ERROR: "E", CRITICAL: "F", ALERT: "F", EMERGENCY: "F" };
+const SEVERITY_LETTERS: JsonObject = { WARNING: "W", ERROR: "E", CRITICAL: "F", ALERT: "F", EMERGENCY: "F" };
 const TRACE_CONTINUATION = /^Trace\[\d+\]: +[-[]/;
 
-function firstOf(paths: readonly string[]): Field {
+function firstOf(paths: readonly string[]): FieldReader {
   const fields = paths.map(getter);
   return (record): unknown => {
     for (const field of fields) {
@@ -36,7 +36,7 @@ function textOf(value: unknown): string | undefined {
   return isObject(value) ? oneLine(value) : undefined;
 }
 
-function withHeader(text: string, record: Fields, time: string, parts: NonNullable<Envelope["header"]>): string {
+function withHeader(text: string, record: JsonObject, time: string, parts: NonNullable<Envelope["header"]>): string {
   const part = (path: string): string => scalar(getter(path)(record));
   const file = part(parts.file);
   const stamp = readWrapperTime(time);
@@ -47,7 +47,7 @@ function withHeader(text: string, record: Fields, time: string, parts: NonNullab
   return `${letter}${clock}.${micros} ${(part(parts.pid) || "1").padStart(7)} ${file}:${part(parts.line) || 0}] ${text}`;
 }
 
-function opener(envelope: Envelope): (record: Fields) => Layer | undefined {
+function opener(envelope: Envelope): (record: JsonObject) => Layer | undefined {
   const [marks, texts, times] = [envelope.marks, envelope.text, envelope.time].map(firstOf);
   const origins = (envelope.origin ?? []).map(firstOf);
   const others = (envelope.apart ?? []).map(getter);

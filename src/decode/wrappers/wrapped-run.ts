@@ -2,16 +2,16 @@
 // Once one line has gone the whole way through the decoder, the like of it need not.
 import { viewOf } from "../../util/latin1.ts";
 import { endOfMatch, literalPattern, matchesAt } from "../../util/matching.ts";
-import { formatAt } from "../header.ts";
-import { type Split, splitPlain } from "../split.ts";
 import type { Stamp } from "../../util/time.ts";
+import { formatAt } from "../header.ts";
 import { parseJson } from "../json.ts";
+import { type Split, splitPlain } from "../split.ts";
+import { findLayer } from "./find.ts";
 import { hasOctalEscapes } from "./prefixes.ts";
 import { readWrapperTime } from "./times.ts";
-import { findLayer } from "./find.ts";
 
 /** Whole events, without their wrappers. */
-export type Stretch = {
+export type WrappedRun = {
   bytes: Buffer;
   split: Split;
   /** Where it ended in the input: at a header, since the last event may go on. */
@@ -88,7 +88,7 @@ function unwrapLike(input: string, from: number, { line, text, time = "" }: Mode
   return middle === undefined ? undefined : withoutDocker(input, from, middle);
 }
 
-function bareStretch(input: string, from: number): Stretch | undefined {
+function bareStretch(input: string, from: number): WrappedRun | undefined {
   let end = input.length;
   do end = input.lastIndexOf("\n", end - 2) + 1;
   while (end > from && !formatAt(input, end));
@@ -100,7 +100,7 @@ function bareStretch(input: string, from: number): Stretch | undefined {
 }
 
 /** Reads on from a header in whole lines, for as long as they are plain but for a wrapper like the model's. */
-export function readStretch(input: string, from: number, model: Model): Stretch | undefined {
+export function readStretch(input: string, from: number, model: Model): WrappedRun | undefined {
   if (model.line === model.text) return bareStretch(input, from);
   const lines = unwrapLike(input, from, model);
   const stretch = lines && bareStretch(lines.text, 0);

@@ -1,7 +1,7 @@
 // The first line of a trace, and the `key:value,key:value` fields that it and its items carry.
 import { setField } from "../../util/collections.ts";
-import { matchesAt } from "../../util/matching.ts";
 import { quotedEnd, readDuration, unescaped } from "../../util/go.ts";
+import { matchesAt } from "../../util/matching.ts";
 import { MONTHS, timeOfDay } from "../../util/time.ts";
 
 const FIRST_LINE_END =

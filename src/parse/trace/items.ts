@@ -1,9 +1,9 @@
 // The steps and spans of a trace, placed where they really ran. Indentation is ignored, as collapsed text has none.
 
-import { matchesAt } from "../../util/matching.ts";
-import { quotedEnd, readDuration, unescaped } from "../../util/go.ts";
 import { MAX_TRACE_DEPTH } from "../../decode/limits.ts";
-import { DAY, MINUTE, SECOND, type Span, timeOfDay } from "../../util/time.ts";
+import { quotedEnd, readDuration, unescaped } from "../../util/go.ts";
+import { matchesAt } from "../../util/matching.ts";
+import { DAY, MINUTE, SECOND, type TimeRange, timeOfDay } from "../../util/time.ts";
 import type { TraceHead } from "./head.ts";
 
 /** Items are listed in the order printed, each after its parent. Times count from the start of the trace. */
@@ -115,7 +115,7 @@ export function placeItems(body: string, head: TraceHead): PlacedItem[] {
 }
 
 /** How much time the items cover between them. They overlap, so their lengths must never be added. */
-export function coveredMs(items: readonly Span[]): number {
+export function coveredMs(items: readonly TimeRange[]): number {
   const isInOrder = items.every((item, index) => index === 0 || items[index - 1].start <= item.start);
   let covered = 0;
   let reached = 0;

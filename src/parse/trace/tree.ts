@@ -1,6 +1,6 @@
-import type { Trace, TraceItem } from "../event.ts";
 import { toMicroseconds } from "../../util/go.ts";
 import { QUARTER } from "../../util/time.ts";
+import type { Trace, TraceItem } from "../event.ts";
 import { type TraceHead, traceFields } from "./head.ts";
 import { coveredMs, placeItems } from "./items.ts";
 

@@ -1,7 +1,7 @@
 // What a slow request, or any other trace, spent most of its time waiting for.
 import { AUDITED_WAITS, WAITS, type Wait, waitOf } from "../../kube/steps.ts";
-import type { Fields } from "../event.ts";
 import { readDuration } from "../../util/go.ts";
+import type { JsonObject } from "../../util/json.ts";
 import { asObject, asText } from "../../util/json.ts";
 import type { Surroundings } from "../surroundings.ts";
 import { type TraceHead, traceField } from "./head.ts";
@@ -13,30 +13,30 @@ export type MainWait = { wait: string; webhook?: string };
 const LEAST_SHARE = 1 / 3;
 const WRITE = /^(?:Create|Update|Patch|Delete|GuaranteedUpdate)/;
 
-type Stretch = Pick<PlacedItem, "start" | "end" | "fieldText"> & { wait: Wait | null };
+type WaitedRange = Pick<PlacedItem, "start" | "end" | "fieldText"> & { wait: Wait | null };
 
-function longestWebhook(stretches: Stretch[]): string | undefined {
-  const calls = stretches.filter(({ wait, fieldText }) => wait === "webhook" && fieldText);
+function longestWebhook(ranges: WaitedRange[]): string | undefined {
+  const calls = ranges.filter(({ wait, fieldText }) => wait === "webhook" && fieldText);
   const [longest] = calls.sort((a, b) => b.end - b.start - (a.end - a.start));
   return longest && traceField(longest.fieldText, "webhook:");
 }
 
 export function traceWait(body: string, head: TraceHead, surroundings: Surroundings): MainWait | undefined {
   const items = placeItems(body, head);
-  const stretches: Stretch[] = [
+  const ranges: WaitedRange[] = [
     { start: 0, end: head.durationMs, fieldText: head.fieldText, wait: waitOf(head.name, "") },
   ];
   for (const { name, fieldText, start, end } of items)
-    stretches.push({ start, end, fieldText, wait: waitOf(name, fieldText) });
+    ranges.push({ start, end, fieldText, wait: waitOf(name, fieldText) });
   // A read does nothing but ask storage, and prints no step when the object is not there.
   if (head.name === "Get" && !items.length && !/\/(?:log|proxy)\b/.test(head.fieldText)) return { wait: "storage" };
-  const claimed: Stretch[] = [];
+  const claimed: WaitedRange[] = [];
   let explained = 0;
   let most = head.durationMs * LEAST_SHARE;
   let main: Wait | undefined;
   for (const wait of WAITS) {
     const before = claimed.length;
-    for (const stretch of stretches) if (stretch.wait === wait) claimed.push(stretch);
+    for (const range of ranges) if (range.wait === wait) claimed.push(range);
     if (claimed.length === before) continue;
     const own = coveredMs(claimed) - explained;
     explained += own;
@@ -44,14 +44,14 @@ export function traceWait(body: string, head: TraceHead, surroundings: Surroundi
     main = wait;
     most = own;
   }
-  if (main === "webhook") return { wait: main, webhook: longestWebhook(stretches) };
+  if (main === "webhook") return { wait: main, webhook: longestWebhook(ranges) };
   const mayHideWebhook =
     (main === "storage" || !main) && WRITE.test(head.name) && !items.some(({ kind }) => kind === "span");
   if (mayHideWebhook && surroundings.webhookMsWithin(head) > head.durationMs / 2) return { wait: "admission" };
   return main && { wait: main };
 }
 
-export function auditedWait(audit: Fields, durationMs: number): MainWait | undefined {
+export function auditedWait(audit: JsonObject, durationMs: number): MainWait | undefined {
   const annotations = asObject(audit.annotations);
   if (!annotations["apiserver.latency.k8s.io/total"]) return undefined;
   let most = durationMs * LEAST_SHARE;

@@ -1,16 +1,17 @@
 // Finds the text in a segment that is within a few mistakes of a word, and the events that have it.
+
+import { eventsIn, type Page } from "../../store/jobs/pages.ts";
 import { entryOf } from "../../util/collections.ts";
 import { detached, fromLatin1, toLatin1 } from "../../util/latin1.ts";
-import { eventsIn, type Page } from "../../store/jobs/pages.ts";
 
-/** `pieces` is a pattern that every likeness of the lower-case `word` contains. */
-export type LikenessSearch = { word: string; mistakes: number; pieces: string };
+/** `pieces` is a pattern that every candidate of the lower-case `word` contains. */
+export type FuzzySearch = { word: string; mistakes: number; pieces: string };
 
-/** Where a likeness stands in a longer name: each end is loose if it falls inside one of the name's words. */
-export type Likeness = { text: string; isLooseAtStart: boolean; isLooseAtEnd: boolean };
+/** Where a candidate stands in a longer name: each end is loose if it falls inside one of the name's words. */
+export type FuzzyCandidate = { text: string; isLooseAtStart: boolean; isLooseAtEnd: boolean };
 
 /** `bits` has one for each event. */
-export type FoundName = { likenesses: Likeness[]; bits: Uint8Array };
+export type FoundName = { candidates: FuzzyCandidate[]; bits: Uint8Array };
 
 /** No longer word is looked for, so a name is read no further than this from a piece. */
 export const LONGEST_WORD = 40;
@@ -38,38 +39,38 @@ const isLetter = (character: string | undefined): boolean => character?.toLowerC
 const isBoundary = (name: string, at: number): boolean =>
   !isLetter(name[at - 1]) || !isLetter(name[at]) || (name[at] < "a" && (name[at - 1] >= "a" || name[at + 1] >= "a"));
 
-function likenessesIn(name: string, { word, mistakes }: LikenessSearch, pieces: RegExp): Likeness[] {
+function candidatesIn(name: string, { word, mistakes }: FuzzySearch, pieces: RegExp): FuzzyCandidate[] {
   // This is the one letter whose lower case is longer, which would shift the offsets.
   const lower = name.replaceAll("İ", "I").toLowerCase();
-  const likenesses: Likeness[] = [];
+  const candidates: FuzzyCandidate[] = [];
   for (let start = 0; start + word.length - mistakes <= lower.length; start++) {
     const stretch = lower.slice(start, start + word.length + mistakes);
     if (!isLetter(name[start]) || !pieces.test(toLatin1(stretch))) continue;
     const distances = distancesToPrefixes(word, stretch);
     for (let length = word.length - mistakes; length < distances.length; length++) {
       if (distances[length] > mistakes || !isLetter(name[start + length - 1])) continue;
-      likenesses.push({
+      candidates.push({
         text: stretch.slice(0, length),
         isLooseAtStart: !isBoundary(name, start),
         isLooseAtEnd: !isBoundary(name, start + length),
       });
     }
   }
-  return likenesses;
+  return candidates;
 }
 
-let remembered = { key: "", names: new Map<string, Likeness[]>(), lists: new Map<string, Likeness[]>() };
+let remembered = { key: "", names: new Map<string, FuzzyCandidate[]>(), lists: new Map<string, FuzzyCandidate[]>() };
 
-/** Every segment has much the same names. Those that differ only outside their likenesses share one list. */
-function rememberedFor(search: LikenessSearch): (name: string) => Likeness[] {
+/** Every segment has much the same names. Those that differ only outside their candidates share one list. */
+function rememberedFor(search: FuzzySearch): (name: string) => FuzzyCandidate[] {
   const key = `${search.mistakes} ${search.word}`;
   if (remembered.key !== key || remembered.names.size > MAX_REMEMBERED)
     remembered = { key, names: new Map(), lists: new Map() };
   const { names, lists } = remembered;
   const pieces = new RegExp(search.pieces);
-  const listFor = (name: string): Likeness[] => {
-    const likenesses = likenessesIn(fromLatin1(name), search, pieces);
-    return entryOf(lists, JSON.stringify(likenesses), () => likenesses);
+  const listFor = (name: string): FuzzyCandidate[] => {
+    const candidates = candidatesIn(fromLatin1(name), search, pieces);
+    return entryOf(lists, JSON.stringify(candidates), () => candidates);
   };
   return (name) => names.get(name) ?? entryOf(names, detached(name), () => listFor(name));
 }
@@ -78,9 +79,9 @@ function rememberedFor(search: LikenessSearch): (name: string) => Likeness[] {
 const isNameCode = (code: number): boolean =>
   (code >= 97 && code <= 122) || (code >= 65 && code <= 90) || code === 45 || code === 95 || code > 127;
 
-export function findLikenesses(search: LikenessSearch, pages: Page[]): FoundName[] {
-  const likenessesOf = rememberedFor(search);
-  const found = new Map<Likeness[], Uint8Array>();
+export function findCandidates(search: FuzzySearch, pages: Page[]): FoundName[] {
+  const candidatesOf = rememberedFor(search);
+  const found = new Map<FuzzyCandidate[], Uint8Array>();
   const pieces = new RegExp(search.pieces, "g");
   for (const page of pages) {
     const { text } = page;
@@ -92,11 +93,11 @@ export function findLikenesses(search: LikenessSearch, pages: Page[]): FoundName
       while (end < text.length && end < at + REACH && isNameCode(text.charCodeAt(end))) end++;
       if (end < at + REACH) pieces.lastIndex = end;
       if (end - start < search.word.length - search.mistakes) continue;
-      const likenesses = likenessesOf(text.slice(start, end));
-      if (!likenesses.length) continue;
+      const candidates = candidatesOf(text.slice(start, end));
+      if (!candidates.length) continue;
       while (page.endOf(index) <= start) index++;
-      entryOf(found, likenesses, () => new Uint8Array((eventsIn(pages) + 7) >>> 3))[index >>> 3] |= 1 << (index & 7);
+      entryOf(found, candidates, () => new Uint8Array((eventsIn(pages) + 7) >>> 3))[index >>> 3] |= 1 << (index & 7);
     }
   }
-  return Array.from(found, ([likenesses, bits]) => ({ likenesses, bits }));
+  return Array.from(found, ([candidates, bits]) => ({ candidates, bits }));
 }

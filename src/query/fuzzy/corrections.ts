@@ -1,6 +1,5 @@
 // Settles what each fuzzy word stands for, by scanning the events for its pieces.
 
-import type { FoundName, LikenessSearch } from "./candidates.ts";
 import { inOrder } from "../../store/jobs/pool.ts";
 import { type Hits, probeKey } from "../../store/jobs/probe.ts";
 import { hitsOf, type Segment } from "../../store/segment.ts";
@@ -8,6 +7,7 @@ import type { Store } from "../../store/store.ts";
 import { type Correction, textProbe } from "../checks.ts";
 import type { Query } from "../grammar.ts";
 import { bytesPattern } from "../text-pattern.ts";
+import type { FoundName, FuzzySearch } from "./candidates.ts";
 
 /** A segment that is let go during the search has nothing to add to it. */
 function eachSegment<Result>(
@@ -26,7 +26,7 @@ function addHits(all: Hits, more: Hits): void {
 }
 
 function hitsAmong(names: FoundName[], texts: string[]): Hits {
-  const having = names.filter(({ likenesses }) => likenesses.some(({ text }) => texts.includes(text)));
+  const having = names.filter(({ candidates }) => candidates.some(({ text }) => texts.includes(text)));
   const all = having.length ? new Uint8Array(having[0].bits.length) : NO_HITS;
   for (const { bits } of having) addHits(all, bits);
   return all;
@@ -37,7 +37,7 @@ type Search = { store: Store; signal?: AbortSignal; progressed?: (share: number)
 /** The names of each segment that are like the word. Nothing if the word itself turns up. */
 async function namesLike(
   typed: string,
-  near: LikenessSearch,
+  near: FuzzySearch,
   search: Search,
 ): Promise<Map<Segment, FoundName[]> | undefined> {
   const { store, signal, progressed } = search;
@@ -60,7 +60,7 @@ async function namesLike(
 }
 
 /**
- * A common word is in the first segment, or in one that has been searched already. The scan for likenesses finds any
+ * A common word is in the first segment, or in one that has been searched already. The scan for candidates finds any
  * other that is written in ASCII.
  */
 async function isPlainlyThere(typed: string, { store, signal }: Search): Promise<boolean> {
@@ -87,7 +87,7 @@ async function correct(typed: string, search: Search): Promise<string[]> {
     if (!names) return [];
     const found = nearestWords(
       word,
-      [...names.values()].flat().flatMap(({ likenesses }) => likenesses),
+      [...names.values()].flat().flatMap(({ candidates }) => candidates),
     );
     if (!found.length) continue;
     // Nor need it be read again for these.

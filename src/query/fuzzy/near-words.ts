@@ -1,6 +1,6 @@
 // Which of a log's words a mistyped word may have meant.
 import Fuse from "fuse.js";
-import { type Likeness, LONGEST_WORD } from "./candidates.ts";
+import { type FuzzyCandidate, LONGEST_WORD } from "./candidates.ts";
 
 /** Under this length only a swap is forgiven: one changed letter would turn `oom` into `com`. */
 const SHORT = 5;
@@ -31,21 +31,22 @@ export function intactPieces(word: string, mistakes: number): string[] {
   );
 }
 
-/** Whether a likeness is more than chance. */
-function isConvincing(word: string, { text, isLooseAtStart, isLooseAtEnd }: Likeness): boolean {
+/** Whether a candidate is more than chance. */
+function isConvincing(word: string, { text, isLooseAtStart, isLooseAtEnd }: FuzzyCandidate): boolean {
   if (isLooseAtStart && word.length < DISTINCTIVE) return false;
   // Dropping letters from the end of a word proves nothing unless a word ends there.
   if (isLooseAtEnd && (word.length <= SHORT || word.startsWith(text))) return false;
   return word.length >= SHORT || swapsOf(word).includes(text);
 }
 
-const looseEnds = ({ isLooseAtStart, isLooseAtEnd }: Likeness): number => Number(isLooseAtStart) + Number(isLooseAtEnd);
+const looseEnds = ({ isLooseAtStart, isLooseAtEnd }: FuzzyCandidate): number =>
+  Number(isLooseAtStart) + Number(isLooseAtEnd);
 
-/** The best likenesses of a lower-case word, nearest first. Whole words beat parts of words. */
-export function nearestWords(word: string, found: Likeness[]): string[] {
-  const likenesses = found.filter((likeness) => isConvincing(word, likeness));
-  const fewest = likenesses.reduce((least, likeness) => Math.min(least, looseEnds(likeness)), 2);
-  const texts = [...new Set(likenesses.filter((likeness) => looseEnds(likeness) === fewest).map(({ text }) => text))];
+/** The best candidates of a lower-case word, nearest first. Whole words beat parts of words. */
+export function nearestWords(word: string, found: FuzzyCandidate[]): string[] {
+  const candidates = found.filter((candidate) => isConvincing(word, candidate));
+  const fewest = candidates.reduce((least, candidate) => Math.min(least, looseEnds(candidate)), 2);
+  const texts = [...new Set(candidates.filter((candidate) => looseEnds(candidate) === fewest).map(({ text }) => text))];
   const ranked = new Fuse(texts, { threshold: 1, ignoreLocation: true }).search(word).map(({ item }) => item);
   return ranked.slice(0, MAX_CORRECTIONS);
 }

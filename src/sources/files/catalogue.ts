@@ -4,10 +4,10 @@ import { basename, dirname } from "node:path";
 import { groupBy } from "../../util/collections.ts";
 import { UserError } from "../../util/errors.ts";
 import { inspect, type LogFile } from "./content.ts";
-import { type Disk, type Found, Unreadable } from "./disk.ts";
+import { type Disk, type FoundFile, Unreadable } from "./disk.ts";
 import { isRotated, oldestFirst, restartOf, writtenAs } from "./rotation.ts";
 
-export type Member = Found & LogFile;
+export type Member = FoundFile & LogFile;
 
 export type Log = {
   disk: Disk;
@@ -44,7 +44,7 @@ function seemsALog({ path, sample }: Member): boolean {
   return sample.includes('"auditID"') || (JSON_RECORD.test(sample) && !KUBERNETES_OBJECT.test(sample));
 }
 
-async function admit(disk: Disk, found: Found, skip: (path: string, reason: string) => void): Promise<Member[]> {
+async function admit(disk: Disk, found: FoundFile, skip: (path: string, reason: string) => void): Promise<Member[]> {
   if (HALF_COMPRESSED.test(found.path)) return [];
   try {
     const member = { ...found, ...(await inspect(disk, found)) };
@@ -67,7 +67,7 @@ const isContainerFile = ({ real, sample }: Member): boolean =>
 /** Drops the files that are not logs, telling `skip` of each, and the second way to any file. */
 export async function admitAll(
   disk: Disk,
-  found: readonly Found[],
+  found: readonly FoundFile[],
   skip: (path: string, reason: string) => void,
 ): Promise<Member[]> {
   const distinct = [...groupBy(found, ({ id }) => id).values()].map(

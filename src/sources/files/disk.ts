@@ -11,7 +11,7 @@ export type FileInfo = {
   modified: number;
 };
 
-export type Found = FileInfo & {
+export type FoundFile = FileInfo & {
   /** The path with its symbolic links resolved, which is where its rotated files are. */
   real: string;
   /** The user named it, rather than a directory that holds it. */
@@ -32,7 +32,7 @@ export type Disk = {
   /** The most that is worth asking for in one read. */
   readBytes: number;
   /** The files that an input names, at any depth, and a line on each place that could not be searched. */
-  find(input: string): Promise<{ files: Found[]; problems: string[] }>;
+  find(input: string): Promise<{ files: FoundFile[]; problems: string[] }>;
   /** The files of one directory whose names start so. */
   list(directory: string, start: string): Promise<FileInfo[]>;
   stat(path: string): Promise<FileInfo | undefined>;

@@ -1,10 +1,10 @@
 // Files, directories and wildcards on one disk, as sources.
 
 import { UserError } from "../../util/errors.ts";
+import type { Context, OpenedInput, SourceDraft } from "../opener.ts";
 import { admitAll, chain, type Log } from "./catalogue.ts";
-import type { Disk, Found } from "./disk.ts";
+import type { Disk, FoundFile } from "./disk.ts";
 import { draftOf } from "./history.ts";
-import type { Context, Draft, Input } from "../opener.ts";
 import { writtenAs } from "./rotation.ts";
 import { repeatedIn } from "./severities.ts";
 
@@ -21,9 +21,9 @@ async function withoutRepeats(logs: Log[], others: Log[], notes: string[]): Prom
 }
 
 /** Makes a function that finds the logs which have appeared in these directories, and that no follower will read. */
-function discoverer(disk: Disk, inputs: string[], found: Found[], logs: Log[]): () => Promise<Draft[]> {
+function discoverer(disk: Disk, inputs: string[], found: FoundFile[], logs: Log[]): () => Promise<SourceDraft[]> {
   // An empty file has yet to show what it is, so it is judged when it has grown.
-  const withText = (files: Found[]): Found[] => files.filter(({ size }) => size > 0);
+  const withText = (files: FoundFile[]): FoundFile[] => files.filter(({ size }) => size > 0);
   let judged = new Set(withText(found).map(({ id }) => id));
   return async () => {
     const results = await Promise.all(inputs.map((input) => disk.find(input)));
@@ -41,7 +41,7 @@ function discoverer(disk: Disk, inputs: string[], found: Found[], logs: Log[]): 
   };
 }
 
-export async function openFiles(disk: Disk, inputs: readonly string[], context: Context): Promise<Input> {
+export async function openFiles(disk: Disk, inputs: readonly string[], context: Context): Promise<OpenedInput> {
   const skipped: string[] = [];
   const skip = (path: string, reason: string): void => void skipped.push(`${disk.prefix}${path} ${reason}`);
   const results = await Promise.all(inputs.map((input) => disk.find(input)));

@@ -7,11 +7,11 @@
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { NEWLINE } from "../../util/latin1.ts";
+import type { Arrival } from "../source.ts";
 import type { Log } from "./catalogue.ts";
 import { Cursor, openRotated } from "./cursor.ts";
 import { type FileInfo, note, type OpenFile, Unreadable } from "./disk.ts";
 import { compareAge, isRotated, oldestFirst, restartOf, rotationOf, writtenAs } from "./rotation.ts";
-import type { Arrival } from "../source.ts";
 import { NOTHING } from "./text.ts";
 
 /** Once in so many polls the files are looked at even though the name shows no change. */

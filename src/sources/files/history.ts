@@ -3,14 +3,14 @@
 import { basename } from "node:path";
 import { sum } from "../../util/collections.ts";
 import { UserError } from "../../util/errors.ts";
+import { namingOfPath } from "../names.ts";
+import type { Context, SourceDraft } from "../opener.ts";
+import type { Arrival } from "../source.ts";
 import type { Log, Member } from "./catalogue.ts";
 import { textOf } from "./content.ts";
 import { note, type OpenFile, Unreadable } from "./disk.ts";
 import { follow } from "./follower.ts";
 import { BrokenGzip, OversizedGzip } from "./gzip.ts";
-import type { Context, Draft } from "../opener.ts";
-import { namingOfPath } from "../names.ts";
-import type { Arrival } from "../source.ts";
 import { countLines, LastLines, tailOffset } from "./tail.ts";
 
 /** Where reading begins: in which file, and at an offset or, where one cannot seek, with so many last lines. */
@@ -70,7 +70,7 @@ async function* readOnce(log: Log, member: Member, file: OpenFile, offset = 0): 
 
 const sizeOf = (files: readonly Member[]): number => sum(files, ({ size }) => size);
 
-export function draftOf(log: Log, options: Pick<Context, "follow" | "tail">): Draft {
+export function draftOf(log: Log, options: Pick<Context, "follow" | "tail">): SourceDraft {
   const { disk, files } = log;
   const newest = files[files.length - 1];
   const follows = options.follow && newest.form !== "gzip";

@@ -4,7 +4,7 @@ import fs from "node:fs";
 import { dirname, join } from "node:path";
 import { getSystemErrorMap, promisify } from "node:util";
 import { messageOf } from "../../util/errors.ts";
-import { type Disk, type FileInfo, type Found, type OpenFile, Unreadable } from "./disk.ts";
+import { type Disk, type FileInfo, type FoundFile, type OpenFile, Unreadable } from "./disk.ts";
 
 const SMALL_READ_BYTES = 64 * 1024;
 const readInBackground = promisify(fs.read);
@@ -35,8 +35,8 @@ function fileAt(path: string): FileInfo | undefined {
   }
 }
 
-function find(input: string): { files: Found[]; problems: string[] } {
-  const files: Found[] = [];
+function find(input: string): { files: FoundFile[]; problems: string[] } {
+  const files: FoundFile[] = [];
   const problems: string[] = [];
   const visited = new Set<string>();
   function visit(path: string): void {

@@ -5,11 +5,11 @@ import { UserError } from "../../util/errors.ts";
 import { NEWLINE } from "../../util/latin1.ts";
 import { plural } from "../../util/units.ts";
 import { note } from "../files/disk.ts";
+import { NOTHING } from "../files/text.ts";
 import { MOST_RETRIES, retryDelay, staysSilent } from "../opener.ts";
+import type { Arrival, SourceOptions } from "../source.ts";
 import { kubectl, type Pod } from "./kubectl.ts";
 import { type Gap, type Overlap, timeAt } from "./overlap.ts";
-import type { Arrival, SourceOptions } from "../source.ts";
-import { NOTHING } from "../files/text.ts";
 
 export type Container = {
   pod: Pod;
@@ -40,7 +40,7 @@ function missing(gap: Gap): string {
 
 type Outcome = { failure?: string; stale?: boolean };
 
-class Reader {
+class ContainerReader {
   /** The end of the last response, if it had no newline. It is asked for again rather than delivered. */
   private half = NOTHING;
   private state: string | undefined;
@@ -162,4 +162,4 @@ export const readContainer = (
   container: Container,
   options: SourceOptions,
   signal: AbortSignal,
-): AsyncIterable<Arrival> => new Reader(container, options, signal).run();
+): AsyncIterable<Arrival> => new ContainerReader(container, options, signal).run();

@@ -2,11 +2,11 @@
 
 import { UserError } from "../../util/errors.ts";
 import { plural } from "../../util/units.ts";
+import type { Context, OpenedInput, SourceDraft } from "../opener.ts";
+import type { Arrival, SourceOptions } from "../source.ts";
 import { hasFinished, readContainer, restartsOf } from "./container.ts";
-import type { Context, Draft, Input } from "../opener.ts";
 import { forbidsLog, listPods, type Pod } from "./kubectl.ts";
 import { Overlap } from "./overlap.ts";
-import type { Arrival, SourceOptions } from "../source.ts";
 
 const ADDRESS = /^k8s:\/\/([\w.*?-]+)\/([\w.*?-]+)(?:\/([\w.*?-]+))?\/?$/;
 const DEFAULT_CONTAINER = "kubectl.kubernetes.io/default-container";
@@ -23,7 +23,7 @@ function containersOf({ metadata, spec }: Pod, wanted: string | undefined): stri
   return all.map(({ name }) => name).filter((name) => matches(wanted, name));
 }
 
-export async function openPods(address: string, context: Context): Promise<Input> {
+export async function openPods(address: string, context: Context): Promise<OpenedInput> {
   const [, namespace, podName, containerName] = ADDRESS.exec(address) ?? [];
   if (!namespace) throw new UserError(`${address} is not of the form k8s://namespace/pod[/container]`);
   const { signal } = context;
@@ -43,7 +43,7 @@ export async function openPods(address: string, context: Context): Promise<Input
   /** A static pod can be deleted and made again while its container runs on, so its place in the log is kept. */
   const known = new Map<string, { overlap: Overlap; reading: boolean }>();
 
-  function draftsOf(pod: Pod, options: SourceOptions): Draft[] {
+  function draftsOf(pod: Pod, options: SourceOptions): SourceDraft[] {
     return containersOf(pod, containerName).flatMap((name) => {
       const path = `${titleOf(pod)}/${name}`;
       const before = known.get(path);
@@ -86,7 +86,7 @@ export async function openPods(address: string, context: Context): Promise<Input
     }
   }
 
-  async function discover(): Promise<Draft[]> {
+  async function discover(): Promise<SourceDraft[]> {
     const now = await list();
     return typeof now === "string" ? [] : wanted(now).flatMap((pod) => draftsOf(pod, { follow: true }));
   }

@@ -4,7 +4,7 @@ import { randomUUID } from "node:crypto";
 import { dirname } from "node:path";
 import { UserError } from "../../util/errors.ts";
 import { shellWord } from "../../util/shell.ts";
-import { type Disk, type FileInfo, type Found, type OpenFile, Unreadable } from "../files/disk.ts";
+import { type Disk, type FileInfo, type FoundFile, type OpenFile, Unreadable } from "../files/disk.ts";
 import type { Context } from "../opener.ts";
 import { RemoteShell } from "./ssh.ts";
 
@@ -80,7 +80,7 @@ export async function connectDisk(host: string, context: Context): Promise<Disk>
   const list = (directory: string, start: string): Promise<FileInfo[]> =>
     describe(`${argument(directory === "." ? start : `${directory.replace(/\/$/, "")}/${start}`)}*`);
 
-  async function find(input: string): Promise<{ files: Found[]; problems: string[] }> {
+  async function find(input: string): Promise<{ files: FoundFile[]; problems: string[] }> {
     const literal = argument(input);
     const { output } = await shell.run(
       `if [ -e ${literal} ]; then search ${literal}; else search ${pattern(input)}; fi`,

@@ -9,10 +9,10 @@ import { EventEmitter } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { UserError } from "../../util/errors.ts";
 import { complaintOf } from "../child.ts";
-import { type Context, MOST_RETRIES, retryDelay } from "../opener.ts";
 import { NOTHING } from "../files/text.ts";
+import { type Context, MOST_RETRIES, retryDelay } from "../opener.ts";
 
-export type Reply = { output: Buffer; status: number };
+export type ShellReply = { output: Buffer; status: number };
 
 /** A connection that owes an answer and says nothing for this long is dead. */
 const SILENT_SECONDS = 10;
@@ -30,7 +30,7 @@ class Connection {
   private readonly child: ChildProcessWithoutNullStreams;
   /** Ends each reply, before one digit of status. It is random, so no log can hold it. */
   private readonly end = randomUUID();
-  private readonly waiting: ((reply?: Reply) => void)[] = [];
+  private readonly waiting: ((reply?: ShellReply) => void)[] = [];
   private pieces: Buffer[] = [];
   private unsearched = NOTHING;
   private silentSeconds = 0;
@@ -73,7 +73,7 @@ class Connection {
   }
 
   /** Gives `undefined` if the connection ends first. The command's status must be below 10. */
-  run(command: string): Promise<Reply | undefined> {
+  run(command: string): Promise<ShellReply | undefined> {
     if (this.over) return Promise.resolve(undefined);
     this.child.stdin.write(`{ ${command}\n} </dev/null 2>/dev/null; printf '${this.end}%s' "$?"\n`);
     return new Promise((resolve) => this.waiting.push(resolve));
@@ -115,7 +115,7 @@ export class RemoteShell {
   }
 
   /** Runs a command that is safe to repeat, as often as it takes to get its whole reply. */
-  async run(command: string): Promise<Reply> {
+  async run(command: string): Promise<ShellReply> {
     for (;;) {
       const used = this.connection;
       const connection = await used;

@@ -3,7 +3,7 @@ import { formatAt } from "../../decode/header.ts";
 import { borrowText, type Text } from "../text.ts";
 
 /** The events that begin between two offsets of a file. */
-export type Stretch = { file: Text & { fd: number }; from: number; to: number };
+export type ByteRange = { file: Text & { fd: number }; from: number; to: number };
 
 const FIRST_LOOK = 4 * 1024;
 /** A file that goes this far without a header is left to the decoder. */
@@ -23,7 +23,7 @@ function nextEventStart(file: Text, from: number): number | undefined {
   return undefined;
 }
 
-export function textOfStretch({ file, from, to }: Stretch): (Text & { offset: number }) | undefined {
+export function textOfRange({ file, from, to }: ByteRange): (Text & { offset: number }) | undefined {
   const start = nextEventStart(file, from);
   const end = start === undefined ? undefined : nextEventStart(file, to);
   return start === undefined || end === undefined ? undefined : { fd: file.fd, offset: start, length: end - start };

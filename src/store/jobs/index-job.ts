@@ -1,15 +1,16 @@
 // One pass over one segment's text. A job and its result are plain data, so that any thread can run it.
-import { programNamed } from "../../kube/programs.ts";
+
 import type { Block } from "../../decode/block.ts";
-import { Reading } from "../../parse/parsed-event.ts";
+import { programNamed } from "../../kube/programs.ts";
+import { ParsedEvent } from "../../parse/parsed-event.ts";
 import { Surroundings } from "../../parse/surroundings.ts";
+import { type FoundName, type FuzzySearch, findCandidates } from "../../query/fuzzy/candidates.ts";
 import { type ColumnName, type Columns, columnBuilder } from "../columns.ts";
-import { type FoundName, findLikenesses, type LikenessSearch } from "../../query/fuzzy/candidates.ts";
-import { eventsIn, type Page, pagesOf, plainPages } from "./pages.ts";
-import { type Hits, type Probe, runProbe } from "./probe.ts";
-import { type Stretch, textOfStretch } from "./byte-range.ts";
 import { borrowText, leadInFrom, readText, type Text } from "../text.ts";
 import { type StatedTimes, TimesBuilder } from "../time/times.ts";
+import { type ByteRange, textOfRange } from "./byte-range.ts";
+import { eventsIn, type Page, pagesOf, plainPages } from "./pages.ts";
+import { type Hits, type Probe, runProbe } from "./probe.ts";
 
 export type Needs = { columns: readonly ColumnName[]; probes: readonly Probe[] };
 
@@ -19,12 +20,12 @@ export type Located = Pick<Block, "starts" | "stamps" | "origins"> & { text: Tex
 export type Task = Needs & {
   program: string;
   timed?: boolean;
-  near?: LikenessSearch;
+  near?: FuzzySearch;
 };
-export type Job = Task & ({ located: Located } | { stretch: Stretch });
+export type Job = Task & ({ located: Located } | { range: ByteRange });
 
 export type Indexed = { columns: Partial<Columns>; hits: Hits[]; stated?: StatedTimes; near?: FoundName[] };
-/** For a stretch, `plain` is what was found there. It is missing if the text has to be decoded instead. */
+/** For a range, `plain` is what was found there. It is missing if the text has to be decoded instead. */
 export type JobResult = Indexed & { plain?: Located & { lineCount: number } };
 
 function leadInText(leadIn: Text | undefined): string {
@@ -48,12 +49,12 @@ class Reader {
     this.#originIds = origins?.ids;
   }
 
-  read(page: Page, index: number): Reading {
-    return new Reading(page.record(index), this.#programs[this.#originIds?.[index] ?? 0], this.surroundings);
+  read(page: Page, index: number): ParsedEvent {
+    return new ParsedEvent(page.record(index), this.#programs[this.#originIds?.[index] ?? 0], this.surroundings);
   }
 
-  readAll(page: Page): Reading[] {
-    const events = new Array<Reading>(page.to - page.from);
+  readAll(page: Page): ParsedEvent[] {
+    const events = new Array<ParsedEvent>(page.to - page.from);
     for (let index = page.from; index < page.to; index++) events[index - page.from] = this.read(page, index);
     return events;
   }
@@ -74,16 +75,16 @@ function index(task: Task, located: Located, pages: Page[]): Indexed {
     columns: Object.fromEntries(task.columns.map((name, column) => [name, builders[column].finish()])),
     hits: task.probes.map((probe) => runProbe(probe, pages, (page, at) => reader.read(page, at))),
     stated: times?.finish(),
-    near: task.near && findLikenesses(task.near, pages),
+    near: task.near && findCandidates(task.near, pages),
   };
 }
 
 export function runJob(job: Job): JobResult {
   if ("located" in job) return index(job, job.located, pagesOf(borrowText(job.located.text), job.located.starts));
-  const text = textOfStretch(job.stretch);
+  const text = textOfRange(job.range);
   const found = text && plainPages(borrowText(text));
   if (!text || !found) return { columns: {}, hits: [] };
   const { pages, starts, lineCount } = found;
-  const located = { text, starts, leadIn: leadInFrom({ ...job.stretch.file, length: text.offset }) };
+  const located = { text, starts, leadIn: leadInFrom({ ...job.range.file, length: text.offset }) };
   return { ...index(job, located, pages), plain: { ...located, lineCount } };
 }

@@ -1,12 +1,12 @@
 // A segment's text as strings, for the parsers. V8 maps fresh memory for each string over 128 kB, which costs more
 // than reading the file, so a segment is cut into smaller pages of whole events.
 
-import { firstIndex } from "../../util/collections.ts";
-import { NEWLINE, viewOf } from "../../util/latin1.ts";
 import { formatAt } from "../../decode/header.ts";
 import { headingAt } from "../../decode/klog.ts";
-import { KlogRecord, type LogRecord, readRecord } from "../../parse/record.ts";
 import { mostEventsIn, type Split, splitPlain } from "../../decode/split.ts";
+import { KlogRecord, type LogRecord, readRecord } from "../../parse/record.ts";
+import { firstIndex } from "../../util/collections.ts";
+import { NEWLINE, viewOf } from "../../util/latin1.ts";
 import { trimmedEnd } from "../text.ts";
 
 const PAGE_BYTES = 96 * 1024;

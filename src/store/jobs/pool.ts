@@ -1,11 +1,11 @@
 // Runs jobs on worker threads and, between other events, on this one. A small log starts no worker at all.
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
+import type { Reply } from "../../cli/worker.ts";
+import type { JsonJob } from "../../output/json-job.ts";
 import { UserError } from "../../util/errors.ts";
 import type { Job, JobResult } from "./index-job.ts";
-import type { JsonJob } from "../../output/json-job.ts";
 import { type Done, doWork, type Work } from "./work.ts";
-import type { Reply } from "../../cli/worker.ts";
 
 /** From the bundle in dist/. */
 const WORKER = new URL("../bin/worker.js", import.meta.url);

@@ -1,12 +1,12 @@
 // Questions that only an event's text can answer. Each is put to a whole segment, and gives a bit for each event.
 
+import { valueText } from "../../parse/pairs.ts";
+import type { ParsedEvent } from "../../parse/parsed-event.ts";
+import { traceFields } from "../../parse/trace/head.ts";
 import { fromLatin1, toLatin1 } from "../../util/latin1.ts";
 import { literalPattern, wildcardTest } from "../../util/matching.ts";
-import { valueText } from "../../parse/pairs.ts";
-import type { Reading } from "../../parse/parsed-event.ts";
-import { traceFields } from "../../parse/trace/head.ts";
-import { eventsIn, type Page } from "./pages.ts";
 import { trimmedEnd } from "../text.ts";
+import { eventsIn, type Page } from "./pages.ts";
 
 export type Probe =
   /** One of our own patterns, over the segment's bytes read as Latin-1. */
@@ -21,10 +21,10 @@ export type Hits = Uint8Array;
 
 export const probeKey = (probe: Probe): string => JSON.stringify(probe);
 
-type Found = (page: Page, index: number) => void;
+type OnHit = (page: Page, index: number) => void;
 
 /** One search of a whole page is many times faster than one for each event. */
-function scan(pages: Page[], source: string, found: Found): void {
+function scan(pages: Page[], source: string, found: OnHit): void {
   const pattern = new RegExp(source, "g");
   for (const page of pages) {
     let index = page.from;
@@ -44,7 +44,7 @@ function scan(pages: Page[], source: string, found: Found): void {
 }
 
 /** A user's expression sees decoded text, but only an event with more than ASCII in it needs decoding. */
-function testEach(pages: Page[], pattern: RegExp, found: Found): void {
+function testEach(pages: Page[], pattern: RegExp, found: OnHit): void {
   const beyondAscii = /[\x80-\xff]/g;
   for (const page of pages) {
     let nextBeyond = -1;
@@ -61,7 +61,7 @@ function testEach(pages: Page[], pattern: RegExp, found: Found): void {
   }
 }
 
-function pairTest(key: string, value: string): (event: Reading) => boolean {
+function pairTest(key: string, value: string): (event: ParsedEvent) => boolean {
   const isWanted = wildcardTest(toLatin1(value).toLowerCase());
   // A pair pasted from a URL or from free text finds itself too. A piece between two stars is matched where it first
   // occurs and never again, as trying every place for each would not finish.
@@ -77,10 +77,10 @@ function pairTest(key: string, value: string): (event: Reading) => boolean {
   };
 }
 
-export function runProbe(probe: Probe, pages: Page[], read: (page: Page, index: number) => Reading): Hits {
+export function runProbe(probe: Probe, pages: Page[], read: (page: Page, index: number) => ParsedEvent): Hits {
   const bits = new Uint8Array((eventsIn(pages) + 7) >>> 3);
   let isFound = false;
-  const found: Found = (_, index) => {
+  const found: OnHit = (_, index) => {
     bits[index >>> 3] |= 1 << (index & 7);
     isFound = true;
   };

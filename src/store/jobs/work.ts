@@ -1,5 +1,5 @@
-import { type Job, type JobResult, runJob } from "./index-job.ts";
 import { type JsonJob, runJsonJob } from "../../output/json-job.ts";
+import { type Job, type JobResult, runJob } from "./index-job.ts";
 
 /** Whatever a thread can be given to do. */
 export type Work = Job | JsonJob;

@@ -1,11 +1,11 @@
 // A plain file is indexed where it lies, by every thread at once, for as long as it is plain.
 import { closeSync, fstatSync, openSync } from "node:fs";
-import { wrappingOf } from "../../decode/repair/broken-lines.ts";
 import { BLOCK_BYTES } from "../../decode/limits.ts";
+import { wrappingOf } from "../../decode/repair/broken-lines.ts";
 import { PROGRAM_SAMPLE_BYTES } from "../input.ts";
-import type { Loading } from "./loading.ts";
 import { inOrder } from "../jobs/pool.ts";
 import { borrowText } from "../text.ts";
+import type { Loading } from "./loading.ts";
 
 /** A smaller file is copied instead: it then needs no descriptor, and cannot change under its reader. */
 export const IN_PLACE_BYTES = 2 * BLOCK_BYTES;
@@ -32,7 +32,7 @@ export async function loadInPlace(loading: Loading, path: string): Promise<Posit
   let lineBase = 0;
   for (const batch of [[[0, FIRST_BYTES]], ranges(FIRST_BYTES, file.length)]) {
     for await (const result of inOrder(batch, ([from, to]) =>
-      pool.run({ ...task, stretch: { file, from, to } }, signal),
+      pool.run({ ...task, range: { file, from, to } }, signal),
     )) {
       if (!result.plain) return { offset: input.bytesInPlace, line: lineBase + 1 };
       const { lineCount, ...found } = result.plain;

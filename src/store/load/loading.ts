@@ -19,5 +19,7 @@ export type Loading = {
   /** Resolves once the store's reader is ready for more. */
   room(): Promise<void>;
   note(text: string): void;
+  /** As `note`, for text that could not be read. */
+  loss(text: string): void;
   changed(): void;
 };

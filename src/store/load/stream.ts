@@ -2,11 +2,11 @@
 import type { Block } from "../../decode/block.ts";
 import { Decoder } from "../../decode/decoder.ts";
 import { BLOCK_BYTES } from "../../decode/limits.ts";
-import { joinBlocks } from "./join-blocks.ts";
-import type { Position } from "./in-place.ts";
-import type { Loading } from "./loading.ts";
 import { JOBS_AT_ONCE } from "../jobs/pool.ts";
 import { leadInFrom, type Text } from "../text.ts";
+import type { Position } from "./in-place.ts";
+import { joinBlocks } from "./join-blocks.ts";
+import type { Loading } from "./loading.ts";
 
 const TICK_MS = 30;
 /** Nothing marks the end of a record but the next one, or this much silence. */
@@ -110,6 +110,7 @@ export async function loadStream(loading: Loading, from?: Position): Promise<voi
       else if (arrival.type === "name")
         input.files.push({ first: writer.eventCount + decoder.heldCount, name: arrival.name });
       else if (arrival.type === "note") loading.note(arrival.text);
+      else if (arrival.type === "loss") loading.loss(arrival.text);
       else {
         if (arrival.state === "live") liveSince ??= performance.now();
         // It has ended only once its last events are in.

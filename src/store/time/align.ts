@@ -1,7 +1,8 @@
 // klog does not say its zone, and an audit log is in UTC. Opened together, they would be merged hours apart. The
 // requests that both logs have give the difference.
-import { addTo, groupBy, largestFirst } from "../../util/collections.ts";
+
 import { TRACED_MS } from "../../kube/steps.ts";
+import { addTo, groupBy, largestFirst } from "../../util/collections.ts";
 import { hasZone, QUARTER } from "../../util/time.ts";
 import type { Input } from "../input.ts";
 import { numeric, type Segment, timingOf } from "../segment.ts";
@@ -17,10 +18,10 @@ const SLACK_MS = 20;
 
 type Indexer = (segment: Segment) => Promise<unknown>;
 type Slow = { time: number; ms: number };
-type Requests = { timeById: Map<number, number>; slow: Slow[] };
+type TimedRequests = { timeById: Map<number, number>; slow: Slow[] };
 
-async function requestsOf(inputs: Input[], index: Indexer): Promise<Requests> {
-  const requests: Requests = { timeById: new Map(), slow: [] };
+async function requestsOf(inputs: Input[], index: Indexer): Promise<TimedRequests> {
+  const requests: TimedRequests = { timeById: new Map(), slow: [] };
   const ends = inputs.flatMap(({ segments }) => [
     ...segments.slice(0, SEGMENTS_AT_EACH_END),
     ...segments.slice(-SEGMENTS_AT_EACH_END),
@@ -44,7 +45,7 @@ function alignmentBy(input: Input, wall: number, utc: number | undefined): Align
   return Math.abs(offset) <= MAX_OFFSET ? { input, years, offset } : undefined;
 }
 
-function byId(input: Input, own: Requests, known: Requests): Alignment | undefined {
+function byId(input: Input, own: TimedRequests, known: TimedRequests): Alignment | undefined {
   for (const [key, wall] of own.timeById) {
     const alignment = alignmentBy(input, wall, known.timeById.get(key));
     if (alignment) return alignment;
@@ -53,7 +54,7 @@ function byId(input: Input, own: Requests, known: Requests): Alignment | undefin
 }
 
 /** Up to 1.21 a trace has no id. Its length and its place in the quarter hour tell it instead, if two agree. */
-function byTiming(input: Input, own: Requests, known: Requests): Alignment | undefined {
+function byTiming(input: Input, own: TimedRequests, known: TimedRequests): Alignment | undefined {
   const markOf = ({ time, ms }: Slow): string =>
     `${Math.round((time % QUARTER) / SLACK_MS)} ${Math.round(ms / SLACK_MS)}`;
   const byMark = groupBy(known.slow, markOf);

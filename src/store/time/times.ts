@@ -1,8 +1,8 @@
 // Each event's time as its own header and its wrapper give it. The clock settles the rest later.
 import type { Block } from "../../decode/block.ts";
-import type { Reading } from "../../parse/parsed-event.ts";
-import { DAY, hasZone, NO_YEAR, NO_ZONE, QUARTER, SECOND, type Stamp, wallClock } from "../../util/time.ts";
+import type { ParsedEvent } from "../../parse/parsed-event.ts";
 import { traceStart } from "../../parse/trace/head.ts";
+import { DAY, hasZone, NO_YEAR, NO_ZONE, QUARTER, SECOND, type Stamp, wallClock } from "../../util/time.ts";
 
 export type StatedTimes = {
   times: Float64Array;
@@ -42,11 +42,11 @@ export class TimesBuilder {
     this.#wrapper = wrapper;
   }
 
-  add(events: Reading[], first: number): void {
+  add(events: ParsedEvent[], first: number): void {
     for (let index = 0; index < events.length; index++) this.#addOne(events[index], first + index);
   }
 
-  #addOne(event: Reading, index: number): void {
+  #addOne(event: ParsedEvent, index: number): void {
     let stamp = event.record.stamp;
     if (this.#wrapper)
       stamp = this.#completed(stamp, { time: this.#wrapper.times[index], zone: this.#wrapper.zones[index] });

@@ -1,18 +1,23 @@
+import type { TimeRange } from "../../util/time.ts";
 import { clamp } from "../state/state.ts";
 import { gap, type Line, type Span } from "../text/line.ts";
-
-export type Stretch = { start: number; end: number };
 
 const EIGHTHS = " ▁▂▃▄▅▆▇█";
 /** Eighths left clear above the tallest bar, so that it does not run into the row above. Twice that in a tall chart. */
 const HEADROOM = 2;
 
 /** The column in which a moment falls. */
-export const columnOf = (time: number, axis: Stretch, width: number): number =>
+export const columnOf = (time: number, axis: TimeRange, width: number): number =>
   clamp(Math.floor(((time - axis.start) / (axis.end - axis.start || 1)) * width), 0, width - 1);
 
 /** Fills the columns that the stretches touch, so that even the shortest shows. */
-export function track(stretches: readonly Stretch[], axis: Stretch, width: number, fill: Span, empty = gap(1)): Line {
+export function track(
+  stretches: readonly TimeRange[],
+  axis: TimeRange,
+  width: number,
+  fill: Span,
+  empty = gap(1),
+): Line {
   const cells = new Array<Span>(Math.max(0, width)).fill(empty);
   for (const { start, end } of stretches.filter(({ start }) => Number.isFinite(start)))
     cells.fill(fill, columnOf(start, axis, width), columnOf(end, axis, width) + 1);

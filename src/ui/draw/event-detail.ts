@@ -1,6 +1,7 @@
 // Everything about one event, for the detail pane. The lines are wrapped later.
 
-import type { Fields, LogEvent, Request, Trace } from "../../parse/event.ts";
+import type { LogEvent, Request, Trace } from "../../parse/event.ts";
+import type { JsonObject } from "../../util/json.ts";
 import { MONTHS, twoDigits } from "../../util/time.ts";
 import { formatCount, plural } from "../../util/units.ts";
 import { gap, joined, type Line, span } from "../text/line.ts";
@@ -39,7 +40,7 @@ function slowestLine(trace: Trace): Line {
   return [span("slowest ", DIM), span(name, AMBER), span(` ${lengthOf(step)}, ${shareOf(step, trace)}`)];
 }
 
-function fieldLines(fields: Fields): Line[] {
+function fieldLines(fields: JsonObject): Line[] {
   return Object.entries(fields).flatMap(([key, value]) => {
     const [first, ...rest] = linesOf(valueText(value));
     return [[span(`${key} `, CYAN), ...first], ...rest];

@@ -1,11 +1,12 @@
 // Requests that were in flight together, and their steps, as bars on one time axis.
 import type { LogEvent, Trace } from "../../parse/event.ts";
 import type { Store } from "../../store/store.ts";
+import type { TimeRange } from "../../util/time.ts";
 import { formatDuration } from "../../util/units.ts";
 import type { Flight } from "../model/flight.ts";
 import { alignRight, fitted, gap, type Line, rule, type Span, span } from "../text/line.ts";
 import { AMBER, BOLD, CYAN, DIM } from "../text/style.ts";
-import { columnOf, type Stretch, track } from "./charts.ts";
+import { columnOf, track } from "./charts.ts";
 import { clockOf, durationOf, durationSpan, subjectOf } from "./summary.ts";
 import { labelOf, lengthOf, lookOf, slowestOf, stepsOf } from "./waterfall.ts";
 
@@ -16,7 +17,7 @@ const ROOM_FOR_COMPONENT = 90;
 
 const labelWidthIn = (width: number): number => Math.min(WIDEST_LABEL, Math.floor(width * 0.58));
 
-function row(label: Line, stretches: Stretch[], fill: Span, { axis, moment }: Flight, width: number): Line {
+function row(label: Line, stretches: TimeRange[], fill: Span, { axis, moment }: Flight, width: number): Line {
   const barWidth = width - labelWidthIn(width) - 1;
   const bar = track(stretches, axis, barWidth, fill).with(columnOf(moment, axis, barWidth), span("┃", AMBER));
   return [...fitted(label, labelWidthIn(width)), gap(1), ...bar];

@@ -1,6 +1,9 @@
 // An event in one line, and the small pieces that every view writes alike.
+
+import type { Severity } from "../../decode/format.ts";
 import { agentName } from "../../kube/urls.ts";
-import type { Fields, LogEvent, Request, Severity } from "../../parse/event.ts";
+import type { LogEvent, Request } from "../../parse/event.ts";
+import type { JsonObject } from "../../util/json.ts";
 import { formatDuration, plural } from "../../util/units.ts";
 import { alignRight, gap, joined, type Line, type Span, span } from "../text/line.ts";
 import { AMBER, BOLD, DIM, PLAIN, RED, REVERSE, type Style } from "../text/style.ts";
@@ -27,7 +30,7 @@ export const durationSpan = (ms: number): Span => span(formatDuration(ms), ms >=
 
 export const valueText = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));
 
-const pairsOf = (fields: Fields): Line =>
+const pairsOf = (fields: JsonObject): Line =>
   Object.entries(fields).flatMap(([key, value]) => [
     span(` ${key}=`, DIM),
     span(valueText(value).slice(0, LONGEST_ROW)),

@@ -1,25 +1,27 @@
 // A trace as a tree, with a bar for each item on the trace's own time axis.
-import type { Trace, TraceItem } from "../../parse/event.ts";
+
 import { MAX_TRACE_DEPTH } from "../../decode/limits.ts";
+import type { Trace, TraceItem } from "../../parse/event.ts";
+import type { TimeRange } from "../../util/time.ts";
 import { formatDuration } from "../../util/units.ts";
 import { clamp } from "../state/state.ts";
 import { alignRight, fitted, gap, type Line, span, widthOf } from "../text/line.ts";
 import { AMBER, BOLD, CYAN, DIM, PLAIN, type Style } from "../text/style.ts";
-import { type Stretch, track } from "./charts.ts";
+import { track } from "./charts.ts";
 
-export type Step = {
+export type WaterfallRow = {
   /** The lines that tie it to its parent. */
   branch: string;
   name: string;
   /** The webhook that it called. */
   subject?: string;
   kind: "whole" | "span" | "step" | "unaccounted";
-  parent?: Step;
+  parent?: WaterfallRow;
   depth: number;
   isLeaf: boolean;
   estimated: boolean;
   durationMs: number;
-  stretches: Stretch[];
+  stretches: TimeRange[];
 };
 
 /** Less than this share of a trace, or than a few milliseconds, is rounding rather than unaccounted time. */
@@ -32,13 +34,18 @@ const DURATION_WIDTH = 9;
 /** Below this width there is room for an arrow, but not for the word beside it or for shares. */
 const WORDY_WIDTH = 80;
 
-const stretchOf = ({ offsetMs, durationMs }: TraceItem): Stretch => ({ start: offsetMs, end: offsetMs + durationMs });
+const stretchOf = ({ offsetMs, durationMs }: TraceItem): TimeRange => ({ start: offsetMs, end: offsetMs + durationMs });
 
-function itemSteps(items: readonly TraceItem[], stem: string, parent: Step | undefined, moreFollow: boolean): Step[] {
+function itemSteps(
+  items: readonly TraceItem[],
+  stem: string,
+  parent: WaterfallRow | undefined,
+  moreFollow: boolean,
+): WaterfallRow[] {
   return items.flatMap((item, index) => {
     const isLast = index === items.length - 1 && !moreFollow;
     const children = item.children ?? [];
-    const step: Step = {
+    const step: WaterfallRow = {
       branch: stem + (isLast ? "└ " : "├ "),
       name: item.name,
       subject: typeof item.fields.webhook === "string" ? item.fields.webhook : undefined,
@@ -54,8 +61,8 @@ function itemSteps(items: readonly TraceItem[], stem: string, parent: Step | und
   });
 }
 
-function gapsBetween(stretches: readonly Stretch[], total: number): Stretch[] {
-  const gaps: Stretch[] = [];
+function gapsBetween(stretches: readonly TimeRange[], total: number): TimeRange[] {
+  const gaps: TimeRange[] = [];
   let reached = 0;
   for (const { start, end } of [...stretches.toSorted((a, b) => a.start - b.start), { start: total, end: total }]) {
     if (start - reached >= total * LEAST_UNACCOUNTED_SHARE) gaps.push({ start: reached, end: start });
@@ -65,16 +72,16 @@ function gapsBetween(stretches: readonly Stretch[], total: number): Stretch[] {
 }
 
 /** One for each row of the tree. */
-export function stepsOf({ name, durationMs, unaccountedMs, children }: Trace): Step[] {
+export function stepsOf({ name, durationMs, unaccountedMs, children }: Trace): WaterfallRow[] {
   const hasGaps =
     children.length > 0 && unaccountedMs >= Math.max(LEAST_UNACCOUNTED_MS, durationMs * LEAST_UNACCOUNTED_SHARE);
   const items = itemSteps(children, "", undefined, hasGaps);
   const common = { depth: 0, estimated: false };
   const stretches = [{ start: 0, end: durationMs }];
-  const whole: Step = { ...common, branch: "", name, kind: "whole", isLeaf: false, durationMs, stretches };
+  const whole: WaterfallRow = { ...common, branch: "", name, kind: "whole", isLeaf: false, durationMs, stretches };
   if (!hasGaps) return [whole, ...items];
   const covered = items.flatMap((item) => item.stretches);
-  const unaccounted: Step = {
+  const unaccounted: WaterfallRow = {
     ...common,
     branch: "└ ",
     name: "not in any step",
@@ -86,22 +93,22 @@ export function stepsOf({ name, durationMs, unaccountedMs, children }: Trace): S
   return [whole, ...items, unaccounted];
 }
 
-export function slowestOf(steps: readonly Step[]): Step | undefined {
+export function slowestOf(steps: readonly WaterfallRow[]): WaterfallRow | undefined {
   const leaves = steps.filter((step) => step.isLeaf).sort((a, b) => b.durationMs - a.durationMs);
   // An update's webhooks run inside its storage span, though they are printed beside it.
-  const innermost = ({ depth, kind, subject, parent }: Step): number =>
+  const innermost = ({ depth, kind, subject, parent }: WaterfallRow): number =>
     ((subject ?? parent?.subject) ? 2 * MAX_TRACE_DEPTH : 0) + 2 * depth + Number(kind === "span");
   return leaves
     .filter((step) => step.durationMs >= leaves[0].durationMs * EXPLAINS)
     .sort((a, b) => innermost(b) - innermost(a))[0];
 }
 
-export const lengthOf = (step: Step): string => (step.estimated ? "~" : "") + formatDuration(step.durationMs);
+export const lengthOf = (step: WaterfallRow): string => (step.estimated ? "~" : "") + formatDuration(step.durationMs);
 
-export const shareOf = (step: Step, trace: Trace): string =>
+export const shareOf = (step: WaterfallRow, trace: Trace): string =>
   `${Math.min(100, Math.round((100 * step.durationMs) / (trace.durationMs || 1)))}%`;
 
-export function lookOf(step: Step, isSlowest: boolean): { text: Style; bar: Style; glyph: string } {
+export function lookOf(step: WaterfallRow, isSlowest: boolean): { text: Style; bar: Style; glyph: string } {
   const isGap = step.kind === "unaccounted";
   const glyph = isGap ? "░" : step.estimated ? "▒" : "▆";
   if (isSlowest) return { text: BOLD, bar: AMBER, glyph };
@@ -109,7 +116,7 @@ export function lookOf(step: Step, isSlowest: boolean): { text: Style; bar: Styl
 }
 
 /** Where both do not fit, a webhook's name says more than the step's. */
-export function labelOf(step: Step, isSlowest: boolean, width = Number.POSITIVE_INFINITY): Line {
+export function labelOf(step: WaterfallRow, isSlowest: boolean, width = Number.POSITIVE_INFINITY): Line {
   const [branch, name] = [span(step.branch, DIM), span(step.name, lookOf(step, isSlowest).text)];
   if (!step.subject) return [branch, name];
   const whole = [branch, name, gap(1), span(step.subject, CYAN)];

@@ -2,10 +2,10 @@
 import { resolveMoment } from "../../query/moment.ts";
 import { timeOf } from "../../store/order.ts";
 import { coded, durationAt } from "../../store/segment.ts";
-import type { Stretch } from "../draw/charts.ts";
+import type { TimeRange } from "../../util/time.ts";
 import type { Results } from "./results.ts";
 
-export type Flight = { moment: number; axis: Stretch };
+export type Flight = { moment: number; axis: TimeRange };
 
 /** The server's default timeout. What ran for longer, like a watch of any length, would squash the rest. */
 const LONGEST_REQUEST_MS = 61_000;

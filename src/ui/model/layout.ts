@@ -27,7 +27,7 @@ const DETAIL_SHARE = 0.19;
 const LONG_DETAIL_SHARE = 0.45;
 const FOCUSED_DETAIL_SHARE = 0.75;
 
-type Needs = {
+type LayoutNeeds = {
   hasBanner: boolean;
   isTabular: boolean;
   /** Set where the list is short and its detail long: the detail then takes what the list leaves. */
@@ -39,7 +39,7 @@ type Needs = {
 export function layoutOf(
   size: Size,
   state: State,
-  { hasBanner, isTabular, shortListRows, detailRowsAt }: Needs,
+  { hasBanner, isTabular, shortListRows, detailRowsAt }: LayoutNeeds,
 ): Layout {
   const { columns, rows } = size;
   const barRows = rows >= 56 ? 3 : rows >= 32 ? 2 : 1;

@@ -1,12 +1,12 @@
 // Which events are on screen. There are no row numbers: the list is walked outwards from the cursor.
-import type { Landmark } from "../../query/jump-targets.ts";
+import type { JumpTarget } from "../../query/jump-targets.ts";
 import type { Selection } from "../../query/selection.ts";
 import { type EventRef, isKept, sameEvent, timeOf } from "../../store/order.ts";
 
 /** An event and its rows. `row` is negative if it begins above the list. */
-export type Block = { ref: EventRef; row: number; height: number };
+export type ListRow = { ref: EventRef; row: number; height: number };
 
-export type Listing = { blocks: Block[]; cursor?: Block };
+export type Listing = { blocks: ListRow[]; cursor?: ListRow };
 
 export function firstOf<Item>(items: Iterable<Item>): Item | undefined {
   for (const item of items) return item;
@@ -20,7 +20,7 @@ export function* beyond(
   selection: Selection,
   from: EventRef,
   backward: boolean,
-  where?: Landmark,
+  where?: JumpTarget,
 ): Generator<EventRef> {
   for (const ref of selection.walk({ from, backward, where })) if (!sameEvent(ref, from)) yield ref;
 }
@@ -43,7 +43,7 @@ export function listAround(
   rows: number,
   heightOf: (ref: EventRef) => number,
 ): Listing {
-  const own: Block = { ref: cursor, row: 0, height: heightOf(cursor) };
+  const own: ListRow = { ref: cursor, row: 0, height: heightOf(cursor) };
   const blocks = [own];
   let below = own.height;
   for (const ref of beyond(selection, cursor, false)) {

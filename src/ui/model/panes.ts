@@ -1,7 +1,7 @@
 // What the panes list: each field's values, with live counts.
 import Fuse from "fuse.js";
 import { Heap } from "heap-js";
-import { SEVERITIES } from "../../parse/event.ts";
+import { SEVERITIES } from "../../decode/format.ts";
 import { PANE_FIELDS, type PaneField, type State } from "../state/state.ts";
 import type { Results } from "./results.ts";
 

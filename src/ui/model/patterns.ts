@@ -1,6 +1,6 @@
 // The Patterns view: events that differ only in their values, one row each.
 import { foldPatterns, type Pattern } from "../../analysis/patterns.ts";
-import { SEVERITIES } from "../../parse/event.ts";
+import { SEVERITIES } from "../../decode/format.ts";
 import type { Store } from "../../store/store.ts";
 import { formatCount, plural } from "../../util/units.ts";
 import { sparkline } from "../draw/charts.ts";

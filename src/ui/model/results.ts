@@ -2,12 +2,12 @@
 import type { Analysis } from "../../analysis/analysis.ts";
 import { diagnose } from "../../analysis/findings/diagnose.ts";
 import type { Diagnosis } from "../../analysis/findings/finding.ts";
-import { entryOf } from "../../util/collections.ts";
 import { type Field, parseQuery, type Query, QueryError } from "../../query/grammar.ts";
 import { Selection } from "../../query/selection.ts";
 import type { EventRef } from "../../store/order.ts";
 import { type ReadEvent, readEvent } from "../../store/read-event.ts";
 import type { Store } from "../../store/store.ts";
+import { entryOf } from "../../util/collections.ts";
 import { PANE_FIELDS } from "../state/state.ts";
 
 type Live = { subscribe(listener: () => void): () => void; close(): void };

@@ -1,5 +1,5 @@
 import type { EventRef } from "../../store/order.ts";
-import type { Stretch } from "../draw/charts.ts";
+import type { TimeRange } from "../../util/time.ts";
 import { gap, joined, type Line, span } from "../text/line.ts";
 import { BOLD, CYAN, DIM, UNDERLINE } from "../text/style.ts";
 
@@ -14,7 +14,7 @@ export type TableRow = {
   /** The row's own event, if it is just one. */
   event?: EventRef;
   /** When it happened, to be marked on the timeline. */
-  episodes?: readonly Stretch[];
+  episodes?: readonly TimeRange[];
 };
 
 /**

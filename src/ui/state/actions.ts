@@ -3,14 +3,14 @@ import type { Prompt, View } from "./state.ts";
 
 export type Direction = 1 | -1;
 export type Stride = "row" | "half" | "page" | "end";
-export type Landmark = "match" | "error" | "warning" | "slow";
+export type JumpKind = "match" | "error" | "warning" | "slow";
 
 /** Changes the state, and nothing else. */
 export type Action =
   | { type: "move"; stride: Stride; direction: Direction }
   | { type: "shift"; direction: Direction }
   | { type: "focus"; direction: Direction }
-  | { type: "jump"; to: Landmark; direction: Direction }
+  | { type: "jump"; to: JumpKind; direction: Direction }
   | { type: "view"; view: View }
   | { type: "tick"; how: "tick" | "exclude" }
   | { type: "bound"; bound: "since" | "until" }

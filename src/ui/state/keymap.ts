@@ -1,5 +1,5 @@
 // Every key. Dispatch, the hints, the help and the table in docs/keys.md all come from here.
-import type { Action, Direction, Effect, Landmark, Stride } from "./actions.ts";
+import type { Action, Direction, Effect, JumpKind, Stride } from "./actions.ts";
 import { isPane, type State, VIEWS, type View } from "./state.ts";
 
 type Scope = View | "pane" | "detail" | "help" | "anywhere";
@@ -14,7 +14,7 @@ type Binding = {
 
 const move = (stride: Stride, direction: Direction): Action => ({ type: "move", stride, direction });
 const effect = (name: Effect["name"]): Effect => ({ type: "effect", name });
-const jumps = (key: string, to: Landmark): Binding["keys"] => ({
+const jumps = (key: string, to: JumpKind): Binding["keys"] => ({
   [key]: { type: "jump", to, direction: 1 },
   [key.toUpperCase()]: { type: "jump", to, direction: -1 },
 });

@@ -3,7 +3,7 @@ import { type EventRef, sameEvent } from "../../store/order.ts";
 import { helpLines } from "../draw/help.ts";
 import { beyond, firstOf, lastOf } from "../model/listing.ts";
 import type { Scene } from "../model/scene.ts";
-import type { Direction, Landmark, Stride } from "./actions.ts";
+import type { Direction, JumpKind, Stride } from "./actions.ts";
 import { clamp, isPane, type State } from "./state.ts";
 
 /**
@@ -79,7 +79,7 @@ export function move(state: State, scene: Scene, stride: Stride, direction: Dire
   };
 }
 
-export function jump(state: State, scene: Scene, to: Landmark, direction: Direction): State {
+export function jump(state: State, scene: Scene, to: JumpKind, direction: Direction): State {
   const from = scene.listing.cursor?.ref;
   const [selection, where] = to === "match" ? [scene.results.matches, undefined] : [scene.selection, to];
   const target = from && firstOf(beyond(selection, from, direction < 0, where));

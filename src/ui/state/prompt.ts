@@ -1,6 +1,7 @@
 // Typing: the query, a pane's narrowing, a time to go to, a file to save to.
-import { messageOf, UserError } from "../../util/errors.ts";
+
 import { readMoment } from "../../query/moment.ts";
+import { messageOf, UserError } from "../../util/errors.ts";
 import { completionsFor } from "../model/completions.ts";
 import type { Scene } from "../model/scene.ts";
 import type { Key } from "../terminal/keys.ts";

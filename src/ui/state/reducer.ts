@@ -7,7 +7,7 @@ import { widthOf } from "../text/line.ts";
 import type { Action, Direction } from "./actions.ts";
 import { jump, move, paused } from "./move.ts";
 import { ask, type } from "./prompt.ts";
-import { clamp, type Focus, type Place, type State, type View } from "./state.ts";
+import { clamp, type Focus, type Location, type State, type View } from "./state.ts";
 
 const SHIFT_COLUMNS = 20;
 /** Requests that one stall held up begin at different times and end together, so most are seen near the end. */
@@ -28,7 +28,7 @@ function pinned(state: State, scene: Scene): State {
 /** Opens some events, in such a way that Esc comes back. */
 function visit(state: State, scene: Scene, query: string, cursor: EventRef | undefined): State {
   const { view, cursorRow, tableIndex, tableTop } = state;
-  const here: Place = { view, query: state.query, cursor: state.cursor, cursorRow, tableIndex, tableTop };
+  const here: Location = { view, query: state.query, cursor: state.cursor, cursorRow, tableIndex, tableTop };
   const there = { view: "events", query, cursor, cursorRow: Math.floor(scene.rows / 3) } as const;
   return {
     ...paused(state, scene),

@@ -25,10 +25,10 @@ export type Prompt = {
   completing?: Completions & { index: number };
 };
 
-export type Notice = { text: string; failed?: boolean };
+export type StatusMessage = { text: string; failed?: boolean };
 
 /** Where the user is, as Esc restores it. */
-export type Place = {
+export type Location = {
   view: View;
   /** The only filter there is: panes, time ranges and findings all edit it. */
   query: string;
@@ -42,9 +42,9 @@ export type Place = {
 };
 
 export type State = Readonly<
-  Place & {
+  Location & {
     /** Where Esc leads, and the query that was opened from there. */
-    trail: readonly { place: Place; opened: string }[];
+    trail: readonly { place: Location; opened: string }[];
     focus: Focus;
     /** The cursor stays on the newest event. */
     tailing: boolean;
@@ -72,7 +72,7 @@ export type State = Readonly<
     /** The first row shown of the help, while it is open. */
     helpTop?: number;
     /** Shown until the next key. */
-    notice?: Notice;
+    notice?: StatusMessage;
   }
 >;
 

@@ -5,7 +5,7 @@ import { flightAxis, flightRow, flightTree } from "../draw/flight.ts";
 import { clockOf, secondOf, severityMark, summaryOf } from "../draw/summary.ts";
 import { waterfall } from "../draw/waterfall.ts";
 import { isSource, labelsOf } from "../model/labels.ts";
-import type { Block } from "../model/listing.ts";
+import type { ListRow } from "../model/listing.ts";
 import { isShown } from "../model/panes.ts";
 import type { Scene } from "../model/scene.ts";
 import { clip, fitted, fittedEnd, gap, type Line, restyle, slice, span, widthOf } from "../text/line.ts";
@@ -68,7 +68,7 @@ function treeRows(scene: Scene, ref: EventRef, trace: Trace, hasCursor: boolean)
   return tree.map((line) => [span(hasCursor ? "▌" : " ", CYAN), gap(indent - 1), ...scene.highlighted(line)]);
 }
 
-function blockRows(scene: Scene, { ref, row, height }: Block, hasCursor: boolean): Line[] {
+function blockRows(scene: Scene, { ref, row, height }: ListRow, hasCursor: boolean): Line[] {
   const trace = height > 1 ? scene.results.read(ref).event.trace : undefined;
   const rows = [eventRow(scene, ref, hasCursor), ...(trace ? treeRows(scene, ref, trace, hasCursor) : [])];
   const rest = [gap(3), span(`… ${rows.length - height + 1} more in the detail pane`, DIM)];

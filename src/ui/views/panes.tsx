@@ -1,6 +1,6 @@
 import { Box } from "ink";
 import type { ReactElement } from "react";
-import type { Severity } from "../../parse/event.ts";
+import type { Severity } from "../../decode/format.ts";
 import { valueState } from "../../query/edit.ts";
 import { NONE } from "../../query/grammar.ts";
 import { formatCount } from "../../util/units.ts";

@@ -31,7 +31,7 @@ const axisCell = ({ error, warning }: Bin): Span =>
 
 export function Timeline({ scene }: { scene: Scene }): ReactElement {
   const { results, layout, event } = scene;
-  const period = results.store.span();
+  const period = results.store.timeRange();
   if (!period) return <Rows lines={[]} width={layout.columns} height={layout.barRows + 1} />;
   const width = layout.columns - 2 * MARGIN;
   const { bars, marks } = results.remember(`timeline ${width} ${layout.barRows}`, () => {

@@ -14,7 +14,7 @@ import { Rows } from "./rows.tsx";
 const NAMES_SHARE = 0.35;
 
 function periodOf(store: Store): string {
-  const period = store.span();
+  const period = store.timeRange();
   if (!period) return "";
   const [start, end] = [store.formatTime(period.start), store.formatTime(period.end)];
   const sameDay = dayOf(start) === dayOf(end);
@@ -54,7 +54,7 @@ function headline({ results, layout, state }: Scene): Line {
     return spread(title, widthOf(title) + widthOf(more) < width ? more : key(`+${others}`), width);
   }
   if (!settled || !results.store.loaded) return [span("Looking for trouble…", DIM)];
-  if (!worst && results.store.eventCount > 0 && !results.store.span())
+  if (!worst && results.store.eventCount > 0 && !results.store.timeRange())
     return [span("? ", AMBER | BOLD), span("No line has a time that kaplore knows. Is this a Kubernetes log?")];
   const more = worst ? key(plural(findings.length, "notice")) : blindSpots.length > 0 ? key("blind spots") : [];
   return spread([span("✓ ", GREEN | BOLD), span(worst ? "Nothing serious found" : "No trouble found")], more, width);
