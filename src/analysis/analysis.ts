@@ -1,5 +1,5 @@
 // A live summary of a selection: a small part for each segment, and a conclusion drawn from all the parts.
-import type { Judged } from "../query/matches.ts";
+import type { Matches } from "../query/matches.ts";
 import type { Selection } from "../query/selection.ts";
 import type { ColumnName } from "../store/columns.ts";
 import { Fold } from "../store/fold.ts";
@@ -7,7 +7,7 @@ import { Observable } from "../util/observable.ts";
 
 export type Method<Part, Value> = {
   columns: readonly ColumnName[];
-  partOf(judged: Judged): Part;
+  partOf(matches: Matches): Part;
   conclude(parts: Part[]): Value;
 };
 
@@ -35,7 +35,7 @@ export class Analysis<Value, Part = unknown> extends Observable {
     if (onlyAtEnd) this.#notBefore = Number.POSITIVE_INFINITY;
     this.#fold = new Fold<Part>(selection.store, {
       needs: { columns: method.columns, probes: [] },
-      partOf: (segment) => method.partOf(selection.judged(segment)),
+      partOf: (segment) => method.partOf(selection.matchesOf(segment)),
       exchanged: () => {
         this.#isStale = true;
       },

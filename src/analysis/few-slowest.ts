@@ -2,8 +2,8 @@ import type { LogEvent } from "../parse/event.ts";
 import type { Selection } from "../query/selection.ts";
 import { slowestOf } from "../query/slowest.ts";
 import type { EventPosition } from "../store/order.ts";
+import { durationAt } from "../store/read-column.ts";
 import { readEvent } from "../store/read-event.ts";
-import { durationAt } from "../store/segment.ts";
 import { isTracedOnly, requestsIn } from "./join-requests.ts";
 
 /** A trace, a request line and an audit record. */
@@ -14,8 +14,8 @@ export async function fewSlowest(
   selection: Selection,
   count: number,
 ): Promise<{ slowest: LogEvent[]; tracedOnly: boolean }> {
-  const parts = selection.store.segments.map((segment) => requestsIn(selection.judged(segment)));
-  const finished = parts.map(({ segment, uncounted }) => ({ segment, failures: uncounted }));
+  const parts = selection.store.segments.map((segment) => requestsIn(selection.matchesOf(segment)));
+  const finished = parts.map(({ segment, finished: mask }) => ({ segment, mask }));
   const byId = new Map<unknown, EventPosition>();
   for (const place of slowestOf(finished, count * RECORDS_PER_REQUEST)) {
     const { request, trace } = readEvent(place).event;
@@ -25,6 +25,5 @@ export async function fewSlowest(
   }
   const took = ({ segment, index }: EventPosition): number => durationAt(segment, index);
   const places = [...byId.values()].sort((a, b) => took(b) - took(a)).slice(0, count);
-  for (const { segment } of places) await selection.store.ensure(segment, { columns: ["component"], probes: [] });
   return { slowest: places.map((place) => readEvent(place).event), tracedOnly: isTracedOnly(parts) };
 }

@@ -1,9 +1,10 @@
 // A request may leave a trace, a request line and audit records. They are joined by audit id, and count once.
 
-import type { Judged } from "../query/matches.ts";
+import type { Matches } from "../query/matches.ts";
 import { type ColumnName, numberAt } from "../store/columns.ts";
 import { type EventPosition, placesByNumber } from "../store/order.ts";
-import { coded, numeric, type Segment } from "../store/segment.ts";
+import { coded, numeric } from "../store/read-column.ts";
+import type { Segment } from "../store/segment.ts";
 import { sum } from "../util/collections.ts";
 import { Fingerprints } from "./fingerprints.ts";
 
@@ -15,30 +16,30 @@ const LINE = 1;
 const AUDIT = 2;
 const UNCOUNTED = 3;
 
-/** `uncounted` is 0 for each event that is a finished request. `counts` says how many are of each record above. */
-export type Requests = { segment: Segment; uncounted: Uint8Array; counts: number[]; recordAt(index: number): number };
+/** `finished` is 1 for each event that is a finished request. `counts` says how many are of each record above. */
+export type Requests = { segment: Segment; finished: Uint8Array; counts: number[]; recordAt(index: number): number };
 
 const recordOf = (kind: string | null): number =>
   kind === "request trace" ? TRACE : kind === "request" ? LINE : kind === "request audit" ? AUDIT : UNCOUNTED;
 
 /** The matches that are finished requests. Watches and other streams are left out. */
-export function requestsIn({ segment, failures }: Judged): Requests {
+export function requestsIn({ segment, mask }: Matches): Requests {
   const { ids, values } = coded(segment, "kind");
   const recordById = values.map(recordOf);
   const { indexes, numbers } = numeric(segment, "duration");
-  const uncounted = new Uint8Array(numbers.length && segment.count).fill(1);
+  const finished = new Uint8Array(numbers.length && segment.count);
   const counts = [0, 0, 0];
   for (let at = 0; at < numbers.length; at++) {
     const index = indexes[at];
-    if (!(numbers[at] >= 0) || failures[index] !== 0 || recordById[ids[index]] === UNCOUNTED) continue;
-    uncounted[index] = 0;
+    if (!(numbers[at] >= 0) || mask[index] === 0 || recordById[ids[index]] === UNCOUNTED) continue;
+    finished[index] = 1;
     counts[recordById[ids[index]]]++;
   }
   return {
     segment,
-    uncounted,
+    finished,
     counts,
-    recordAt: (index) => (uncounted[index] === 0 ? recordById[ids[index]] : UNCOUNTED),
+    recordAt: (index) => (finished[index] === 1 ? recordById[ids[index]] : UNCOUNTED),
   };
 }
 
@@ -46,7 +47,7 @@ export const isTracedOnly = (parts: Requests[]): boolean => !parts.some(({ count
 
 export type Joined = {
   /** Just one record of each request passes. */
-  counted: Judged[];
+  counted: Matches[];
   /** Only requests slow enough to be traced are known. */
   tracedOnly: boolean;
   /** The trace of a counted request, if it left one. */
@@ -80,18 +81,18 @@ export function joinRequests(parts: Requests[]): Joined {
       keysOf(parts, record, (key) => traces.get(key) !== undefined && repeated.set(key, 1));
   }
   if (lineCount && auditCount) keysOf(parts, AUDIT, (key) => audited.set(key, 1));
-  const counted = parts.map(({ segment, uncounted, recordAt }) => {
-    const failures = uncounted.slice();
+  const counted = parts.map(({ segment, finished, recordAt }) => {
+    const mask = finished.slice();
     // Up to 1.21 a trace has no id, but where there are request lines it has one of those.
     const timed = numeric(segment, "duration").indexes;
-    for (let at = 0; !tracedOnly && at < timed.length; at++) if (recordAt(timed[at]) === TRACE) failures[timed[at]] = 1;
+    for (let at = 0; !tracedOnly && at < timed.length; at++) if (recordAt(timed[at]) === TRACE) mask[timed[at]] = 0;
     const { indexes, numbers } = numeric(segment, "auditKey");
     for (let at = 0; at < numbers.length; at++) {
       const record = recordAt(indexes[at]);
       if (record === LINE || record === TRACE)
-        failures[indexes[at]] = (record === LINE ? audited : repeated).get(numbers[at]) ?? 0;
+        mask[indexes[at]] = (record === LINE ? audited : repeated).get(numbers[at]) ? 0 : 1;
     }
-    return { segment, failures };
+    return { segment, mask };
   });
   const numbered = placesByNumber(parts.map(({ segment }) => segment));
   const traceOf: Joined["traceOf"] = ({ segment, index }) => {

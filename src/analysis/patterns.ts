@@ -2,9 +2,10 @@
 
 import { SEVERITIES, type Severity } from "../decode/format.ts";
 import { term } from "../query/edit.ts";
-import type { Judged } from "../query/matches.ts";
+import type { Matches } from "../query/matches.ts";
 import type { Selection } from "../query/selection.ts";
-import { coded, timingOf } from "../store/segment.ts";
+import { coded } from "../store/read-column.ts";
+import { timingOf } from "../store/segment.ts";
 import { addCounts, addTo, entryOf } from "../util/collections.ts";
 import type { TimeRange } from "../util/time.ts";
 import { Analysis } from "./analysis.ts";
@@ -27,16 +28,15 @@ const VOLUME_BINS = 48;
 
 /** For each value of a segment's pattern column: how many matches have it, and where the first was logged. */
 type Tally = { templates: string[]; counts: Uint32Array; sites: string[] };
-type Part = Judged & Tally & { worst: Uint8Array; firsts: Float64Array; lasts: Float64Array };
+type Part = Matches & Tally & { worst: Uint8Array; firsts: Float64Array; lasts: Float64Array };
 
-function tallyOf({ segment, failures }: Judged): Tally {
+function tallyOf({ segment, mask }: Matches): Tally {
   const { ids, values } = coded(segment, "pattern");
   const sources = coded(segment, "source");
   const counts = new Uint32Array(values.length);
   const sites: string[] = new Array(values.length);
-  for (let index = 0; index < failures.length; index++) {
-    if (failures[index] === 0 && counts[ids[index]]++ === 0)
-      sites[ids[index]] = sources.values[sources.ids[index]] ?? "";
+  for (let index = 0; index < mask.length; index++) {
+    if (mask[index] === 1 && counts[ids[index]]++ === 0) sites[ids[index]] = sources.values[sources.ids[index]] ?? "";
   }
   return { templates: values.map((template) => template ?? ""), counts, sites };
 }
@@ -52,8 +52,8 @@ export class TemplateCounts {
   readonly sites: Templates = new Map();
   readonly #counts = new Map<string, number>();
 
-  add(judged: Judged): void {
-    const tally = tallyOf(judged);
+  add(matches: Matches): void {
+    const tally = tallyOf(matches);
     noteSites(this.sites, tally);
     addCounts(this.#counts, tally.templates, tally.counts);
   }
@@ -65,14 +65,14 @@ export class TemplateCounts {
   }
 }
 
-export async function countPatterns(segments: AsyncIterable<Judged>): Promise<Map<string, number>> {
+export async function countPatterns(segments: AsyncIterable<Matches>): Promise<Map<string, number>> {
   const templates = new TemplateCounts();
-  for await (const judged of segments) templates.add(judged);
+  for await (const matches of segments) templates.add(matches);
   return templates.byPattern();
 }
 
-function partOf(judged: Judged): Part {
-  const { segment, failures } = judged;
+function partOf(matches: Matches): Part {
+  const { segment, mask } = matches;
   const { ids, values } = coded(segment, "pattern");
   const severities = coded(segment, "severity");
   const ranks = severities.values.map((severity) => SEVERITIES.indexOf(severity as Severity));
@@ -80,21 +80,17 @@ function partOf(judged: Judged): Part {
   const worst = new Uint8Array(values.length);
   const firsts = new Float64Array(values.length).fill(Number.POSITIVE_INFINITY);
   const lasts = new Float64Array(values.length).fill(Number.NEGATIVE_INFINITY);
-  for (let index = 0; index < failures.length; index++) {
-    if (failures[index] !== 0) continue;
+  for (let index = 0; index < mask.length; index++) {
+    if (mask[index] === 0) continue;
     const id = ids[index];
     worst[id] = Math.max(worst[id], ranks[severities.ids[index]]);
     firsts[id] = Math.min(firsts[id], times[index]);
     lasts[id] = Math.max(lasts[id], times[index]);
   }
-  return { ...judged, ...tallyOf(judged), worst, firsts, lasts };
+  return { ...matches, ...tallyOf(matches), worst, firsts, lasts };
 }
 
-function addVolume(
-  { segment, failures, counts }: Part,
-  rows: (Pattern | undefined)[],
-  { start, end }: TimeRange,
-): void {
+function addVolume({ segment, mask, counts }: Part, rows: (Pattern | undefined)[], { start, end }: TimeRange): void {
   const { times, earliest, latest } = timingOf(segment);
   const binOf = (time: number): number =>
     Math.min(VOLUME_BINS - 1, Math.floor(((time - start) / (end - start || 1)) * VOLUME_BINS));
@@ -104,8 +100,7 @@ function addVolume(
   if (binOf(earliest) === binOf(latest)) for (const [id, row] of rows.entries()) add(row, earliest, counts[id]);
   else {
     const { ids } = coded(segment, "pattern");
-    for (let index = 0; index < failures.length; index++)
-      if (failures[index] === 0) add(rows[ids[index]], times[index], 1);
+    for (let index = 0; index < mask.length; index++) if (mask[index] === 1) add(rows[ids[index]], times[index], 1);
   }
 }
 

@@ -7,7 +7,8 @@ import { NONE } from "../query/grammar.ts";
 import type { Selection } from "../query/selection.ts";
 import { slowestOf } from "../query/slowest.ts";
 import type { EventRef } from "../store/order.ts";
-import { coded, numeric, type Segment } from "../store/segment.ts";
+import { coded, numeric } from "../store/read-column.ts";
+import type { Segment } from "../store/segment.ts";
 import { addTo, entryOf, largestFirst, sum } from "../util/collections.ts";
 import { Analysis } from "./analysis.ts";
 import { JOIN_COLUMNS, type Joined, joinRequests, type Requests, requestsIn } from "./join-requests.ts";
@@ -56,7 +57,7 @@ function waitAt(segment: Segment, index: number): string | null {
 
 function gather({ counted, traceOf }: Joined, fields: readonly GroupField[]): Iterable<Gathered> {
   const groups = new Map<string, Gathered>();
-  for (const { segment, failures } of counted) {
+  for (const { segment, mask } of counted) {
     const { indexes, numbers: durations } = numeric(segment, "duration");
     const waits = coded(segment, "wait");
     const columns = fields.map((field) => coded(segment, field));
@@ -69,7 +70,7 @@ function gather({ counted, traceOf }: Joined, fields: readonly GroupField[]): It
     const byIds = new Map<number, Gathered>();
     for (let at = 0; at < indexes.length; at++) {
       const index = indexes[at];
-      if (failures[index] !== 0) continue;
+      if (mask[index] !== 0) continue;
       const group = entryOf(byIds, major.ids[index] * minor.values.length + minor.ids[index], () => groupOf(index));
       const trace = traceOf({ segment, index });
       const wait = trace ? waitAt(trace.segment, trace.index) : waits.values[waits.ids[index]];
@@ -104,7 +105,7 @@ export function tallyRequests(
   const conclude = (parts: Requests[]): RequestTable => {
     const joined = joinRequests(parts);
     const { counted, tracedOnly, traceOf } = joined;
-    const count = sum(counted, ({ failures }) => countMatches(failures));
+    const count = sum(counted, ({ mask }) => countMatches(failures));
     const slowest = fields.length ? [] : [...slowestOf(counted, MAX_SLOWEST)].map((place) => traceOf(place) ?? place);
     const groups = fields.length ? Array.from(gather(joined, fields), (group) => summarise(group, fields)) : [];
     return { count, tracedOnly, slowest, groups: groups.sort((a, b) => b.max - a.max) };

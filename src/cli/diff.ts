@@ -16,7 +16,7 @@ async function readSide(input: string, options: Options): Promise<Read> {
   const { selection, diagnosis } = await examine([input], options, ["pattern", "source"]);
   const { store } = selection;
   const templates = new TemplateCounts();
-  for (const segment of store.segments) templates.add(selection.judged(segment));
+  for (const segment of store.segments) templates.add(selection.matchesOf(segment));
   const span = store.timeRange();
   const lengthMs = span ? span.end - span.start : 0;
   const description = `${input} (${plural(selection.count, "event")}${span ? ` in ${formatDuration(lengthMs)}` : ""})`;
@@ -48,7 +48,7 @@ function page(baseline: Read, input: Read, { findings, patterns }: Difference): 
 export async function diff([baselineName, inputName]: string[], options: Options): Promise<number> {
   const baseline = await readSide(baselineName, options);
   // Its workers would only take up memory while the other log is read.
-  baseline.store.pool.rest();
+  baseline.store.pool.stopIdleWorkers();
   const input = await readSide(inputName, options);
   const difference = differenceOf(baseline, input);
   const json = (): object => ({

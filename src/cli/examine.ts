@@ -27,7 +27,7 @@ export async function examine(
   // Times and fuzzy words are read against the whole log, and a pipe that pauses has not ended.
   if (query.terms.length) await store.until(() => store.ended);
   // With no query, loading is all the work that there is to share.
-  else void store.until(() => store.ended).then(() => store.pool.rest());
+  else void store.until(() => store.ended).then(() => store.pool.stopIdleWorkers());
   const selection = new Selection(store, query);
   const diagnosis = await diagnose(selection, { onlyAtEnd: true }).result();
   sayCorrections(selection.corrections);

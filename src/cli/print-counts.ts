@@ -1,10 +1,10 @@
 import { columnsFor } from "../query/checks.ts";
-import { countMatches, countValues, matchesIn } from "../query/counting.ts";
+import { countMatches, countValues, indexesIn } from "../query/counting.ts";
 import type { Filter } from "../query/filter.ts";
 import { type Field, NONE } from "../query/grammar.ts";
-import { arrivals, type Judged, judgeAll } from "../query/matches.ts";
+import { arrivals, type Matches, matchAll } from "../query/matches.ts";
 import type { ColumnName } from "../store/columns.ts";
-import { coded } from "../store/segment.ts";
+import { coded } from "../store/read-column.ts";
 import type { Store } from "../store/store.ts";
 import { addCounts, largestFirst, sum } from "../util/collections.ts";
 import { printable, safeJson } from "../util/printable.ts";
@@ -17,22 +17,22 @@ const LINES_AT_ONCE = 1000;
 export const columnsToCount = (field: Field | undefined): ColumnName[] =>
   field === "pattern" ? ["pattern", "source"] : columnsFor(field ? [field] : []);
 
-async function* eachJudged(store: Store, filter: Filter, field?: Field): AsyncGenerator<Judged> {
-  for await (const segments of arrivals(store)) yield* judgeAll(store, segments, filter, columnsToCount(field));
+async function* eachSegment(store: Store, filter: Filter, field?: Field): AsyncGenerator<Matches> {
+  for await (const segments of arrivals(store)) yield* matchAll(store, segments, filter, columnsToCount(field));
 }
 
 export async function printCount(store: Store, filter: Filter): Promise<number> {
   let count = 0;
-  for await (const { failures } of eachJudged(store, filter)) count += countMatches(failures);
+  for await (const { mask } of eachSegment(store, filter)) count += countMatches(mask);
   await write(`${count}\n`);
   return count;
 }
 
 async function tallyValues(store: Store, filter: Filter, field: Field): Promise<Map<string | null, number>> {
   const tally = new Map<string | null, number>();
-  for await (const { segment, failures } of eachJudged(store, filter, field)) {
+  for await (const { segment, mask } of eachSegment(store, filter, field)) {
     const column = coded(segment, field);
-    addCounts(tally, column.values, countValues(column, matchesIn(failures)));
+    addCounts(tally, column.values, countValues(column, indexesIn(mask)));
   }
   return tally;
 }
@@ -40,7 +40,7 @@ async function tallyValues(store: Store, filter: Filter, field: Field): Promise<
 export async function printCountsBy(store: Store, filter: Filter, field: Field, options: Options): Promise<number> {
   const tally =
     field === "pattern"
-      ? await (await import("../analysis/patterns.ts")).countPatterns(eachJudged(store, filter, field))
+      ? await (await import("../analysis/patterns.ts")).countPatterns(eachSegment(store, filter, field))
       : await tallyValues(store, filter, field);
   const counts = largestFirst<string | null>(tally);
   const width = String(counts[0]?.[1]).length;

@@ -2,7 +2,7 @@
 
 import { EventWriter } from "../output/event-writer.ts";
 import { type Filter, nextMatch } from "../query/filter.ts";
-import { arrivals, type Judged, judgeAll } from "../query/matches.ts";
+import { arrivals, type Matches, matchAll } from "../query/matches.ts";
 import { slowestOf } from "../query/slowest.ts";
 import { type EventPosition, merge, type Picker } from "../store/order.ts";
 import { eventBytes, readLines, type Segment } from "../store/segment.ts";
@@ -13,11 +13,7 @@ import { write } from "./output.ts";
 
 const formatOf = ({ output }: Options): "text" | "json" => (output === "json" ? "json" : "text");
 
-/** A trace's component can depend on its neighbours, so it comes from the column. */
-export const columnsToPrint = (options: Options): ("component" | "duration")[] => [
-  ...(formatOf(options) === "json" ? ["component" as const] : []),
-  ...(options.sort ? ["duration" as const] : []),
-];
+export const columnsToPrint = (options: Options): "duration"[] => (options.sort ? ["duration"] : []);
 
 /** A copy of one event that outlives its segment. */
 function copied({ segment, index }: EventPosition): Pick<EventPosition, "segment" | "index"> {
@@ -77,17 +73,17 @@ class ContextWindow {
   }
 }
 
-/** One input can be printed a segment at a time. Several have to be judged first, and then merged. */
-async function* judgedLots(
+/** One input can be printed a segment at a time. Several have to be filtered first, and then merged. */
+async function* matchedBatches(
   store: Store,
   segments: Segment[],
   filter: Filter,
   options: Options,
-): AsyncGenerator<Judged[]> {
-  const lot: Judged[] = [];
-  for await (const judged of judgeAll(store, segments, filter, columnsToPrint(options))) {
-    if (store.inputs.length === 1) yield [judged];
-    else lot.push(judged);
+): AsyncGenerator<Matches[]> {
+  const lot: Matches[] = [];
+  for await (const matches of matchAll(store, segments, filter, columnsToPrint(options))) {
+    if (store.inputs.length === 1) yield [matches];
+    else lot.push(matches);
   }
   yield lot;
 }
@@ -100,14 +96,14 @@ export async function printInOrder(store: Store, filter: Filter, options: Option
   let printed = 0;
   const isDone = (): boolean => printed >= limit && !window.isOwed;
   reading: for await (const segments of arrivals(store)) {
-    for await (const lot of judgedLots(store, segments, filter, options)) {
-      const failures = new Map(lot.map((judged) => [judged.segment, judged.failures]));
-      const failuresIn = (segment: Segment): Uint8Array => failures.get(segment) as Uint8Array;
-      const pick: Picker = context ? (_, index) => index : (segment, index) => nextMatch(failuresIn(segment), index, 1);
-      const chains = [...groupBy(failures.keys(), ({ input }) => input).values()].map((chain) => [chain, 0] as const);
+    for await (const lot of matchedBatches(store, segments, filter, options)) {
+      const mask = new Map(lot.map((matches) => [matches.segment, matches.mask]));
+      const maskOf = (segment: Segment): Uint8Array => mask.get(segment) as Uint8Array;
+      const pick: Picker = context ? (_, index) => index : (segment, index) => nextMatch(maskOf(segment), index, 1);
+      const chains = [...groupBy(mask.keys(), ({ input }) => input).values()].map((chain) => [chain, 0] as const);
       for (const place of merge(chains, pick, 1)) {
         if (isDone()) break;
-        if (printed < limit && (!context || failuresIn(place.segment)[place.index] === 0)) {
+        if (printed < limit && (!context || maskOf(place.segment)[place.index] === 1)) {
           window.match(place);
           printed++;
         } else window.other(place);
@@ -123,11 +119,11 @@ export async function printInOrder(store: Store, filter: Filter, options: Option
 }
 
 export async function printSlowestFirst(store: Store, filter: Filter, options: Options): Promise<number> {
-  const judged: Judged[] = [];
-  for await (const each of judgeAll(store, store.segments, filter, columnsToPrint(options))) judged.push(each);
+  const matches: Matches[] = [];
+  for await (const each of matchAll(store, store.segments, filter, columnsToPrint(options))) matches.push(each);
   const writer = new EventWriter({ format: formatOf(options), pool: store.pool, write, isScattered: true });
   let printed = 0;
-  for (const { segment, index } of slowestOf(judged, options.limit)) {
+  for (const { segment, index } of slowestOf(matches, options.limit)) {
     writer.add(segment, index);
     printed++;
     if (writer.isFull) await writer.send();

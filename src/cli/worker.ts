@@ -1,17 +1,7 @@
-import { parentPort } from "node:worker_threads";
-import { type Done, doWork, type Work } from "../store/jobs/work.ts";
-import { messageOf, UserError } from "../util/errors.ts";
+// What a worker thread runs.
+import { JSON_JOB } from "../output/json-job.ts";
+import { FUZZY_JOB } from "../query/fuzzy/candidates.ts";
+import { INDEX_JOB } from "../store/jobs/index-job.ts";
+import { serveJobs } from "../store/jobs/job.ts";
 
-/** A worker says `ready` once, and then answers its jobs in the order given. */
-export type Reply = "ready" | { result: Done } | { error: string; isUsers: boolean };
-
-const reply = (message: Reply): void => parentPort?.postMessage(message);
-
-parentPort?.on("message", (job: Work) => {
-  try {
-    reply({ result: doWork(job) });
-  } catch (error) {
-    reply({ error: messageOf(error), isUsers: error instanceof UserError });
-  }
-});
-reply("ready");
+serveJobs([INDEX_JOB, JSON_JOB, FUZZY_JOB]);

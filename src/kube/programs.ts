@@ -2,6 +2,9 @@
 
 export const API_SERVER = "kube-apiserver";
 
+/** Whether a program's lines may be an API server's. A log that tells nothing is taken to be one. */
+export const hasApiServer = (program: string | null): boolean => program === null || program === API_SERVER;
+
 /** Source files that only one program has. */
 const TELLTALES: readonly (readonly [string, RegExp])[] = [
   [API_SERVER, /\b(?:genericapiserver|dispatcher|apf_controller|cacher|storage_rbac|alloc|handler_proxy)\.go:/],

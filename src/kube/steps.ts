@@ -47,6 +47,3 @@ export const AUDITED_WAITS: Readonly<Record<string, Wait | "apf" | "authn" | "au
   authentication: "authn",
   authorization: "authz",
 };
-
-export const componentOfWait = (wait: string): string =>
-  wait === "webhook" ? "admission" : wait === "storage" ? "etcd" : wait;

@@ -7,7 +7,10 @@ import { eventEnd, type Segment } from "../store/segment.ts";
 import { readText } from "../store/text.ts";
 import { NEWLINE } from "../util/latin1.ts";
 import { printable } from "../util/printable.ts";
+import { JSON_JOB } from "./json-job.ts";
 
+/** Writing a byte as JSON takes as long as indexing this many. */
+const JSON_EFFORT = 10;
 const BATCH_BYTES = 256 * 1024;
 /** Events that follow this closely are cheaper to cut from one read than to read one by one. */
 const WINDOW_BYTES = 64 * 1024;
@@ -77,7 +80,8 @@ export class EventWriter {
     const bytes = Buffer.concat(this.#pieces.splice(0));
     const [lengths, settings] = [this.#lengths.splice(0), this.#settings.splice(0)];
     this.#bytes = 0;
-    const batch = format === "json" ? pool.runJson({ bytes, lengths, settings }) : asText(bytes);
+    if (format === "json") pool.expect(bytes.length * JSON_EFFORT);
+    const batch = format === "json" ? pool.run(JSON_JOB, { bytes, lengths, settings }) : asText(bytes);
     const written = Promise.all([batch, this.#writes.at(-1)]).then(([ready]) => write(ready));
     // A failure stays in the list, and is reported by whoever next waits.
     written.catch(() => {});

@@ -1,16 +1,17 @@
-// Events as JSON Lines. Like an index job, this one is plain data, so that any thread can run it.
+// Events as JSON Lines.
+
 import { describe, type Setting } from "../parse/describe.ts";
+import type { JobType } from "../store/jobs/job.ts";
 import { eventText } from "../store/text.ts";
 import { safeJson } from "../util/printable.ts";
 
 /** Whole events, one after another, each with its length and its setting. */
-export type JsonJob = { bytes: Uint8Array; lengths: number[]; settings: Setting[] };
+type EventBatch = { bytes: Uint8Array; lengths: number[]; settings: Setting[] };
 
 /** Text is encoded in parts this long: V8 asks the system for fresh memory for each much longer string. */
 const PART_LENGTH = 32 * 1024;
 
-/** Gives JSON Lines. */
-export function runJsonJob({ bytes, lengths, settings }: JsonJob): Uint8Array {
+function writeJsonLines({ bytes, lengths, settings }: EventBatch): Uint8Array {
   const events = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   const parts: Buffer[] = [];
   let part = "";
@@ -22,3 +23,5 @@ export function runJsonJob({ bytes, lengths, settings }: JsonJob): Uint8Array {
   }
   return Buffer.concat(parts);
 }
+
+export const JSON_JOB: JobType<EventBatch, Uint8Array> = { name: "json", run: writeJsonLines };

@@ -53,6 +53,9 @@ export type LogEvent = {
   /** Without the header. For a structured record, the message alone: its pairs are in `fields`. */
   message: string;
   fields: JsonObject;
+  /** The instance that wrote it, as far as the log and its name tell. */
+  program: string | null;
+  host: string | null;
   input: string;
   /** The pod, or host and unit, that a wrapper names. */
   origin?: string;

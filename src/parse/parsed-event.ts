@@ -1,36 +1,29 @@
 import { serverComponent } from "../kube/components.ts";
 import { namespaceInKey, namespaceInText, namespaceInUrl } from "../kube/namespaces.ts";
-import { API_SERVER } from "../kube/programs.ts";
-import { componentOfWait } from "../kube/steps.ts";
+import { hasApiServer } from "../kube/programs.ts";
 import { isStream, NO_TARGET, refinedVerb, type Target, targetOf } from "../kube/urls.ts";
 import type { JsonObject } from "../util/json.ts";
 import { asObject, asText, withinDepth } from "../util/json.ts";
-import type { Symptom } from "./clue.ts";
 import type { Request } from "./event.ts";
 import { readStructured } from "./pairs.ts";
 import type { LogRecord } from "./record.ts";
 import { type LoggedRequest, readRequest } from "./request.ts";
-import type { Surroundings } from "./surroundings.ts";
-import { symptomOf } from "./symptom.ts";
 import { readTraceHead, type TraceHead, traceField } from "./trace/head.ts";
-import { auditedWait, type MainWait, traceWait } from "./trace/waits.ts";
+import { auditedWait, componentOfWait, type MainWait, traceWait } from "./trace/waits.ts";
 
 /** What one event means. Each part is worked out when it is first asked for, as most jobs need few of them. */
 export class ParsedEvent {
   readonly record: LogRecord;
   readonly trace: TraceHead | undefined;
-  readonly program: string;
-  readonly surroundings: Surroundings;
+  readonly program: string | null;
   #request: LoggedRequest | undefined | null = null;
   #wait: MainWait | undefined | null = null;
   #target: Target | null = null;
-  #symptom: Symptom | undefined | null = null;
 
-  constructor(record: LogRecord, program: string, surroundings: Surroundings) {
+  constructor(record: LogRecord, program: string | null) {
     this.record = record;
     this.trace = this.record.body[0] === "T" ? readTraceHead(this.record.body) : undefined;
     this.program = program;
-    this.surroundings = surroundings;
   }
 
   get request(): LoggedRequest | undefined {
@@ -76,24 +69,19 @@ export class ParsedEvent {
 
   get wait(): MainWait | undefined {
     if (this.#wait !== null) return this.#wait;
-    if (this.trace) this.#wait = traceWait(this.record.body, this.trace, this.surroundings);
+    if (this.trace) this.#wait = traceWait(this.record.body, this.trace);
     else this.#wait = this.audit && auditedWait(this.audit, this.durationMs ?? 0);
     return this.#wait;
-  }
-
-  get symptom(): Symptom | undefined {
-    if (this.#symptom === null) this.#symptom = symptomOf(this);
-    return this.#symptom;
   }
 
   get component(): string | undefined {
     const { format, body, severity, file, parts } = this.record;
     if (this.trace || format === "audit") {
-      if (this.wait) return componentOfWait(this.wait.wait);
+      if (this.wait) return componentOfWait(this.wait);
       return format === "audit" ? "audit" : this.request ? "http" : "trace";
     }
     const isTrouble = severity !== "info" || format !== "klog";
-    const known = this.program === API_SERVER ? serverComponent(file, body, isTrouble) : undefined;
+    const known = hasApiServer(this.program) ? serverComponent(file, body, isTrouble) : undefined;
     // Beside the components that they embed or start, k3s and rke2 keep a log of their own.
     const supervisor = format === "logrus" ? "supervisor" : undefined;
     return known ?? (file || asText(parts?.fields.logger) || supervisor);

@@ -1,7 +1,8 @@
 // A segment has thousands of events but few combinations of the values that the panes show. A query on those alone
 // is counted over the combinations, so that ticking a pane need not visit every event.
 import { narrowest, type Whole } from "../store/columns.ts";
-import { type CodedField, coded, type Segment } from "../store/segment.ts";
+import { type CodedField, coded } from "../store/read-column.ts";
+import type { Segment } from "../store/segment.ts";
 
 /** `rows` reads as a segment of one event for each combination, and `weights` says how many events have it. */
 export type Census = {

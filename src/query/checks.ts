@@ -2,7 +2,8 @@
 import type { Coded, ColumnName } from "../store/columns.ts";
 import type { Needs } from "../store/jobs/index-job.ts";
 import type { Probe } from "../store/jobs/probe.ts";
-import { type CodedField, coded, hitsOf, numeric, type Segment, timingOf } from "../store/segment.ts";
+import { type CodedField, coded, numeric } from "../store/read-column.ts";
+import { hitsOf, type Segment, timingOf } from "../store/segment.ts";
 import { fieldTest, type ValueTest } from "./field-test.ts";
 import type { Comparison, Field, Term } from "./grammar.ts";
 import type { Moment } from "./moment.ts";

@@ -17,7 +17,13 @@ export function matchesIn(failures: Uint8Array, forgiven = 0): Uint32Array {
   return indexes.subarray(0, count);
 }
 
-export const countMatches = (failures: Uint8Array): number => matchesIn(failures).length;
+export function countMatches(mask: Uint8Array): number {
+  let count = 0;
+  for (let index = 0; index < mask.length; index++) count += mask[index];
+  return count;
+}
+
+export const indexesIn = (mask: Uint8Array): Uint32Array => matchesIn(mask.map((isMatch) => 1 - isMatch));
 
 /** Each index counts as its weight, or as one. */
 export function totalOf(indexes: Uint32Array, weights?: Whole): number {

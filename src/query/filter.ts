@@ -1,5 +1,4 @@
 // A query made ready to run on segments.
-import { allZero } from "../store/columns.ts";
 import type { Needs } from "../store/jobs/index-job.ts";
 import type { Segment } from "../store/segment.ts";
 import { type Check, checkFor, type Meanings, OTHER } from "./checks.ts";
@@ -30,12 +29,16 @@ export class Filter {
     return !(this.marks & OTHER);
   }
 
-  /** A byte for each event, which is 0 if it matches. The segment must have what `needs` lists. */
-  failuresIn(segment: Segment): Uint8Array {
-    return this.#checks.length ? this.borrowFailures(segment).slice() : allZero(segment.count);
+  /** A byte for each event, which is 1 if it matches. The segment must have what `needs` lists. */
+  maskOf(segment: Segment): Uint8Array {
+    const mask = new Uint8Array(segment.count).fill(1);
+    if (!this.#checks.length) return mask;
+    const failures = this.borrowFailures(segment);
+    for (let index = 0; index < mask.length; index++) mask[index] = Number(failures[index] === 0);
+    return mask;
   }
 
-  /** The same, valid only until the next call. */
+  /** The marks of the terms that each event fails, valid only until the next call. */
   borrowFailures(segment: Segment): Uint8Array {
     // Hits are marked eight at a time.
     if (scratch.length < segment.count + 8) scratch = new Uint8Array(2 * segment.count + 8);
@@ -48,5 +51,5 @@ export class Filter {
 /** What a query needs from the text, so that it can be worked out while the log loads. */
 export const needsOf = (query: Query): Needs => new Filter(query, { corrections: [], resolve: () => 0 }).needs;
 
-export const nextMatch = (failures: Uint8Array, index: number, step: number): number =>
-  failures[index] === 0 ? index : step > 0 ? failures.indexOf(0, index) : failures.lastIndexOf(0, index);
+export const nextMatch = (mask: Uint8Array, index: number, step: number): number =>
+  mask[index] === 1 ? index : step > 0 ? mask.indexOf(1, index) : mask.lastIndexOf(1, index);

@@ -1,6 +1,7 @@
 // The events that keys jump to.
 import { TRACED_MS } from "../kube/steps.ts";
-import { coded, durationAt, type Segment } from "../store/segment.ts";
+import { coded, durationAt } from "../store/read-column.ts";
+import type { Segment } from "../store/segment.ts";
 
 export type JumpTarget = "error" | "warning" | "slow";
 

@@ -5,21 +5,22 @@ import type { Segment } from "../store/segment.ts";
 import type { Store } from "../store/store.ts";
 import type { Filter } from "./filter.ts";
 
-export type Judged = { segment: Segment; failures: Uint8Array };
+/** `mask` has a byte for each event, which is 1 if it matches. */
+export type Matches = { segment: Segment; mask: Uint8Array };
 
 /** Loading runs this far ahead of the reader, which is little enough to stay in the spool's memory. */
 const READ_AHEAD_BYTES = 4 * 2 ** 20;
 
-export function judgeAll(
+export function matchAll(
   store: Store,
   segments: Iterable<Segment>,
   filter: Filter,
   also: Needs["columns"],
-): AsyncGenerator<Judged> {
+): AsyncGenerator<Matches> {
   const needs = { columns: [...new Set([...filter.needs.columns, ...also])], probes: filter.needs.probes };
   return inOrder(segments, async (segment) => ({
     segment,
-    failures: filter.failuresIn(await store.ensure(segment, needs)),
+    mask: filter.maskOf(await store.ensure(segment, needs)),
   }));
 }
 

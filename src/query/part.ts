@@ -1,6 +1,7 @@
 // One segment's share of a selection.
 
-import { coded, type Segment } from "../store/segment.ts";
+import { coded } from "../store/read-column.ts";
+import type { Segment } from "../store/segment.ts";
 import { entryOf } from "../util/collections.ts";
 import { type Census, censusOf } from "./census.ts";
 import { countValues, matchesIn, totalOf } from "./counting.ts";
@@ -33,7 +34,7 @@ export class Part {
   readonly #filter: Filter;
   /** The segment with its hits as they are now, since later searches take their place. */
   readonly #searched: Segment;
-  #failures: Uint8Array | undefined;
+  #mask: Uint8Array | undefined;
 
   constructor(segment: Segment, filter: Filter) {
     const { facets } = filter;
@@ -54,9 +55,9 @@ export class Part {
     });
   }
 
-  /** A byte for each event, which is 0 if it matches. Most segments are only counted, and never need them. */
-  get failures(): Uint8Array {
-    this.#failures ??= this.#filter.failuresIn(this.#searched);
-    return this.#failures;
+  /** A byte for each event, which is 1 if it matches. Most segments are only counted, and never need them. */
+  get mask(): Uint8Array {
+    this.#mask ??= this.#filter.maskOf(this.#searched);
+    return this.#mask;
   }
 }

@@ -11,8 +11,10 @@ import {
   placeOf,
   walk,
 } from "../store/order.ts";
-import { coded, type Segment } from "../store/segment.ts";
-import type { SegmentWatcher, Store } from "../store/store.ts";
+import { coded } from "../store/read-column.ts";
+import type { Segment } from "../store/segment.ts";
+import type { SegmentWatcher } from "../store/segment-table.ts";
+import type { Store } from "../store/store.ts";
 import { addCounts, sum } from "../util/collections.ts";
 import { Observable } from "../util/observable.ts";
 import { type Correction, columnsFor } from "./checks.ts";
@@ -22,7 +24,7 @@ import { correctionsFor, fuzzyWords } from "./fuzzy/corrections.ts";
 import { type Field, momentsIn, type Query } from "./grammar.ts";
 import { highlighter, type Range } from "./highlights.ts";
 import { type JumpTarget, jumpTargetTest } from "./jump-targets.ts";
-import type { Judged } from "./matches.ts";
+import type { Matches } from "./matches.ts";
 import { type Moment, resolveMoment } from "./moment.ts";
 import { Part } from "./part.ts";
 import { type Volume, volumeOf } from "./volume.ts";
@@ -67,7 +69,7 @@ export class Selection extends Observable {
     return this.#isCorrecting && this.store.loaded ? this.#corrected : this.#fold.progress;
   }
 
-  /** Every event that the store has so far has been judged. */
+  /** Every event that the store has so far has been filtered. */
   get settled(): boolean {
     return this.#fold.isIdle && !(this.#isCorrecting && !this.error);
   }
@@ -79,17 +81,17 @@ export class Selection extends Observable {
 
   has(ref: EventRef): boolean {
     const place = placeOf(ref);
-    return place?.ordinal === ref.ordinal && this.failuresIn(place.segment)?.[place.index] === 0;
+    return place?.ordinal === ref.ordinal && this.maskOf(place.segment)?.[place.index] === 1;
   }
 
-  /** A byte for each event, which is 0 if it matches. Nothing if the segment is still to be judged. */
-  failuresIn(segment: Segment): Uint8Array | undefined {
-    return this.#fold.parts.get(segment.id)?.failures;
+  /** A byte for each event, which is 1 if it matches. Nothing if the segment is still to be filtered. */
+  maskOf(segment: Segment): Uint8Array | undefined {
+    return this.#fold.parts.get(segment.id)?.mask;
   }
 
-  /** For a segment that has been judged, as every one has once the selection is settled. */
-  judged(segment: Segment): Judged {
-    return { segment, failures: this.failuresIn(segment) as Uint8Array };
+  /** For a segment that has been filtered, as every one has once the selection is settled. */
+  matchesOf(segment: Segment): Matches {
+    return { segment, mask: this.maskOf(segment) as Uint8Array };
   }
 
   /** The matches in display order, from `from` itself on. */
@@ -110,7 +112,7 @@ export class Selection extends Observable {
       return sum(input.segments, ({ id, first, count }) => {
         const part = first < ordinal ? this.#fold.parts.get(id) : undefined;
         if (!part) return 0;
-        return first + count <= ordinal ? part.count : countMatches(part.failures.subarray(0, ordinal - first));
+        return first + count <= ordinal ? part.count : countMatches(part.mask.subarray(0, ordinal - first));
       });
     });
   }
@@ -122,7 +124,7 @@ export class Selection extends Observable {
     return this.#volume.volume;
   }
 
-  /** Tells of every segment that has been judged, and then of each change. */
+  /** Tells of every segment that has been filtered, and then of each change. */
   watch(watcher: SegmentWatcher): () => void {
     for (const { segment } of this.#fold.parts.values()) watcher.added(segment);
     this.#watchers.add(watcher);
@@ -138,11 +140,11 @@ export class Selection extends Observable {
     return (segment, from, step) => {
       const part = this.#fold.parts.get(segment.id);
       if (!part?.count) return -1;
-      let index = nextMatch(part.failures, from, step);
+      let index = nextMatch(part.mask, from, step);
       if (!where) return index;
       const isTarget = jumpTargetTest(part.segment, where);
-      for (; isTarget && index >= 0 && index < part.failures.length; index += step) {
-        if (part.failures[index] === 0 && isTarget(index)) return index;
+      for (; isTarget && index >= 0 && index < part.mask.length; index += step) {
+        if (part.mask[index] === 1 && isTarget(index)) return index;
       }
       return -1;
     };

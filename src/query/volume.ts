@@ -1,6 +1,8 @@
 // How many matches there are over time.
-import { coded, timingOf } from "../store/segment.ts";
-import { matchesIn } from "./counting.ts";
+
+import { coded } from "../store/read-column.ts";
+import { timingOf } from "../store/segment.ts";
+import { indexesIn } from "./counting.ts";
 import type { Part } from "./part.ts";
 
 /** Fatal events count as errors. */
@@ -20,7 +22,7 @@ function runsOf(part: Part, ranks: number[]): Float64Array {
   if (runs) return runs;
   const { times } = timingOf(part.segment);
   const { ids } = coded(part.segment, "severity");
-  const matches = matchesIn(part.failures);
+  const matches = indexesIn(part.mask);
   runs = new Float64Array(Math.ceil(times.length / RUN_EVENTS) * RUN_FIELDS);
   for (let at = 0, last = -1; at < matches.length; at++) {
     const index = matches[at];
@@ -65,7 +67,7 @@ export function volumeOf(parts: Iterable<Part>, start: number, end: number, bins
       }
       for (let index = from; index < Math.min(times.length, from + RUN_EVENTS); index++) {
         const time = times[index];
-        if (part.failures[index] === 0 && time >= start && time <= end) series[ranks[ids[index]]][binOf(time)]++;
+        if (part.mask[index] === 1 && time >= start && time <= end) series[ranks[ids[index]]][binOf(time)]++;
       }
     }
   }

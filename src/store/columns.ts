@@ -1,8 +1,8 @@
 // The store keeps no object and no string per event: only typed arrays, and a small dictionary for each segment.
 
-import { componentOfWait } from "../kube/steps.ts";
-import type { ParsedEvent } from "../parse/parsed-event.ts";
+import type { ExaminedEvent } from "../kinds/examined-event.ts";
 import { templateOf } from "../parse/template.ts";
+import { componentOfWait } from "../parse/trace/waits.ts";
 import { entryOf, firstIndex } from "../util/collections.ts";
 import { allFromLatin1 } from "../util/latin1.ts";
 import { Recent } from "../util/recent.ts";
@@ -21,7 +21,7 @@ export function numberAt({ indexes, numbers }: Numeric, index: number): number {
 }
 
 /** The words that `is:` accepts, joined by spaces. */
-function kindOf({ trace, request, audit, isStream }: ParsedEvent): string | undefined {
+function kindOf({ trace, request, audit, isStream }: ExaminedEvent): string | undefined {
   if (!request) return trace && "trace";
   if (isStream) return trace ? "request stream trace" : "request stream";
   return trace ? "request trace" : audit ? "request audit" : "request";
@@ -41,12 +41,12 @@ const CODED = {
   audit: (event) => event.request?.auditId,
   pattern: templateOf,
   kind: kindOf,
-  wait: ({ wait }) => wait && componentOfWait(wait.wait),
+  wait: ({ wait }) => wait && componentOfWait(wait),
   symptom: (event) => event.symptom?.name,
   /** The namespace of a request that waited for etcd: findings need no other, and these are few. */
   stalled: (event) => (event.symptom?.name === "etcd-stall" ? event.namespace : undefined),
   clue: (event) => event.symptom?.clueText,
-} satisfies Record<string, (event: ParsedEvent) => string | undefined>;
+} satisfies Record<string, (event: ExaminedEvent) => string | undefined>;
 
 /** Two 32-bit hashes cut to the 53 bits that a double holds, so that millions of ids can be joined without strings. */
 function fingerprint(id: string): number {
@@ -60,10 +60,10 @@ function fingerprint(id: string): number {
 }
 
 const NUMERIC = {
-  duration: { Array: Float32Array, read: (event: ParsedEvent) => event.durationMs },
+  duration: { Array: Float32Array, read: (event: ExaminedEvent) => event.durationMs },
   auditKey: {
     Array: Float64Array,
-    read: ({ request }: ParsedEvent) => (request?.auditId ? fingerprint(request.auditId) : undefined),
+    read: ({ request }: ExaminedEvent) => (request?.auditId ? fingerprint(request.auditId) : undefined),
   },
 };
 
@@ -83,13 +83,13 @@ export function narrowest(numbers: ArrayLike<number>, largest: number): Whole {
   return narrow;
 }
 
-export type ColumnBuilder = { add(events: ParsedEvent[], first: number): void; finish(): Columns[ColumnName] };
+export type ColumnBuilder = { add(events: ExaminedEvent[], first: number): void; finish(): Columns[ColumnName] };
 
 /** Working space that each column reuses from job to job. */
 const workspaces = new Map<string, Uint32Array>();
 
 class CodedBuilder implements ColumnBuilder {
-  readonly #read: (event: ParsedEvent) => string | undefined;
+  readonly #read: (event: ExaminedEvent) => string | undefined;
   readonly #ids: Uint32Array;
   readonly #dictionary = new Map<string, number>();
   readonly #recent = new Recent<number>();
@@ -101,7 +101,7 @@ class CodedBuilder implements ColumnBuilder {
     this.#ids = (workspaces.get(name) as Uint32Array).subarray(0, count);
   }
 
-  add(events: ParsedEvent[], first: number): void {
+  add(events: ExaminedEvent[], first: number): void {
     const read = this.#read;
     const ids = this.#ids;
     let none = -1;
@@ -135,7 +135,7 @@ class NumericBuilder implements ColumnBuilder {
     this.#column = NUMERIC[name];
   }
 
-  add(events: ParsedEvent[], first: number): void {
+  add(events: ExaminedEvent[], first: number): void {
     for (let index = 0; index < events.length; index++) {
       const value = this.#column.read(events[index]);
       if (value === undefined) continue;

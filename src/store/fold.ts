@@ -2,7 +2,8 @@
 import type { Needs } from "./jobs/index-job.ts";
 import { JOBS_AT_ONCE } from "./jobs/pool.ts";
 import { missingFrom, type Segment } from "./segment.ts";
-import type { SegmentWatcher, Store } from "./store.ts";
+import type { SegmentWatcher } from "./segment-table.ts";
+import type { Store } from "./store.ts";
 
 export type Folding<Part> = {
   needs: Needs;

@@ -1,12 +1,9 @@
-import { API_SERVER, programIn } from "../kube/programs.ts";
 import type { Source, SourceState } from "../sources/source.ts";
 import { firstIndex } from "../util/collections.ts";
 import { NO_ZONE } from "../util/time.ts";
+import { Instances } from "./instances.ts";
 import type { Segment } from "./segment.ts";
 import type { Clock } from "./time/clock.ts";
-
-/** How much of its start is searched for a sign of which program wrote a log. */
-export const PROGRAM_SAMPLE_BYTES = 256 * 1024;
 
 /** One source's events, in the order in which they were written. */
 export class Input {
@@ -15,6 +12,7 @@ export class Input {
   /** Its place among the store's inputs, which breaks ties of time. */
   readonly index: number;
   readonly clock: Clock;
+  readonly instances: Instances;
   readonly segments: Segment[] = [];
   /** For a chain of rotated files: each one's name, and the ordinal of its first event. */
   readonly files: { first: number; name: string }[] = [];
@@ -26,25 +24,13 @@ export class Input {
   bytesInPlace = 0;
   /** How many events it has had, with those that were let go. */
   total = 0;
-  /** The program that wrote it, if the log gives that away. */
-  detectedProgram: string | undefined;
-  #sampled = 0;
 
   constructor(source: Source, index: number, clock: Clock) {
     this.source = source;
     this.name = source.name;
     this.index = index;
     this.clock = clock;
-  }
-
-  get program(): string {
-    return this.detectedProgram ?? API_SERVER;
-  }
-
-  sample(bytes: Buffer): void {
-    if (this.detectedProgram || this.#sampled >= PROGRAM_SAMPLE_BYTES) return;
-    this.detectedProgram = programIn(bytes.toString("latin1", 0, PROGRAM_SAMPLE_BYTES));
-    this.#sampled += bytes.length;
+    this.instances = new Instances(source.location);
   }
 
   /** The index of the segment that holds this event; -1 if it has been let go. */

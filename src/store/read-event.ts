@@ -1,4 +1,3 @@
-import { programNamed } from "../kube/programs.ts";
 import { describe, type Setting } from "../parse/describe.ts";
 import type { LogEvent } from "../parse/event.ts";
 import { type EventRef, placeOf } from "./order.ts";
@@ -9,8 +8,9 @@ import { zoneAt } from "./time/times.ts";
 export type ReadEvent = { event: LogEvent; text: string };
 
 export function settingOf(segment: Segment, index: number, line = readLines(segment)[index]): Setting {
-  const { input, origins, columns } = segment;
+  const { input, origins } = segment;
   const origin = origins?.names[origins.ids[index]] || undefined;
+  const { program, host } = input.instances.of(origin);
   const timing = timingOf(segment);
   const time = timing.times[index];
   return {
@@ -18,10 +18,10 @@ export function settingOf(segment: Segment, index: number, line = readLines(segm
     origin,
     file: input.fileOf(segment.first + index),
     line: segment.lineBase + line,
-    program: (origin && programNamed(origin)) || segment.program,
+    program,
+    host,
     time,
     offset: Number.isNaN(time) ? undefined : input.offsetAt(time, zoneAt(timing, index)),
-    component: columns.component?.values[columns.component.ids[index]],
   };
 }
 

@@ -1,17 +1,7 @@
 import { entryOf } from "../util/collections.ts";
 import { NEWLINE } from "../util/latin1.ts";
 import type { TimeRange } from "../util/time.ts";
-import {
-  allZero,
-  type Coded,
-  type CodedName,
-  type Columns,
-  type Numeric,
-  type NumericName,
-  narrowest,
-  numberAt,
-  type Whole,
-} from "./columns.ts";
+import { allZero, type Columns, narrowest, type Whole } from "./columns.ts";
 import type { Input } from "./input.ts";
 import type { Indexed, Located, Needs } from "./jobs/index-job.ts";
 import { type Hits, type Probe, probeKey } from "./jobs/probe.ts";
@@ -23,7 +13,6 @@ export type Segment = Omit<Located, "stamps"> & {
   /** The newest segment of a live input is replaced as it grows, by one with the same id. */
   id: number;
   input: Input;
-  program: string;
   /** The ordinal of its first event within the input. */
   first: number;
   count: number;
@@ -34,8 +23,6 @@ export type Segment = Omit<Located, "stamps"> & {
   columns: Partial<Columns>;
   hits: Map<string, Hits>;
 };
-
-export type CodedField = CodedName | "input" | "origin";
 
 /** The answers to this many recent searches are kept, so that deleting a letter or ticking a pane costs no reading. */
 const REMEMBERED_PROBES = 12;
@@ -61,7 +48,12 @@ export function missingFrom(segment: Segment, { columns, probes }: Needs): Needs
 }
 
 /** `asked` are the probes that the result answers, and `wanted` those that must not be forgotten to make room. */
-export function absorb(segment: Segment, result: Indexed, asked: readonly Probe[], wanted = asked): void {
+export function absorb(
+  segment: Omit<Segment, "id" | "first">,
+  result: Indexed,
+  asked: readonly Probe[],
+  wanted = asked,
+): void {
   for (const column of Object.values(result.columns)) {
     if (!("ids" in column)) continue;
     if (!column.ids.length) column.ids = allZero(segment.count);
@@ -76,21 +68,10 @@ export function absorb(segment: Segment, result: Indexed, asked: readonly Probe[
   }
 }
 
-function present<Value>(value: Value | undefined, name: string): Value {
+export function present<Value>(value: Value | undefined, name: string): Value {
   if (value === undefined) throw new Error(`${name} was read before it was asked for`);
   return value;
 }
-
-export function coded({ columns, origins, input, count }: Segment, field: CodedField): Coded {
-  if (field === "input") return { ids: allZero(count), values: [input.name] };
-  if (field !== "origin") return present(columns[field], field);
-  return { ids: origins?.ids ?? allZero(count), values: origins?.names.map((name) => name || null) ?? [null] };
-}
-
-export const numeric = (segment: Segment, name: NumericName): Numeric => present(segment.columns[name], name);
-
-/** In milliseconds, or NaN if the event has none. */
-export const durationAt = (segment: Segment, index: number): number => numberAt(numeric(segment, "duration"), index);
 
 export const hitsOf = (segment: Segment, probe: Probe): Hits =>
   present(segment.hits.get(probeKey(probe)), probe.source);

@@ -18,7 +18,7 @@ export class Observable {
     });
   }
 
-  protected changed(): void {
+  changed(): void {
     for (const listener of this.#listeners) listener();
   }
 }

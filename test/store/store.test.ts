@@ -3,7 +3,7 @@ import { PassThrough } from "node:stream";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseQuery } from "../../src/query/grammar.ts";
-import { runJob } from "../../src/store/jobs/index-job.ts";
+import { INDEX_JOB } from "../../src/store/jobs/index-job.ts";
 import { saveMatches } from "../../src/ui/export.ts";
 import { saved } from "../support/command.ts";
 import { clockAt, eventsIn, klog, requestLine, select, slowRequest, storeOf, storeOn } from "../support/logs.ts";
@@ -25,10 +25,10 @@ test("a file cut into stretches at any bytes gives each event once", () => {
         const file = { fd: openSync(saved(bytes), "r"), offset: 0, length: bytes.length };
         const ends = [0, ...cuts.sort((a, b) => a - b), 1e6];
         const found = ends.slice(1).flatMap((to, place) => {
-          const { text, starts } = runJob({
+          const { text, starts } = INDEX_JOB.run({
             columns: [],
             probes: [],
-            program: "",
+            programs: [null],
             range: { file, from: ends[place], to },
           }).plain;
           return Array.from(starts, (start, index) =>

@@ -1,6 +1,6 @@
 // What a log could not have shown, so that its silence is not read as health.
 import { API_SERVER } from "../../kube/programs.ts";
-import { coded } from "../../store/segment.ts";
+import { coded } from "../../store/read-column.ts";
 import type { Lives } from "./lives.ts";
 import type { Sightings } from "./sightings.ts";
 

@@ -88,10 +88,11 @@ function conclude(parts: Sightings[], store: Store): Diagnosis {
       impact: impactOf(finding, evidence),
     }))
     .sort((a, b) => a.rank - b.rank || b.impact - a.impact);
-  const programs = store.inputs.map(({ detectedProgram }) => detectedProgram);
+  const programs = store.inputs.map(({ instances }) => instances.of().program ?? undefined);
   const program = programs.includes(API_SERVER) ? API_SERVER : programs.find(Boolean);
   const start = lives.events.findLast(
-    ({ stage, ref }) => stage === "start" && ref.input.program === (program ?? API_SERVER),
+    ({ stage, ref }) =>
+      stage === "start" && (ref.input.instances.of().program ?? API_SERVER) === (program ?? API_SERVER),
   );
   return {
     server: start ? `${program ?? API_SERVER} ${start.detail}` : (program ?? null),

@@ -1,7 +1,7 @@
 // What the rules reason from: each symptom's episodes over the whole log, and the findings made so far.
 
-import type { Clue } from "../../parse/clue.ts";
-import { INNER_TRACE } from "../../parse/symptom.ts";
+import type { Clue } from "../../kinds/clue.ts";
+import { INNER_TRACE } from "../../kinds/symptom.ts";
 import { term } from "../../query/edit.ts";
 import { placeIn } from "../../store/order.ts";
 import { addTo, entryOf, firstIndex, largestFirst, sum } from "../../util/collections.ts";

@@ -1,10 +1,11 @@
 // One segment's symptoms, with those that came close together already run into bursts.
 
-import { type Clue, readClue } from "../../parse/clue.ts";
-import type { Judged } from "../../query/matches.ts";
+import { type Clue, readClue } from "../../kinds/clue.ts";
+import type { Matches } from "../../query/matches.ts";
 import { type ColumnName, type Whole, wholesUpTo } from "../../store/columns.ts";
 import { type EventRef, placeIn } from "../../store/order.ts";
-import { coded, durationAt, type Segment, timingOf } from "../../store/segment.ts";
+import { coded, durationAt } from "../../store/read-column.ts";
+import { type Segment, timingOf } from "../../store/segment.ts";
 import { entryOf, sum } from "../../util/collections.ts";
 import { SECOND } from "../../util/time.ts";
 
@@ -105,15 +106,15 @@ function indexesById(ids: Whole, valueCount: number, none: number): number[][] {
   return lists;
 }
 
-function byWitness(indexes: number[], failures: Uint8Array, clueIds: Whole, clues: Clue[]): Map<string, number[]> {
+function byWitness(indexes: number[], mask: Uint8Array, clueIds: Whole, clues: Clue[]): Map<string, number[]> {
   const lists = new Map<string, number[]>();
   for (const index of indexes) {
-    if (failures[index] === 0) entryOf(lists, clues[clueIds[index]].witness, newList).push(index);
+    if (mask[index] === 1) entryOf(lists, clues[clueIds[index]].witness, newList).push(index);
   }
   return lists;
 }
 
-export function sightingsIn({ segment, failures }: Judged): Sightings {
+export function sightingsIn({ segment, mask }: Matches): Sightings {
   const { ids, values: symptoms } = coded(segment, "symptom");
   const { ids: clueIds, values: clueTexts } = coded(segment, "clue");
   const { times } = timingOf(segment);
@@ -123,7 +124,7 @@ export function sightingsIn({ segment, failures }: Judged): Sightings {
   const lifeEvent = (stage: LifeEvent["stage"], index: number): LifeEvent => {
     const { detail, witness } = clues[clueIds[index]];
     const [server, time, ref] = [serverAt(segment, index), times[index] || 0, placeIn(segment, index)];
-    return { stage, server, time, detail, isBare: !witness, isSelected: failures[index] === 0, ref };
+    return { stage, server, time, detail, isBare: !witness, isSelected: mask[index] === 1, ref };
   };
   const lists = indexesById(ids, symptoms.length, symptoms.indexOf(null));
   const indexes = wholesUpTo(
@@ -136,7 +137,7 @@ export function sightingsIn({ segment, failures }: Judged): Sightings {
     const symptom = symptoms[id] ?? "";
     const stage = STAGES.find((each) => each === symptom);
     if (stage) for (const index of list) life.push(lifeEvent(stage, index));
-    for (const [witness, own] of stage ? [] : byWitness(list, failures, clueIds, clues)) {
+    for (const [witness, own] of stage ? [] : byWitness(list, mask, clueIds, clues)) {
       const testimony = entryOf(testimonies, witness, () => ({ segment, witness, indexes, clues }));
       indexes.set(own, filled);
       addBursts(

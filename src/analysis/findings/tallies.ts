@@ -1,8 +1,9 @@
 // What the events of some bursts come to, read from their segments' columns.
 
-import type { Clue } from "../../parse/clue.ts";
+import type { Clue } from "../../kinds/clue.ts";
 import type { Coded, Whole } from "../../store/columns.ts";
-import { coded, durationAt, type Segment } from "../../store/segment.ts";
+import { coded, durationAt } from "../../store/read-column.ts";
+import type { Segment } from "../../store/segment.ts";
 import { addCounts } from "../../util/collections.ts";
 import type { Burst, Testimony } from "./sightings.ts";
 

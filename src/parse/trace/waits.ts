@@ -3,11 +3,20 @@ import { AUDITED_WAITS, WAITS, type Wait, waitOf } from "../../kube/steps.ts";
 import { readDuration } from "../../util/go.ts";
 import type { JsonObject } from "../../util/json.ts";
 import { asObject, asText } from "../../util/json.ts";
-import type { Surroundings } from "../surroundings.ts";
 import { type TraceHead, traceField } from "./head.ts";
 import { coveredMs, type PlacedItem, placeItems } from "./items.ts";
 
-export type MainWait = { wait: string; webhook?: string };
+export type MainWait = {
+  wait: string;
+  webhook?: string;
+  /** Up to 1.25 a webhook call is a trace of its own, and the trace of its request counts the time as storage. */
+  mayHideWebhook?: boolean;
+};
+
+export function componentOfWait({ wait, mayHideWebhook }: MainWait): string {
+  if (wait === "webhook") return "admission";
+  return wait === "storage" && !mayHideWebhook ? "etcd" : wait;
+}
 
 /** An explanation of less than this share of the time is none. */
 const LEAST_SHARE = 1 / 3;
@@ -21,7 +30,7 @@ function longestWebhook(ranges: WaitedRange[]): string | undefined {
   return longest && traceField(longest.fieldText, "webhook:");
 }
 
-export function traceWait(body: string, head: TraceHead, surroundings: Surroundings): MainWait | undefined {
+export function traceWait(body: string, head: TraceHead): MainWait | undefined {
   const items = placeItems(body, head);
   const ranges: WaitedRange[] = [
     { start: 0, end: head.durationMs, fieldText: head.fieldText, wait: waitOf(head.name, "") },
@@ -45,10 +54,9 @@ export function traceWait(body: string, head: TraceHead, surroundings: Surroundi
     most = own;
   }
   if (main === "webhook") return { wait: main, webhook: longestWebhook(ranges) };
-  const mayHideWebhook =
-    (main === "storage" || !main) && WRITE.test(head.name) && !items.some(({ kind }) => kind === "span");
-  if (mayHideWebhook && surroundings.webhookMsWithin(head) > head.durationMs / 2) return { wait: "admission" };
-  return main && { wait: main };
+  // The releases that nest their spans also name the request's scope.
+  const isFlat = !items.some(({ kind }) => kind === "span") && !traceField(head.fieldText, "scope:");
+  return main && { wait: main, mayHideWebhook: main === "storage" && isFlat && WRITE.test(head.name) };
 }
 
 export function auditedWait(audit: JsonObject, durationMs: number): MainWait | undefined {

@@ -1,6 +1,8 @@
 // Finds the text in a segment that is within a few mistakes of a word, and the events that have it.
 
-import { eventsIn, type Page } from "../../store/jobs/pages.ts";
+import type { JobType } from "../../store/jobs/job.ts";
+import { eventsIn, type Page, readPages } from "../../store/jobs/pages.ts";
+import type { Text } from "../../store/text.ts";
 import { entryOf } from "../../util/collections.ts";
 import { detached, fromLatin1, toLatin1 } from "../../util/latin1.ts";
 
@@ -79,7 +81,7 @@ function rememberedFor(search: FuzzySearch): (name: string) => FuzzyCandidate[] 
 const isNameCode = (code: number): boolean =>
   (code >= 97 && code <= 122) || (code >= 65 && code <= 90) || code === 45 || code === 95 || code > 127;
 
-export function findCandidates(search: FuzzySearch, pages: Page[]): FoundName[] {
+function findCandidates(search: FuzzySearch, pages: Page[]): FoundName[] {
   const candidatesOf = rememberedFor(search);
   const found = new Map<FuzzyCandidate[], Uint8Array>();
   const pieces = new RegExp(search.pieces, "g");
@@ -101,3 +103,8 @@ export function findCandidates(search: FuzzySearch, pages: Page[]): FoundName[] 
   }
   return Array.from(found, ([candidates, bits]) => ({ candidates, bits }));
 }
+
+export const FUZZY_JOB: JobType<{ search: FuzzySearch; text: Text; starts: Uint32Array }, FoundName[]> = {
+  name: "fuzzy",
+  run: ({ search, text, starts }) => findCandidates(search, readPages(text, starts)),
+};

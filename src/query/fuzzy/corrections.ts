@@ -7,7 +7,7 @@ import type { Store } from "../../store/store.ts";
 import { type Correction, textProbe } from "../checks.ts";
 import type { Query } from "../grammar.ts";
 import { bytesPattern } from "../text-pattern.ts";
-import type { FoundName, FuzzySearch } from "./candidates.ts";
+import { type FoundName, FUZZY_JOB, type FuzzySearch } from "./candidates.ts";
 
 /** A segment that is let go during the search has nothing to add to it. */
 function eachSegment<Result>(
@@ -46,7 +46,7 @@ async function namesLike(
   const names = new Map<Segment, FoundName[]>();
   const examine = async (segment: Segment): Promise<[Segment, FoundName[]]> => [
     segment,
-    (await store.examine(segment, { columns: [], probes: [], near }, signal)).near ?? [],
+    await store.pool.run(FUZZY_JOB, { search: near, text: segment.text, starts: segment.starts }, signal),
   ];
   for await (const examined of eachSegment(store.segments, examine)) {
     if (!examined) continue;

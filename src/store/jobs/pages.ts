@@ -7,7 +7,7 @@ import { mostEventsIn, type Split, splitPlain } from "../../decode/split.ts";
 import { KlogRecord, type LogRecord, readRecord } from "../../parse/record.ts";
 import { firstIndex } from "../../util/collections.ts";
 import { NEWLINE, viewOf } from "../../util/latin1.ts";
-import { trimmedEnd } from "../text.ts";
+import { borrowText, type Text, trimmedEnd } from "../text.ts";
 
 const PAGE_BYTES = 96 * 1024;
 
@@ -62,7 +62,8 @@ export class Page {
 
 export const eventsIn = (pages: readonly Page[]): number => pages.at(-1)?.to ?? 0;
 
-export function pagesOf(bytes: Buffer, starts: Uint32Array): Page[] {
+export function readPages(text: Text, starts: Uint32Array): Page[] {
+  const bytes = borrowText(text);
   const pages: Page[] = [];
   for (let from = 0, to = 0; from < starts.length; from = to) {
     const offset = starts[from];

@@ -1,11 +1,8 @@
 // Runs jobs on worker threads and, between other events, on this one. A small log starts no worker at all.
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
-import type { Reply } from "../../cli/worker.ts";
-import type { JsonJob } from "../../output/json-job.ts";
 import { UserError } from "../../util/errors.ts";
-import type { Job, JobResult } from "./index-job.ts";
-import { type Done, doWork, type Work } from "./work.ts";
+import type { JobMessage, JobType, WorkerReply } from "./job.ts";
 
 /** From the bundle in dist/. */
 const WORKER = new URL("../bin/worker.js", import.meta.url);
@@ -16,21 +13,25 @@ const JOBS_PER_WORKER = 4;
 export const JOBS_AT_ONCE = (WORKERS + 1) * JOBS_PER_WORKER * 2;
 /** Less work than this is done before a worker could start. */
 const WORTH_WORKERS_BYTES = 6 * 2 ** 20;
-/** Writing a byte as JSON takes as long as indexing this many. */
-const JSON_EFFORT = 10;
 /** One segment takes a sound expression milliseconds. */
 const RUNAWAY_MS = 3000;
 const WATCHDOG_MS = 100;
 
-type Ticket = { job: Work; signal?: AbortSignal; resolve(result: Done): void; reject(error: unknown): void };
-type Lane = { worker: Worker; isReady: boolean; tickets: Ticket[]; lastHeard: number };
+type Job = {
+  type: JobType;
+  input: unknown;
+  mayRunAway: boolean;
+  signal?: AbortSignal;
+  resolve(output: unknown): void;
+  reject(error: unknown): void;
+};
+type WorkerState = { worker: Worker; isReady: boolean; jobs: Job[]; lastHeard: number };
 
-/** Nothing can stop a regular expression but the end of its thread, so a user's never runs on this one. */
-const mayRunAway = ({ job }: Ticket): boolean => "probes" in job && job.probes.some(({ kind }) => kind === "regex");
+const mayRunAway = (job: Job): boolean => job.mayRunAway;
 
 export class Pool {
-  #queue: Ticket[] = [];
-  #lanes: Lane[] = [];
+  #queue: Job[] = [];
+  #workers: WorkerState[] = [];
   #expectedBytes = 0;
   #turn: NodeJS.Immediate | undefined;
   #watchdog: NodeJS.Timeout | undefined;
@@ -38,24 +39,15 @@ export class Pool {
   /** Starts the workers as soon as it is plain that they will pay. */
   expect(bytes: number): void {
     this.#expectedBytes += bytes;
-    if (this.#expectedBytes >= WORTH_WORKERS_BYTES) this.#hire(WORKERS);
+    if (this.#expectedBytes >= WORTH_WORKERS_BYTES) this.#startWorkers(WORKERS);
   }
 
-  run(job: Job, signal?: AbortSignal): Promise<JobResult> {
-    return this.#submit(job, signal) as Promise<JobResult>;
-  }
-
-  runJson(job: JsonJob): Promise<Uint8Array> {
-    this.expect(job.bytes.length * JSON_EFFORT);
-    return this.#submit(job) as Promise<Uint8Array>;
-  }
-
-  #submit(job: Work, signal?: AbortSignal): Promise<Done> {
+  run<In, Out>(type: JobType<In, Out>, input: In, signal?: AbortSignal): Promise<Out> {
     return new Promise((resolve, reject) => {
-      const ticket = { job, signal, resolve, reject };
-      this.#queue.push(ticket);
-      if (mayRunAway(ticket)) {
-        this.#hire(1);
+      const job = { type, input, mayRunAway: type.mayRunAway?.(input) ?? false, signal, resolve, reject };
+      this.#queue.push(job);
+      if (mayRunAway(job)) {
+        this.#startWorkers(1);
         this.#watchdog ??= setInterval(() => this.#checkForRunaways(), WATCHDOG_MS);
       }
       this.#dispatch();
@@ -63,46 +55,46 @@ export class Pool {
   }
 
   /** Gives back the memory of the workers that have nothing to do. */
-  rest(): void {
-    for (const { worker, tickets } of this.#lanes) if (!tickets.length) void worker.terminate();
-    this.#lanes = this.#lanes.filter(({ tickets }) => tickets.length);
+  stopIdleWorkers(): void {
+    for (const { worker, jobs } of this.#workers) if (!jobs.length) void worker.terminate();
+    this.#workers = this.#workers.filter(({ jobs }) => jobs.length);
   }
 
   close(): void {
-    for (const { worker } of this.#lanes.splice(0)) void worker.terminate();
+    for (const { worker } of this.#workers.splice(0)) void worker.terminate();
     this.#queue = [];
     clearInterval(this.#watchdog);
   }
 
-  #hire(count: number): void {
-    while (this.#lanes.length < count) {
+  #startWorkers(count: number): void {
+    while (this.#workers.length < count) {
       // A job's garbage is dead by the next job, so a small young generation costs nothing and saves much.
       const worker = new Worker(WORKER, {
         resourceLimits: { maxYoungGenerationSizeMb: 24 },
       });
-      const lane: Lane = { worker, isReady: false, tickets: [], lastHeard: 0 };
-      worker.on("message", (reply: Reply) => this.#heard(lane, reply));
-      worker.on("error", (error) => this.#dismiss(lane, error));
-      this.#lanes.push(lane);
+      const state: WorkerState = { worker, isReady: false, jobs: [], lastHeard: 0 };
+      worker.on("message", (reply: WorkerReply) => this.#received(state, reply));
+      worker.on("error", (error) => this.#stopWorker(state, error));
+      this.#workers.push(state);
     }
   }
 
-  #heard(lane: Lane, reply: Reply): void {
-    lane.lastHeard = performance.now();
-    if (reply === "ready") lane.isReady = true;
-    else if ("result" in reply) lane.tickets.shift()?.resolve(reply.result);
-    else lane.tickets.shift()?.reject(reply.isUsers ? new UserError(reply.error) : new Error(reply.error));
+  #received(state: WorkerState, reply: WorkerReply): void {
+    state.lastHeard = performance.now();
+    if (reply === "ready") state.isReady = true;
+    else if ("output" in reply) state.jobs.shift()?.resolve(reply.output);
+    else state.jobs.shift()?.reject(reply.isUserError ? new UserError(reply.error) : new Error(reply.error));
     this.#dispatch();
   }
 
   #dispatch(): void {
     for (const { signal, reject } of this.#queue) if (signal?.aborted) reject(signal.reason);
     this.#queue = this.#queue.filter(({ signal }) => !signal?.aborted);
-    for (const lane of this.#lanes) {
-      while (lane.isReady && lane.tickets.length < JOBS_PER_WORKER && this.#queue.length) {
-        const ticket = this.#queue.shift() as Ticket;
-        if (lane.tickets.push(ticket) === 1) lane.lastHeard = performance.now();
-        lane.worker.postMessage(ticket.job);
+    for (const state of this.#workers) {
+      while (state.isReady && state.jobs.length < JOBS_PER_WORKER && this.#queue.length) {
+        const job = this.#queue.shift() as Job;
+        if (state.jobs.push(job) === 1) state.lastHeard = performance.now();
+        state.worker.postMessage({ name: job.type.name, input: job.input } satisfies JobMessage);
       }
     }
     if (!this.#queue.every(mayRunAway)) this.#turn ??= setImmediate(() => this.#takeTurn());
@@ -110,11 +102,11 @@ export class Pool {
 
   #takeTurn(): void {
     this.#turn = undefined;
-    const next = this.#queue.findIndex((ticket) => !mayRunAway(ticket));
+    const next = this.#queue.findIndex((job) => !mayRunAway(job));
     if (next < 0) return;
-    const [{ job, resolve, reject }] = this.#queue.splice(next, 1);
+    const [{ type, input, resolve, reject }] = this.#queue.splice(next, 1);
     try {
-      resolve(doWork(job));
+      resolve(type.run(input as never));
     } catch (error) {
       reject(error);
     }
@@ -122,24 +114,24 @@ export class Pool {
   }
 
   #checkForRunaways(): void {
-    for (const lane of [...this.#lanes]) {
-      const [running] = lane.tickets;
+    for (const state of [...this.#workers]) {
+      const [running] = state.jobs;
       if (!running || !mayRunAway(running)) continue;
-      if (performance.now() - lane.lastHeard < (running.signal?.aborted ? WATCHDOG_MS : RUNAWAY_MS)) continue;
+      if (performance.now() - state.lastHeard < (running.signal?.aborted ? WATCHDOG_MS : RUNAWAY_MS)) continue;
       const advice = "make it more specific, or avoid a repeat inside a repeat such as (a+)+";
-      this.#dismiss(
-        lane,
+      this.#stopWorker(
+        state,
         new UserError(`the regular expression ran for ${RUNAWAY_MS / 1000} s without finishing: ${advice}`),
       );
-      this.#hire(this.#lanes.length + 1);
+      this.#startWorkers(this.#workers.length + 1);
     }
   }
 
   /** The job that the worker was running fails, and the others go back in the queue. */
-  #dismiss(lane: Lane, error: Error): void {
-    this.#lanes = this.#lanes.filter((other) => other !== lane);
-    void lane.worker.terminate();
-    const [running, ...waiting] = lane.tickets.splice(0);
+  #stopWorker(state: WorkerState, error: Error): void {
+    this.#workers = this.#workers.filter((other) => other !== state);
+    void state.worker.terminate();
+    const [running, ...waiting] = state.jobs.splice(0);
     for (const { reject } of running ? [running] : this.#queue.filter(mayRunAway)) reject(error);
     this.#queue.unshift(...waiting);
     this.#dispatch();

@@ -2,7 +2,8 @@
 import { closeSync, fstatSync, openSync } from "node:fs";
 import { BLOCK_BYTES } from "../../decode/limits.ts";
 import { wrappingOf } from "../../decode/repair/broken-lines.ts";
-import { PROGRAM_SAMPLE_BYTES } from "../input.ts";
+import { PROGRAM_SAMPLE_BYTES } from "../instances.ts";
+import { INDEX_JOB } from "../jobs/index-job.ts";
 import { inOrder } from "../jobs/pool.ts";
 import { borrowText } from "../text.ts";
 import type { Loading } from "./loading.ts";
@@ -27,17 +28,17 @@ export async function loadInPlace(loading: Loading, path: string): Promise<Posit
   pool.expect(file.length);
   const start = borrowText(file, 0, Math.min(file.length, PROGRAM_SAMPLE_BYTES));
   if (wrappingOf(start)) return { offset: 0, line: 1 };
-  input.sample(start);
-  const task = loading.task();
+  input.instances.learn({ bytes: start });
+  const options = { ...loading.indexOptions, programs: input.instances.programsOf(undefined) };
   let lineBase = 0;
   for (const batch of [[[0, FIRST_BYTES]], ranges(FIRST_BYTES, file.length)]) {
     for await (const result of inOrder(batch, ([from, to]) =>
-      pool.run({ ...task, range: { file, from, to } }, signal),
+      pool.run(INDEX_JOB, { ...options, range: { file, from, to } }, signal),
     )) {
       if (!result.plain) return { offset: input.bytesInPlace, line: lineBase + 1 };
       const { lineCount, ...found } = result.plain;
       input.bytesInPlace += found.text.length;
-      if (lineCount) loading.add({ ...found, lineBase, program: task.program }, result);
+      if (lineCount) loading.add({ ...found, lineBase }, result);
       lineBase += lineCount;
       await loading.room();
     }

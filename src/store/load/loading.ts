@@ -1,10 +1,10 @@
 import type { Input } from "../input.ts";
-import type { Indexed, Task } from "../jobs/index-job.ts";
+import type { Indexed, IndexOptions } from "../jobs/index-job.ts";
 import type { Pool } from "../jobs/pool.ts";
 import type { Segment } from "../segment.ts";
 import type { Spool } from "../spool.ts";
 
-export type NewSegment = Pick<Segment, "text" | "leadIn" | "starts" | "origins" | "lines" | "lineBase" | "program">;
+export type NewSegment = Pick<Segment, "text" | "leadIn" | "starts" | "origins" | "lines" | "lineBase">;
 
 /** What the store lends to the code that reads one input. */
 export type Loading = {
@@ -14,7 +14,7 @@ export type Loading = {
   signal: AbortSignal;
   /** Whether the newest segment may be replaced by a longer one. What has been printed cannot be. */
   mayGrow: boolean;
-  task(): Task;
+  indexOptions: IndexOptions;
   add(segment: NewSegment, indexed: Indexed, replacesLast?: boolean): void;
   /** Resolves once the store's reader is ready for more. */
   room(): Promise<void>;

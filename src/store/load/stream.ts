@@ -2,6 +2,7 @@
 import type { Block } from "../../decode/block.ts";
 import { Decoder } from "../../decode/decoder.ts";
 import { BLOCK_BYTES } from "../../decode/limits.ts";
+import { INDEX_JOB } from "../jobs/index-job.ts";
 import { JOBS_AT_ONCE } from "../jobs/pool.ts";
 import { leadInFrom, type Text } from "../text.ts";
 import type { Position } from "./in-place.ts";
@@ -46,18 +47,18 @@ class SegmentWriter {
     const block = joinBlocks(this.#open ? [this.#open, ...this.#waiting] : this.#waiting);
     const { bytes, starts, lines, stamps, origins, dateHint } = block;
     loading.pool.expect(this.#waitingBytes);
-    loading.input.sample(bytes);
+    loading.input.instances.learn(block);
     this.#waiting = [];
     this.#waitingBytes = 0;
     this.#open = loading.mayGrow && !isFinal && bytes.length < OPEN_BYTES ? block : undefined;
     const text = this.#open ? { bytes, length: bytes.length } : loading.spool.put(bytes);
     const located = { text, leadIn: this.#leadIn, starts, origins };
     if (!this.#open) this.#leadIn = leadInFrom(text);
-    const task = loading.task();
-    const indexing = loading.pool.run({ ...task, located: { ...located, stamps } }, loading.signal);
+    const options = { ...loading.indexOptions, programs: loading.input.instances.programsOf(origins) };
+    const indexing = loading.pool.run(INDEX_JOB, { ...options, located: { ...located, stamps } }, loading.signal);
     const added = Promise.all([indexing, this.#adding.at(-1)]).then(([indexed]) => {
       if (indexed.stated && dateHint !== undefined) indexed.stated.dated ??= { index: 0, wall: dateHint };
-      loading.add({ ...located, lines, lineBase: 0, program: task.program }, indexed, replacesLast);
+      loading.add({ ...located, lines, lineBase: 0 }, indexed, replacesLast);
       this.#adding.shift();
     });
     // A failure stays in the list, and is reported by whoever next waits.
@@ -73,7 +74,7 @@ class SegmentWriter {
 
 export async function loadStream(loading: Loading, from?: Position): Promise<void> {
   const { input, signal } = loading;
-  const decoder = new Decoder({ firstLine: from?.line, untimed: !loading.task().timed, note: loading.note });
+  const decoder = new Decoder({ firstLine: from?.line, untimed: !loading.indexOptions.timed, note: loading.note });
   const writer = new SegmentWriter(loading);
   let quietSince: number | undefined = performance.now();
   let hasBytes = false;

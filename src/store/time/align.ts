@@ -5,7 +5,8 @@ import { TRACED_MS } from "../../kube/steps.ts";
 import { addTo, groupBy, largestFirst } from "../../util/collections.ts";
 import { hasZone, QUARTER } from "../../util/time.ts";
 import type { Input } from "../input.ts";
-import { numeric, type Segment, timingOf } from "../segment.ts";
+import { numeric } from "../read-column.ts";
+import { type Segment, timingOf } from "../segment.ts";
 import { yearShift, yearsBetween } from "./times.ts";
 
 export type Alignment = { input: Input; years: number; offset: number };

@@ -1,7 +1,7 @@
 // A query with a `during:` term lists requests as bars on one time axis, so that a stall is something to see.
 import { resolveMoment } from "../../query/moment.ts";
 import { timeOf } from "../../store/order.ts";
-import { coded, durationAt } from "../../store/segment.ts";
+import { coded, durationAt } from "../../store/read-column.ts";
 import type { TimeRange } from "../../util/time.ts";
 import type { Results } from "./results.ts";
 

@@ -1,4 +1,4 @@
-import { ROUTINE } from "../../../kube/signatures.ts";
+import { ROUTINE } from "../../../kinds/signatures.ts";
 import { HOUR } from "../../../util/time.ts";
 import { formatDuration, plural } from "../../../util/units.ts";
 import { countOf, lengthOf, type Rule } from "../evidence.ts";

@@ -1,4 +1,4 @@
-import { NEW_SERVICE_MS } from "../../../parse/surroundings.ts";
+import { NEW_SERVICE_MS } from "../../../kinds/surroundings.ts";
 import { plural } from "../../../util/units.ts";
 import { countOf, lengthOf, type Rule } from "../evidence.ts";
 import { failedCall } from "../wording.ts";

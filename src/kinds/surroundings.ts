@@ -1,13 +1,14 @@
 // What the text round an event says about it. Each kind of fact is looked for once, and only if it is asked for.
+
+import type { LogRecord } from "../parse/record.ts";
+import type { TraceHead } from "../parse/trace/head.ts";
+import { coveredMs } from "../parse/trace/items.ts";
 import { entryOf, firstIndex } from "../util/collections.ts";
 import { readDuration } from "../util/go.ts";
 import { matchAt } from "../util/matching.ts";
 import { Recent } from "../util/recent.ts";
 import { DAY, MINUTE, type TimeRange, timeOfDay } from "../util/time.ts";
 import type { Precedent } from "./message-symptom.ts";
-import type { LogRecord } from "./record.ts";
-import type { TraceHead } from "./trace/head.ts";
-import { coveredMs } from "./trace/items.ts";
 
 /** When a Service was given an address, as far as the texts have been `searched`, and how and when a call last failed. */
 type Allocations = { clocks: number[]; searched: number; cause?: string; failedAt: number };

@@ -2,13 +2,13 @@
 
 import { serviceIn } from "../kube/namespaces.ts";
 import { API_SERVER } from "../kube/programs.ts";
-import { CAUSES, ROUTINE, SIGNATURES, type Signature } from "../kube/signatures.ts";
+import { templateOf } from "../parse/template.ts";
 import { entryOf } from "../util/collections.ts";
 import { unescaped } from "../util/go.ts";
 import { endOfMatch } from "../util/matching.ts";
 import { type Clue, Symptom } from "./clue.ts";
-import type { ParsedEvent } from "./parsed-event.ts";
-import { templateOf } from "./template.ts";
+import type { ExaminedEvent } from "./examined-event.ts";
+import { CAUSES, ROUTINE, SIGNATURES, type Signature } from "./signatures.ts";
 
 /** A signature shows early in a message, or else in the error that ends it. */
 const MAX_EXAMINED = 4000;
@@ -35,7 +35,7 @@ const failingChecks = (text: string): string =>
   [...new Set(text.match(/\[-\][\w./-]+/g))].join(",").replaceAll("[-]", "");
 
 export function signedSymptom(
-  reading: ParsedEvent,
+  reading: ExaminedEvent,
   signatures: readonly Signature[],
   witness: string,
 ): Symptom | undefined {
@@ -43,7 +43,12 @@ export function signedSymptom(
   for (const { kind, message } of signatures) {
     const match = message.exec(text);
     if (!match) continue;
-    if (reading.program !== API_SERVER && kind !== ROUTINE && !LIFE_STAGES.has(kind) && !kind.startsWith("webhook"))
+    if (
+      (reading.program ?? API_SERVER) !== API_SERVER &&
+      kind !== ROUTINE &&
+      !LIFE_STAGES.has(kind) &&
+      !kind.startsWith("webhook")
+    )
       continue;
     let { subject, detail } = match.groups ?? {};
     const clue: Clue = { witness, detail: detail && unescaped(detail) };
@@ -59,7 +64,7 @@ export function signedSymptom(
   return undefined;
 }
 
-function bySignatures(reading: ParsedEvent, signatures: readonly Signature[]): Symptom | undefined {
+function bySignatures(reading: ExaminedEvent, signatures: readonly Signature[]): Symptom | undefined {
   const { severity, file } = reading.record;
   const symptom = signedSymptom(reading, signatures, file);
   if (symptom && symptom.name !== ROUTINE) return symptom;
@@ -70,16 +75,16 @@ function bySignatures(reading: ParsedEvent, signatures: readonly Signature[]): S
 }
 
 /** The reading from which a symptom was worked out. */
-export type Precedent = { reading: ParsedEvent; symptom: Symptom | undefined };
+export type Precedent = { reading: ExaminedEvent; symptom: Symptom | undefined };
 
-const isAlike = ({ record, program }: ParsedEvent, other: ParsedEvent): boolean =>
+const isAlike = ({ record, program }: ExaminedEvent, other: ExaminedEvent): boolean =>
   record.file === other.record.file && record.severity === other.record.severity && program === other.program;
 
 /** While etcd is down, gRPC says the same of each of hundreds of connections. */
 const GRPC_CHANNEL = /\[core\] \[Channel #\d+ SubChannel #\d+\]/y;
 
 /** Trouble repeats itself word for word. */
-function byPrecedent(reading: ParsedEvent, signatures: readonly Signature[]): Symptom | undefined {
+function byPrecedent(reading: ExaminedEvent, signatures: readonly Signature[]): Symptom | undefined {
   const workOut = (): Precedent => ({ reading, symptom: bySignatures(reading, signatures) });
   const { body } = reading.record;
   const words = body[0] === "[" ? body.slice(endOfMatch(GRPC_CHANNEL, body, 0)) : body;
@@ -87,7 +92,7 @@ function byPrecedent(reading: ParsedEvent, signatures: readonly Signature[]): Sy
   return (isAlike(reading, precedent.reading) ? precedent : workOut()).symptom;
 }
 
-export function messageSymptom(reading: ParsedEvent): Symptom | undefined {
+export function messageSymptom(reading: ExaminedEvent): Symptom | undefined {
   const { record } = reading;
   // JSON logging writes warnings as information, and its oldest releases name no file.
   const mayBeAny = record.severity !== "info" || (record.format === "json" && !record.source);
