@@ -105,7 +105,7 @@ export function tallyRequests(
   const conclude = (parts: Requests[]): RequestTable => {
     const joined = joinRequests(parts);
     const { counted, tracedOnly, traceOf } = joined;
-    const count = sum(counted, ({ mask }) => countMatches(failures));
+    const count = sum(counted, ({ mask }) => countMatches(mask));
     const slowest = fields.length ? [] : [...slowestOf(counted, MAX_SLOWEST)].map((place) => traceOf(place) ?? place);
     const groups = fields.length ? Array.from(gather(joined, fields), (group) => summarise(group, fields)) : [];
     return { count, tracedOnly, slowest, groups: groups.sort((a, b) => b.max - a.max) };
