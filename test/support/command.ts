@@ -27,12 +27,20 @@ export function kaplore(args: string[], options = {}) {
   return { status, stdout, stderr };
 }
 
+/** What a command that must run to its end prints. Status 1 is an answer (no match, or --fail-on), not a failure. */
+function printed(args: string[], options = {}) {
+  const { status, stdout, stderr } = kaplore(args, options);
+  // Node's own status for an uncaught exception is 1 as well, so its stack trace is looked for.
+  if ((status === 0 || status === 1) && !/^\s+at .+:\d+/m.test(stderr)) return stdout;
+  throw new Error(`kaplore ${args.join(" ")} ended with status ${status}:\n${stderr}`);
+}
+
 export const jsonLines = (args: string[], options = {}) =>
-  kaplore(["-o", "json", ...args], options)
-    .stdout.split("\n")
+  printed(["-o", "json", ...args], options)
+    .split("\n")
     .filter(Boolean)
     .map((line) => JSON.parse(line));
 
-export const countOf = (...args: string[]) => Number(kaplore(["--count", ...args]).stdout);
+export const countOf = (...args: string[]) => JSON.parse(printed(["--count", ...args]));
 
-export const reportOn = (...args: string[]) => JSON.parse(kaplore(["report", "-o", "json", ...args]).stdout);
+export const reportOn = (...args: string[]) => JSON.parse(printed(["report", "-o", "json", ...args]));
