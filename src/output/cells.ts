@@ -1,3 +1,4 @@
+// Text measured in terminal columns, of which a wide character takes two.
 import stringWidth from "string-width";
 
 // ASCII, Latin-1 and the marks that the screen draws with. Nearly all text is of these, and needs no measuring.

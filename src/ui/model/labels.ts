@@ -1,6 +1,7 @@
 // How a field's values are written where there is little room.
+
+import { columnsOf } from "../../output/cells.ts";
 import type { PaneField } from "../state/state.ts";
-import { columnsOf } from "../text/cells.ts";
 import type { Results } from "./results.ts";
 
 export type Labels = { of(value: string): string; widest: number };

@@ -1,5 +1,5 @@
 // Turns frames into the fewest bytes that it can: the screen may be at the far end of a slow link.
-import { cellsOf, isNarrow } from "../text/cells.ts";
+import { cellsOf, isNarrow } from "../../output/cells.ts";
 import type { Line } from "../text/line.ts";
 import { escapeFor, PLAIN, REVERSE, type Style, UNDERLINE, withoutColour } from "../text/style.ts";
 

@@ -1,6 +1,7 @@
 // Styled text, measured in terminal columns.
+
+import { columnsOf, sliceColumns } from "../../output/cells.ts";
 import { printable } from "../../util/printable.ts";
-import { columnsOf, sliceColumns } from "./cells.ts";
 import { DIM, escapeFor, PLAIN, type Style } from "./style.ts";
 
 export type Span = {

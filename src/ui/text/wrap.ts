@@ -1,4 +1,4 @@
-import { cellsOf } from "./cells.ts";
+import { cellsOf } from "../../output/cells.ts";
 import { gap, type Line, type Span, widthOf } from "./line.ts";
 import type { Style } from "./style.ts";
 

@@ -1,4 +1,5 @@
 import type { ReactElement } from "react";
+import { columnWidths, GUTTER } from "../../output/table.ts";
 import { percent } from "../draw/summary.ts";
 import type { Scene } from "../model/scene.ts";
 import type { Table } from "../model/table.ts";
@@ -7,19 +8,19 @@ import { alignRight, fitted, gap, type Line, restyle, span, spread } from "../te
 import { CURSOR, CYAN, DIM, REVERSE } from "../text/style.ts";
 import { Rows } from "./rows.tsx";
 
-const GUTTER = 2;
-/** Of the spare room, a column with a limit takes no more than this. */
-const CAPPED_SHARE = 0.65;
+/** A column with a limit keeps this share of it, however narrow the table. */
+const KEPT_SHARE = 0.55;
 
 function laidOut(table: Table, cells: readonly Line[], width: number): Line[] {
   const shown = [...table.columns.entries()].filter(
     ([, { from = 0, below = Number.POSITIVE_INFINITY }]) => width >= from && width < below,
   );
-  const spare = shown.reduce((left, [, column]) => left - (column.width ?? 0) - GUTTER, width + GUTTER);
-  const capped = Math.min(shown.find(([, { most }]) => most)?.[1].most ?? 0, Math.floor(spare * CAPPED_SHARE));
-  return shown.map(([index, column]) =>
-    (column.right ? alignRight : fitted)(cells[index], column.width ?? (column.most ? capped : spare - capped)),
-  );
+  const ranges = shown.map(([, { width: fixed, most }]) => ({
+    wanted: fixed ?? most ?? width,
+    least: fixed ?? Math.floor((most ?? 0) * KEPT_SHARE),
+  }));
+  const widths = columnWidths(ranges, width);
+  return shown.map(([index, { right }], at) => (right ? alignRight : fitted)(cells[index], widths[at]));
 }
 
 export function TableView({ scene, table }: { scene: Scene; table: Table }): ReactElement {
