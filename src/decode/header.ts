@@ -1,18 +1,65 @@
-// How a record announces itself. Text here is bytes read as Latin-1, so that offsets are byte offsets.
+// The headers that begin a record, in every format. Text here is bytes read as Latin-1, so that offsets are byte offsets.
 
 import { asObject, tryJson } from "../util/json.ts";
 import { matchesAt } from "../util/matching.ts";
 import type { Format } from "./format.ts";
 
-// Written out, the six digits are quicker than a counted repeat.
-export const KLOG_HEADER = /[IWEF](?:0[1-9]|1[0-2])[0-3]\d \d\d:\d\d:\d\d\.\d\d\d\d\d\d +\d+ [^ :\]\n]+:\d+\]/y;
+/** The parts of `W0304 10:15:02.123456       1 dispatcher.go:210]`, as patterns with no capturing groups. */
+export const KLOG_PARTS = {
+  severity: "[IWEF]",
+  date: String.raw`(?:0[1-9]|1[0-2])[0-3]\d`,
+  // Written out, the six digits are quicker than a counted repeat.
+  clock: String.raw`\d\d:\d\d:\d\d\.\d\d\d\d\d\d`,
+  pid: String.raw`\d+`,
+  source: String.raw`[^ :\]\n]+:\d+`,
+} as const;
 
-const TEXT_HEADERS: readonly (readonly [Format, RegExp])[] = [
-  ["logrus", /time="[^"\n]{1,60}" level=|(?:TRAC|DEBU|INFO|WARN|ERRO|FATA|PANI)\[\d[^\]\n]{0,40}\] /y],
-  ["go", /\d{4}\/\d\d\/\d\d \d\d:\d\d:\d\d(?:\.\d+)? |http2: (?:server|panic)|panic: |fatal error: /y],
+/** `W0304` */
+export const KLOG_START = KLOG_PARTS.severity + KLOG_PARTS.date;
+/** `W0304 10:15:02.123456` */
+export const KLOG_STAMP = `${KLOG_START} ${KLOG_PARTS.clock}`;
+export const KLOG_HEADER = new RegExp(String.raw`${KLOG_STAMP} +${KLOG_PARTS.pid} ${KLOG_PARTS.source}\]`, "y");
+
+/** Where the parts begin. The process id is padded to seven columns, unless the text has been squeezed. */
+export const KLOG_COLUMNS = {
+  clock: "I0304 ".length,
+  point: "I0304 10:15:02".length,
+  pid: "I0304 10:15:02.123456 ".length,
+  source: "I0304 10:15:02.123456       1 ".length,
+} as const;
+
+/** The time that Go's standard log writes. */
+export const GO_STAMP = String.raw`\d{4}/\d\d/\d\d \d\d:\d\d:\d\d(?:\.\d+)?`;
+const LEVEL = "DEBUG|INFO|WARN|WARNING|ERROR|FATAL";
+const CLOCK = String.raw`\d\d:\d\d:\d\d`;
+/** What journalctl's `short-monotonic` has after a time like the kernel's. That is a wrapper. */
+const HOST_AND_UNIT = String.raw`[\w.-]+ (?:[\w.@/()-]+\[\d+\]|kernel):`;
+
+/** A header of a text format other than klog. The groups of `pattern` are `time`, `uptime`, `level` and `logger`. */
+export type TextHeader = { format: Format; pattern: RegExp };
+
+const header = (format: Format, source: string): TextHeader => ({ format, pattern: new RegExp(source, "y") });
+
+/** The first that fits is taken. The message begins where the pattern ends. */
+const TEXT_HEADERS: readonly TextHeader[] = [
+  header("logrus", String.raw`(?=time="[^"\n]{1,60}" level=)`),
+  header("logrus", String.raw`(?<level>TRAC|DEBU|INFO|WARN|ERRO|FATA|PANI)\[\d[^\]\n]{0,40}\] `),
+  // Go's standard log. gRPC puts a level after its time, or in older releases before it.
+  header("go", `(?<logger>raft)?(?<time>${GO_STAMP}) (?:(?<level>${LEVEL}): )?`),
+  header("go", `(?<level>${LEVEL}): (?<time>${GO_STAMP}) `),
+  header("go", "(?=http2: (?:server|panic)|(?<level>panic|fatal error): )"),
   // etcd before 3.5
-  ["go", /\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d{6} [TDINWEC] \| /y],
-  ["plain", /Flag --|Error: |Command env: |Log file created at: /y],
+  header("go", String.raw`(?<time>\d{4}-\d\d-\d\d ${CLOCK}\.\d{6}) (?<level>[TDINWEC]) \| `),
+  header("e2e", String.raw`(?<time>[A-Z][a-z]{2} [ \d]?\d ${CLOCK}\.\d{3}): (?:(?<level>${LEVEL}|FAIL): )?`),
+  header("e2e", String.raw`(?=STEP: .{1,999}? (?<time>\d\d/\d\d/\d\d ${CLOCK}(?:\.\d+)?)(?:\n|$))`),
+  // dmesg, with seconds since boot or with -T. -r and -x put a level first.
+  header(
+    "kernel",
+    String.raw`(?:(?:<|[a-z]{3,8} {0,3}:)(?<level>\d|[a-z]{3,6})(?:>| {0,3}: ))?` +
+      String.raw`\[(?: {0,4}(?<uptime>\d{1,9}\.\d{6})|[A-Z][a-z]{2} (?<time>[A-Z][a-z]{2} [ \d]?\d ${CLOCK} \d{4}))\]` +
+      String.raw`(?:\[ *[TC]\d+\])?(?! ${HOST_AND_UNIT}) ?`,
+  ),
+  header("plain", "(?=Flag --|(?<level>Error): |Command env: |Log file created at: )"),
 ];
 
 const JSON_HEADERS: readonly (readonly [Format, RegExp])[] = [
@@ -28,13 +75,11 @@ const JSON_KEYS: readonly (readonly [Format, string, string])[] = [
   ["json", "msg", "ts"],
 ];
 
-const PID_COLUMN = "I0304 10:15:02.123456 ".length;
-const POINT_COLUMN = "I0304 10:15:02".length;
 const POINT = ".".charCodeAt(0);
 
 function isKlogAt(text: string, at: number): boolean {
   // Most other lines lack the point of the clock, and are spared the call.
-  const hasPoint = at + PID_COLUMN < text.length && text.charCodeAt(at + POINT_COLUMN) === POINT;
+  const hasPoint = at + KLOG_COLUMNS.pid < text.length && text.charCodeAt(at + KLOG_COLUMNS.point) === POINT;
   return hasPoint && matchesAt(KLOG_HEADER, text, at);
 }
 
@@ -44,13 +89,16 @@ export function lineEnd(text: string, from: number): number {
 }
 
 function jsonFormatAt(text: string, at: number): Format | undefined {
-  for (const [format, header] of JSON_HEADERS) if (matchesAt(header, text, at)) return format;
+  for (const [format, start] of JSON_HEADERS) if (matchesAt(start, text, at)) return format;
   const line = text.slice(at, lineEnd(text, at));
   if (!line.includes('"msg"') && !line.includes('"auditID"')) return undefined;
   // Only the outermost keys count: an export may hold a whole record inside its own.
   const record = asObject(tryJson(line));
   return JSON_KEYS.find(([, one, other]) => one in record && other in record)?.[0];
 }
+
+export const textHeaderAt = (text: string, at: number): TextHeader | undefined =>
+  TEXT_HEADERS.find(({ pattern }) => matchesAt(pattern, text, at));
 
 /** The format of the record that begins at `at`, the start of a line. None if the line continues another. */
 export function formatAt(text: string, at: number): Format | undefined {
@@ -59,5 +107,5 @@ export function formatAt(text: string, at: number): Format | undefined {
   if (first === "\t" || first === " " || (first === "T" && text[at + 1] === "r")) return undefined;
   if (first === "{") return jsonFormatAt(text, at);
   if (isKlogAt(text, at)) return "klog";
-  return TEXT_HEADERS.find(([, header]) => matchesAt(header, text, at))?.[0];
+  return textHeaderAt(text, at)?.format;
 }

@@ -4,14 +4,14 @@ import { detached } from "../util/latin1.ts";
 import { endOfMatch } from "../util/matching.ts";
 import { HOUR, MINUTE, SECOND, twoDigits, yearlessDay } from "../util/time.ts";
 import type { Severity } from "./format.ts";
-import { KLOG_HEADER } from "./header.ts";
+import { KLOG_COLUMNS, KLOG_HEADER } from "./header.ts";
 
 /** All that a header says but its clock. `length` reaches just past the `]`. */
 export type KlogHeader = { severity: Severity; day: number; source: string; file: string; length: number };
 
-const CLOCK_AT = "I0304 ".length;
-const CLOCK_END = "I0304 10:15:02.123456".length;
-const SOURCE_AT = "I0304 10:15:02.123456       1 ".length;
+const CLOCK_AT = KLOG_COLUMNS.clock;
+const CLOCK_END = KLOG_COLUMNS.pid - 1;
+const SOURCE_AT = KLOG_COLUMNS.source;
 const SEVERITIES: Record<string, Severity> = { I: "info", W: "warning", E: "error", F: "fatal" };
 
 /** `mutating/dispatcher.go:210` is `dispatcher`. */

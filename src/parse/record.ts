@@ -1,16 +1,17 @@
 // One event's header, whatever its format. The text may be decoded, or bytes read as Latin-1.
 
 import type { Format, Severity } from "../decode/format.ts";
-import { formatAt, lineEnd } from "../decode/header.ts";
+import { formatAt, lineEnd, textHeaderAt } from "../decode/header.ts";
 import { clockAt, type KlogHeader, readKlogHeading, stemOf } from "../decode/klog.ts";
 import type { JsonObject } from "../util/json.ts";
 import { asObject, asText, isObject, tryJson } from "../util/json.ts";
 import { latin1View } from "../util/latin1.ts";
-import { NO_YEAR, NO_ZONE, readDated, readEpoch, type Stamp } from "../util/time.ts";
+import { matchAt } from "../util/matching.ts";
+import { NO_YEAR, NO_ZONE, readDated, readEpoch, readHeaderTime, type Stamp } from "../util/time.ts";
 import { readPairs, writeStructured } from "./pairs.ts";
 
 /** Formats other than klog come taken apart. */
-type Parts = { stamp?: Stamp; message: string; fields: JsonObject };
+type Parts = { stamp?: Stamp; message: string; fields: JsonObject; logger?: string };
 
 export type LogRecord = {
   readonly format: Format;
@@ -72,12 +73,14 @@ export class KlogRecord implements LogRecord {
   }
 }
 
-function severityNamed(level: unknown): Severity {
-  const name = String(level).toLowerCase();
-  if (name.startsWith("w")) return "warning";
-  if (name.startsWith("e") || name === "dpanic") return "error";
-  return /^[fpc]/.test(name) ? "fatal" : "info";
-}
+/** Levels by any logger's name for them: a word, etcd's letter or syslog's number. The rest are information. */
+const LEVELS: readonly (readonly [Severity, RegExp])[] = [
+  ["warning", /^[w4]/i],
+  ["error", /^(?:e(?!merg)|dpanic|fail|3)/i],
+  ["fatal", /^(?:[fpc0-2]|emerg|alert)/i],
+];
+
+const severityNamed = (level = ""): Severity => LEVELS.find(([, names]) => names.test(level))?.[0] ?? "info";
 
 function record(format: Format, severity: Severity, parts: Parts, source = ""): LogRecord {
   const isTrace = parts.message.startsWith("Trace[");
@@ -114,38 +117,42 @@ function jsonRecord(text: string, format: Format): LogRecord | undefined {
 }
 
 function logrusRecord(text: string): LogRecord {
-  if (!text.startsWith("time=")) {
-    return record("logrus", severityNamed(text[0]), { message: text.slice(text.indexOf("] ") + 2), fields: {} });
-  }
   const { fields: pairs, rest } = readPairs(text, 0);
   const { time, level, msg, ...fields } = pairs;
   const parts = { stamp: stampIn(asText(time)), message: (asText(msg) ?? "") + rest, fields };
   return record("logrus", severityNamed(asText(level)), parts);
 }
 
-const GO_PREFIX = /^\S+ \S+ (?:([A-Z]) \| )?/;
-
-function goRecord(text: string): LogRecord {
-  const stamp = readDated(text);
-  const prefix = stamp && GO_PREFIX.exec(text);
-  const isCrash = text.startsWith("panic: ") || text.startsWith("fatal error: ");
-  const severity = isCrash ? "fatal" : severityNamed(prefix?.[1]);
-  return record("go", severity, { stamp, message: text.slice(prefix?.[0].length), fields: {} });
-}
-
 const PREAMBLE = "Log file created at: ";
 
-function plainRecord(text: string): LogRecord {
-  const stamp = readDated(text, text.startsWith(PREAMBLE) ? PREAMBLE.length : Number(text[0] === "["));
-  return record("plain", text.startsWith("Error: ") ? "error" : "info", { stamp, message: text, fields: {} });
+/** Text of no known format may still begin with a date. */
+const leadingStamp = (text: string): Stamp | undefined =>
+  readDated(text, text.startsWith(PREAMBLE) ? PREAMBLE.length : Number(text[0] === "["));
+
+function textRecord(text: string): LogRecord {
+  const header = textHeaderAt(text, 0);
+  if (header && text.startsWith("time=")) return logrusRecord(text);
+  const match = header && matchAt(header.pattern, text, 0);
+  const { time, uptime, level, logger } = match?.groups ?? {};
+  const message = text.slice(match?.[0].length);
+  const stamp = time ? readHeaderTime(time) : leadingStamp(text);
+  const parts = { stamp, message, logger, fields: uptime ? { uptime: Number(uptime) } : {} };
+  const format = header?.format ?? "plain";
+  return {
+    format,
+    severity: severityNamed(level),
+    source: "",
+    file: "",
+    body: message,
+    stamp: stamp ?? NO_STAMP,
+    parts,
+  };
 }
 
 /** `text` is one event, without its final newline. */
 export function readRecord(text: string): LogRecord {
-  const heading = readKlogHeading(text, 0);
-  if (heading) return new KlogRecord(heading, text, undefined, 0, text.length);
-  const format = formatAt(text, 0) ?? "plain";
-  if (format === "logrus") return logrusRecord(text);
-  if (format === "go") return goRecord(text);
-  return (format !== "plain" && jsonRecord(text, format)) || plainRecord(text);
+  const header = readKlogHeading(text, 0);
+  if (header) return new KlogRecord(header, text, undefined, 0, text.length);
+  const format = text[0] === "{" ? formatAt(text, 0) : undefined;
+  return (format && jsonRecord(text, format)) || textRecord(text);
 }

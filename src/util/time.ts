@@ -79,3 +79,17 @@ export function readEpoch(count: number): Stamp {
 }
 
 export const MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+
+const NAMED_MONTH = /^([A-Z][a-z]{2}) +(\d\d?) (\S+)(?: (\d{4}))?$/;
+const MONTH_FIRST = /^(\d\d)\/(\d\d)\/(\d\d) /;
+
+/** As `readDated`, and also `Mar  4 10:15:02.123`, dmesg's `Mar  4 10:15:02 2026` and Ginkgo's `03/04/26 10:15:02`. */
+export function readHeaderTime(text: string): Stamp | undefined {
+  const named = NAMED_MONTH.exec(text);
+  if (!named) return readDated(text.replace(MONTH_FIRST, "20$3/$1/$2 "));
+  const [, name, day, clock, year] = named;
+  const month = MONTHS.indexOf(name);
+  if (month < 0) return undefined;
+  const time = Date.UTC(Number(year ?? PLACEHOLDER_YEAR), month, Number(day)) + timeOfDay(clock, 0);
+  return { time, zone: year ? NO_ZONE : NO_YEAR };
+}
