@@ -1,10 +1,9 @@
-import { columnsFor } from "../query/checks.ts";
 import { countMatches, countValues, indexesIn } from "../query/counting.ts";
 import type { Filter } from "../query/filter.ts";
 import { type Field, NONE } from "../query/grammar.ts";
 import { arrivals, type Matches, matchAll } from "../query/matches.ts";
 import type { ColumnName } from "../store/columns.ts";
-import { coded } from "../store/read-column.ts";
+import { coded, columnsFor } from "../store/read-column.ts";
 import type { Store } from "../store/store.ts";
 import { addCounts, largestFirst, sum } from "../util/collections.ts";
 import { printable, safeJson } from "../util/printable.ts";

@@ -17,6 +17,14 @@ export function targetOf(url: string): Target {
   return { resource, name: match[3], subresource: match[4] };
 }
 
+const API_GROUP = /^\/(?:api\/v1|apis\/([^/?]+))/;
+
+/** Nothing for a URL outside the API, such as `/healthz`. */
+export function groupOf(url: string): string | undefined {
+  const match = API_GROUP.exec(url);
+  return match ? (match[1] ?? "core") : undefined;
+}
+
 /** Audit records and the names of traces say `create` where request lines say `POST`. */
 const HTTP_VERBS = new Map([
   ["CREATE", "POST"],

@@ -1,6 +1,7 @@
 // A segment has thousands of events but few combinations of the values that the panes show. A query on those alone
 // is counted over the combinations, so that ticking a pane need not visit every event.
-import { narrowest, type Whole } from "../store/columns.ts";
+import { type CodedName, narrowest, type Whole } from "../store/columns.ts";
+import { provenanceOf } from "../store/fields.ts";
 import { type CodedField, coded } from "../store/read-column.ts";
 import type { Segment } from "../store/segment.ts";
 
@@ -30,6 +31,7 @@ function distinct(keys: Uint32Array): Uint32Array {
 
 /** Nothing if there could be nearly as many combinations as events. */
 export function censusOf(segment: Segment, fields: readonly CodedField[]): Census | undefined {
+  if (fields.some((field) => field === "program" || field === "host")) return undefined;
   const varied = fields.filter((field) => coded(segment, field).values.length > 1);
   const sizes = varied.map((field) => coded(segment, field).values.length);
   if (sizes.reduce((product, size) => product * size, 1) > MAX_COMBINATIONS) return undefined;
@@ -48,8 +50,8 @@ export function censusOf(segment: Segment, fields: readonly CodedField[]): Censu
     const { values } = coded(segment, field);
     const ids = keys.map((key) => Math.floor(key / unit) % values.length);
     unit *= values.length;
-    if (field === "origin") rows.origins = { ids, names: segment.origins?.names ?? [] };
-    else if (field !== "input") rows.columns[field] = { ids: narrowest(ids, values.length), values };
+    if (provenanceOf(field)) rows.origins = { ids, names: segment.origins?.names ?? [] };
+    else rows.columns[field as CodedName] = { ids: narrowest(ids, values.length), values };
   }
   return { rows, weights, totals: new Map() };
 }

@@ -1,8 +1,8 @@
 // What each kind of term does to a segment.
-import type { Coded, ColumnName } from "../store/columns.ts";
+import type { Coded } from "../store/columns.ts";
 import type { Needs } from "../store/jobs/index-job.ts";
 import type { Probe } from "../store/jobs/probe.ts";
-import { type CodedField, coded, numeric } from "../store/read-column.ts";
+import { type CodedField, coded, columnsFor, numeric } from "../store/read-column.ts";
 import { hitsOf, type Segment, timingOf } from "../store/segment.ts";
 import { fieldTest, type ValueTest } from "./field-test.ts";
 import type { Comparison, Field, Term } from "./grammar.ts";
@@ -21,9 +21,6 @@ export type Check = { needs: Partial<Needs>; mark: number; run(segment: Segment,
 export const OTHER = 0x80;
 /** Times are kept to the microsecond, in doubles. */
 const HALF_MICROSECOND = 0.0005;
-
-export const columnsFor = (fields: readonly CodedField[]): ColumnName[] =>
-  fields.filter((field) => field !== "input" && field !== "origin");
 
 function markWhere({ ids }: Coded, marks: Uint8Array, failures: Uint8Array): void {
   for (let index = 0, { length } = failures; index < length; index++) failures[index] |= marks[ids[index]];

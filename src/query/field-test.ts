@@ -1,25 +1,17 @@
-import { agentName, httpVerb } from "../kube/urls.ts";
-import { wildcardTest } from "../util/matching.ts";
-import { type Field, NONE } from "./grammar.ts";
+import { FIELD_TABLE, type Field } from "../store/fields.ts";
+import { foldCase, wildcardTest } from "../util/matching.ts";
+import { NONE } from "./grammar.ts";
 
 export type ValueTest = (value: string | null) => boolean;
 
-/** The shorter names by which people know a value. */
-const SHORT_FORMS: Partial<Record<Field, (value: string) => string[]>> = {
-  source: (source) => {
-    const base = source.slice(source.lastIndexOf("/") + 1);
-    return [base, base.split(":")[0], source.split(":")[0]];
-  },
-  agent: (agent) => [agentName(agent), agent.split(" ")[0]],
-  code: (code) => [`${code[0]}xx`],
-  symptom: (symptom) => [symptom.split("/")[0]],
-};
+const MAX_VERDICTS = 10_000;
 
-/** Whether a field's value is any of those wanted. Case matters only in patterns, where it may be the one difference. */
+/** Whether a field's value is any of those wanted. */
 export function fieldTest(field: Field, wanted: readonly string[]): ValueTest {
-  const folded = (text: string): string => (field === "pattern" ? text : text.toLowerCase());
-  const tests = wanted.map((value) => wildcardTest(folded(field === "verb" ? httpVerb(value) : value)));
-  const matches = (value: string): boolean => tests.some((test) => test(folded(value)));
+  const { otherNames, narrower = {}, isCaseSensitive } = FIELD_TABLE[field];
+  const folded = isCaseSensitive ? String : foldCase;
+  const tests = wanted.map((value) => wildcardTest(folded(value)));
+  const isWanted = (name: string): boolean => tests.some((test) => test(folded(name)));
   const allowsNone = wanted.includes(NONE);
   // Every segment has much the same values.
   const verdicts = new Map<string, boolean>();
@@ -27,11 +19,10 @@ export function fieldTest(field: Field, wanted: readonly string[]): ValueTest {
     if (value === null) return allowsNone;
     let verdict = verdicts.get(value);
     if (verdict === undefined) {
-      verdict = matches(value) || (SHORT_FORMS[field]?.(value).some(matches) ?? false);
+      const wider = Object.hasOwn(narrower, value) ? [narrower[value]] : [];
+      verdict = [value, ...wider, ...(otherNames?.(value) ?? [])].some(isWanted);
       if (verdicts.size < MAX_VERDICTS) verdicts.set(value, verdict);
     }
     return verdict;
   };
 }
-
-const MAX_VERDICTS = 10_000;

@@ -1,30 +1,14 @@
 // The query language, from text to terms. Terms are joined by AND.
 
-import { SEVERITIES } from "../decode/format.ts";
+import { FIELD_TABLE, type Field, fieldNamed } from "../store/fields.ts";
+import { TRAIT_NAMES } from "../store/traits.ts";
 import { messageOf, UserError } from "../util/errors.ts";
 import { readDuration } from "../util/go.ts";
 import { type Moment, parseMoment } from "./moment.ts";
 
-export const FIELDS = [
-  "severity",
-  "component",
-  "namespace",
-  "source",
-  "input",
-  "origin",
-  "verb",
-  "resource",
-  "agent",
-  "user",
-  "client",
-  "code",
-  "audit",
-  "pattern",
-  "symptom",
-] as const;
-export type Field = (typeof FIELDS)[number];
+export { FIELDS, type Field, fieldNamed } from "../store/fields.ts";
 
-export const KINDS = ["trace", "request", "stream", "audit"];
+export const KINDS = TRAIT_NAMES;
 /** Stands for "has no value" in a list of values. */
 export const NONE = "(none)";
 
@@ -51,9 +35,6 @@ export class QueryError extends UserError {
     this.end = end;
   }
 }
-
-export const fieldNamed = (name: string): Field | undefined =>
-  name === "ns" ? "namespace" : FIELDS.find((field) => field === name);
 
 const QUOTED = /"((?:[^"\\]|\\.)*)"/gs;
 const TERM = /(?:"(?:[^"\\]|\\.)*"|[^\s"])+(?:".*)?|".*/gs;
@@ -91,8 +72,8 @@ function regexIn(written: string): Condition {
 
 function namedCondition(name: string, value: string): Condition | undefined {
   const field = fieldNamed(name);
-  if (field === "severity")
-    return { kind: "field", field, values: valuesIn(value, name).map((each) => oneOf(SEVERITIES, each)) };
+  const choices = field && FIELD_TABLE[field].choices;
+  if (choices) return { kind: "field", field, values: valuesIn(value, name).map((each) => oneOf(choices, each)) };
   if (field) return { kind: "field", field, values: valuesIn(value, name) };
   if (name === "is") return { kind: "is", values: valuesIn(value, name).map((each) => oneOf(KINDS, each)) };
   if (name === "re") return regexIn(value);

@@ -11,13 +11,13 @@ import {
   placeOf,
   walk,
 } from "../store/order.ts";
-import { coded } from "../store/read-column.ts";
+import { coded, columnsFor } from "../store/read-column.ts";
 import type { Segment } from "../store/segment.ts";
 import type { SegmentWatcher } from "../store/segment-table.ts";
 import type { Store } from "../store/store.ts";
 import { addCounts, sum } from "../util/collections.ts";
 import { Observable } from "../util/observable.ts";
-import { type Correction, columnsFor } from "./checks.ts";
+import type { Correction } from "./checks.ts";
 import { countMatches } from "./counting.ts";
 import { Filter, nextMatch } from "./filter.ts";
 import { correctionsFor, fuzzyWords } from "./fuzzy/corrections.ts";

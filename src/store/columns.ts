@@ -1,11 +1,14 @@
 // The store keeps no object and no string per event: only typed arrays, and a small dictionary for each segment.
 
 import type { ExaminedEvent } from "../kinds/examined-event.ts";
-import { templateOf } from "../parse/template.ts";
+import { valuesOfKey } from "../parse/keys.ts";
+import { valueText } from "../parse/pairs.ts";
 import { componentOfWait } from "../parse/trace/waits.ts";
 import { entryOf, firstIndex } from "../util/collections.ts";
-import { allFromLatin1 } from "../util/latin1.ts";
+import { allFromLatin1, toLatin1 } from "../util/latin1.ts";
 import { Recent } from "../util/recent.ts";
+import { FIELD_TABLE, isField, type KeyColumn, type TextField } from "./fields.ts";
+import { readTraits } from "./traits.ts";
 
 export type Whole = Uint8Array | Uint16Array | Uint32Array;
 /** Event `i` has the value `values[ids[i]]`. */
@@ -27,26 +30,23 @@ function kindOf({ trace, request, audit, isStream }: ExaminedEvent): string | un
   return trace ? "request trace" : audit ? "request audit" : "request";
 }
 
-const CODED = {
-  severity: (event) => event.record.severity,
-  component: (event) => event.component,
-  namespace: (event) => event.namespace,
-  source: (event) => event.record.source,
-  verb: (event) => event.verb,
-  resource: (event) => event.target.resource,
-  agent: (event) => event.request?.userAgent,
-  user: (event) => event.request?.user,
-  client: (event) => event.request?.client,
-  code: (event) => event.request?.code?.toString(),
-  audit: (event) => event.request?.auditId,
-  pattern: templateOf,
+type ReadValue = (event: ExaminedEvent) => string | undefined;
+
+/** Coded columns that no query names. */
+const INTERNAL = {
   kind: kindOf,
   wait: ({ wait }) => wait && componentOfWait(wait),
-  symptom: (event) => event.symptom?.name,
   /** The namespace of a request that waited for etcd: findings need no other, and these are few. */
   stalled: (event) => (event.symptom?.name === "etcd-stall" ? event.namespace : undefined),
   clue: (event) => event.symptom?.clueText,
-} satisfies Record<string, (event: ExaminedEvent) => string | undefined>;
+} satisfies Record<string, ReadValue>;
+
+function readerOf(name: CodedName): ReadValue {
+  if (isField(name)) return (FIELD_TABLE[name] as { read: ReadValue }).read;
+  if (name in INTERNAL) return INTERNAL[name as keyof typeof INTERNAL];
+  const key = toLatin1(name.slice("key:".length));
+  return (event) => valuesOfKey(event, key).flat().map(valueText).join(",");
+}
 
 /** Two 32-bit hashes cut to the 53 bits that a double holds, so that millions of ids can be joined without strings. */
 function fingerprint(id: string): number {
@@ -67,11 +67,11 @@ const NUMERIC = {
   },
 };
 
-export type CodedName = keyof typeof CODED;
+export type CodedName = TextField | KeyColumn | keyof typeof INTERNAL;
 export type NumericName = keyof typeof NUMERIC;
-export type ColumnName = CodedName | NumericName;
+export type ColumnName = CodedName | NumericName | "traits";
 /** A coded column's `ids` are left empty when all its events are alike. */
-export type Columns = Record<CodedName, Coded> & Record<NumericName, Numeric>;
+export type Columns = Record<CodedName, Coded> & Record<NumericName, Numeric> & { traits: Uint8Array };
 
 /** An array of the narrowest kind that holds `largest`. */
 export const wholesUpTo = (largest: number, length: number): Whole =>
@@ -85,20 +85,16 @@ export function narrowest(numbers: ArrayLike<number>, largest: number): Whole {
 
 export type ColumnBuilder = { add(events: ExaminedEvent[], first: number): void; finish(): Columns[ColumnName] };
 
-/** Working space that each column reuses from job to job. */
-const workspaces = new Map<string, Uint32Array>();
-
 class CodedBuilder implements ColumnBuilder {
-  readonly #read: (event: ExaminedEvent) => string | undefined;
+  readonly #read: ReadValue;
   readonly #ids: Uint32Array;
   readonly #dictionary = new Map<string, number>();
   readonly #recent = new Recent<number>();
   readonly #idOf = (value: string): number => entryOf(this.#dictionary, value, () => this.#dictionary.size);
 
   constructor(name: CodedName, count: number) {
-    this.#read = CODED[name];
-    if ((workspaces.get(name)?.length ?? -1) < count) workspaces.set(name, new Uint32Array(count * 2));
-    this.#ids = (workspaces.get(name) as Uint32Array).subarray(0, count);
+    this.#read = readerOf(name);
+    this.#ids = new Uint32Array(count);
   }
 
   add(events: ExaminedEvent[], first: number): void {
@@ -150,8 +146,20 @@ class NumericBuilder implements ColumnBuilder {
   }
 }
 
-export const columnBuilder = (name: ColumnName, count: number): ColumnBuilder =>
-  name in NUMERIC ? new NumericBuilder(name as NumericName) : new CodedBuilder(name as CodedName, count);
+function traitsBuilder(count: number): ColumnBuilder {
+  const traits = new Uint8Array(count);
+  return {
+    add(events, first): void {
+      for (let index = 0; index < events.length; index++) traits[first + index] = readTraits(events[index]);
+    },
+    finish: () => traits,
+  };
+}
+
+export function columnBuilder(name: ColumnName, count: number): ColumnBuilder {
+  if (name === "traits") return traitsBuilder(count);
+  return name in NUMERIC ? new NumericBuilder(name as NumericName) : new CodedBuilder(name as CodedName, count);
+}
 
 let zeros = new Uint8Array(0);
 

@@ -17,6 +17,19 @@ export function matchAt(pattern: RegExp, text: string, from: number): RegExpExec
 /** A pattern that matches just this text. */
 export const literalPattern = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
+/** One spelling for all that a reader takes for the same text: any letter case in any script, and any kind of space. */
+export const foldCase = (text: string): string =>
+  /^[ -~]*$/.test(text)
+    ? text.toLowerCase()
+    : text
+        .toLowerCase()
+        .toUpperCase()
+        .toLowerCase()
+        .normalize()
+        .replaceAll("ς", "σ")
+        .replaceAll("i̇", "i")
+        .replace(/\s/g, " ");
+
 /** Whether a whole value matches, with `*` for any text. A regular expression would backtrack on many stars. */
 export function wildcardTest(pattern: string): (value: string) => boolean {
   const [first, ...pieces] = pattern.split("*");

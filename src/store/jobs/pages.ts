@@ -6,10 +6,17 @@ import { headingAt } from "../../decode/klog.ts";
 import { mostEventsIn, type Split, splitPlain } from "../../decode/split.ts";
 import { KlogRecord, type LogRecord, readRecord } from "../../parse/record.ts";
 import { firstIndex } from "../../util/collections.ts";
-import { NEWLINE, viewOf } from "../../util/latin1.ts";
+import { NEWLINE, toLatin1, viewOf } from "../../util/latin1.ts";
 import { borrowText, type Text, trimmedEnd } from "../text.ts";
 
 const PAGE_BYTES = 96 * 1024;
+
+const WIDE_ESCAPE = /\\u(?!00[0-7])[\da-fA-F]{4}/;
+const WIDE_ESCAPES = new RegExp(String.raw`\\\\|(?:${WIDE_ESCAPE.source})+`, "g");
+
+/** Undone later, `\u00e9` would put one character among bytes. So it is written as its UTF-8 first. */
+const withEscapesAsBytes = (text: string): string =>
+  text.replace(WIDE_ESCAPES, (escapes) => (escapes === "\\\\" ? escapes : toLatin1(JSON.parse(`"${escapes}"`))));
 
 /** Whole events. Page and segment count their events alike, but offsets here are the page's own. */
 export class Page {
@@ -21,6 +28,7 @@ export class Page {
   private readonly bytes: DataView;
   private readonly offset: number;
   private readonly starts: Uint32Array;
+  private hasWideEscape: boolean | undefined = undefined;
   private headings: Split["headings"] | undefined = undefined;
 
   constructor(segment: Buffer, starts: Uint32Array, from: number, to: number, offset: number, end: number) {
@@ -44,6 +52,8 @@ export class Page {
     const { text, bytes, headings } = this;
     const start = this.startOf(index);
     const end = trimmedEnd(text, start, this.endOf(index));
+    this.hasWideEscape ??= text.includes("\\u") && WIDE_ESCAPE.test(text);
+    if (this.hasWideEscape) return readRecord(withEscapesAsBytes(text.slice(start, end)));
     const heading = headings ? headings[index - this.from] : headingAt(text, bytes, start);
     return heading ? new KlogRecord(heading, text, bytes, start, end) : readRecord(text.slice(start, end));
   }
@@ -83,21 +93,18 @@ function eventAfter(bytes: Buffer, offset: number): number {
   return bytes.length;
 }
 
-let workspace = new Uint32Array(0);
-
-/** Finds the events as well. Gives nothing if the text is not plain. The pages are valid only until the next call. */
+/** Finds the events as well. Gives nothing if the text is not plain. */
 export function plainPages(bytes: Buffer): { pages: Page[]; starts: Uint32Array; lineCount: number } | undefined {
-  const room = mostEventsIn(bytes.length);
-  if (workspace.length < room) workspace = new Uint32Array(2 * room);
+  const starts = new Uint32Array(mostEventsIn(bytes.length));
   const pages: Page[] = [];
   let lineCount = 0;
   for (let offset = 0, end = 0; offset < bytes.length; offset = end) {
     end = eventAfter(bytes, offset + PAGE_BYTES);
-    const page = new Page(bytes, workspace, eventsIn(pages), eventsIn(pages), offset, end);
+    const page = new Page(bytes, starts, eventsIn(pages), eventsIn(pages), offset, end);
     const lines = page.split();
     if (lines === undefined) return undefined;
     pages.push(page);
     lineCount += lines;
   }
-  return { pages, starts: workspace.slice(0, eventsIn(pages)), lineCount };
+  return { pages, starts: starts.slice(0, eventsIn(pages)), lineCount };
 }
