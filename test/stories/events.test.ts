@@ -88,4 +88,14 @@ test("a regular expression that runs away can be cancelled", async () => {
   await user.sees("Esc clear");
   user.presses("escape");
   await user.sees(/▌.*aaaa/);
+  // Every expression runs on a worker, so the next is answered only if the stuck one was replaced.
+  user.types('/re:"a!$"\r');
+  await user.sees("1 of 1");
+});
+
+test("a regular expression that runs away is stopped, with advice", async () => {
+  const log = await tempLog([`${"a".repeat(60)}!`]);
+  const user = await open([log.path]);
+  user.types('/re:"(a+)+$"\r');
+  await user.sees("without finishing: make it more specific");
 });

@@ -1,11 +1,12 @@
 // Runs jobs on worker threads and, between other events, on this one. A small log starts no worker at all.
+import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
-import { UserError } from "../../util/errors.ts";
+import { messageOf, UserError } from "../../util/errors.ts";
 import type { JobMessage, JobType, WorkerReply } from "./job.ts";
 
-/** From the bundle in dist/. */
-const WORKER = new URL("../bin/worker.js", import.meta.url);
+/** The `imports` of package.json lead to the built worker or, in tests, to its source. */
+const workerPath = (): string => createRequire(import.meta.url).resolve("#worker");
 const WORKERS = Math.max(1, Math.min(availableParallelism() - 1, 6));
 /** Enough that a worker does not run dry while this thread is busy with a job of its own. */
 const JOBS_PER_WORKER = 4;
@@ -35,6 +36,13 @@ export class Pool {
   #expectedBytes = 0;
   #turn: NodeJS.Immediate | undefined;
   #watchdog: NodeJS.Timeout | undefined;
+  /** Why no worker can start. Once it is set, every job fails with it. */
+  #failure: Error | undefined;
+  readonly #workerPath: () => string;
+
+  constructor(findWorker = workerPath) {
+    this.#workerPath = findWorker;
+  }
 
   /** Starts the workers as soon as it is plain that they will pay. */
   expect(bytes: number): void {
@@ -67,16 +75,31 @@ export class Pool {
   }
 
   #startWorkers(count: number): void {
-    while (this.#workers.length < count) {
-      // A job's garbage is dead by the next job, so a small young generation costs nothing and saves much.
-      const worker = new Worker(WORKER, {
-        resourceLimits: { maxYoungGenerationSizeMb: 24 },
-      });
-      const state: WorkerState = { worker, isReady: false, jobs: [], lastHeard: 0 };
-      worker.on("message", (reply: WorkerReply) => this.#received(state, reply));
-      worker.on("error", (error) => this.#stopWorker(state, error));
-      this.#workers.push(state);
+    try {
+      while (!this.#failure && this.#workers.length < count) this.#workers.push(this.#startWorker());
+    } catch (error) {
+      this.#failToStart(error);
     }
+  }
+
+  #startWorker(): WorkerState {
+    // A job's garbage is dead by the next job, so a small young generation costs nothing and saves much.
+    const worker = new Worker(this.#workerPath(), { resourceLimits: { maxYoungGenerationSizeMb: 24 } });
+    const state: WorkerState = { worker, isReady: false, jobs: [], lastHeard: 0 };
+    const died = (error: Error): void => {
+      if (!this.#workers.includes(state)) return;
+      if (state.isReady) this.#replaceWorker(state, error);
+      else this.#failToStart(error);
+    };
+    worker.on("message", (reply: WorkerReply) => this.#received(state, reply));
+    worker.on("error", died).on("exit", (status) => died(new Error(`a worker thread ended with status ${status}`)));
+    return state;
+  }
+
+  #failToStart(error: unknown): void {
+    const [cause] = messageOf(error).split("\n");
+    this.#failure ??= new UserError(`cannot start a worker thread: ${cause}`);
+    this.#dispatch();
   }
 
   #received(state: WorkerState, reply: WorkerReply): void {
@@ -88,6 +111,7 @@ export class Pool {
   }
 
   #dispatch(): void {
+    if (this.#failure) for (const { reject } of this.#queue.splice(0)) reject(this.#failure);
     for (const { signal, reject } of this.#queue) if (signal?.aborted) reject(signal.reason);
     this.#queue = this.#queue.filter(({ signal }) => !signal?.aborted);
     for (const state of this.#workers) {
@@ -119,21 +143,21 @@ export class Pool {
       if (!running || !mayRunAway(running)) continue;
       if (performance.now() - state.lastHeard < (running.signal?.aborted ? WATCHDOG_MS : RUNAWAY_MS)) continue;
       const advice = "make it more specific, or avoid a repeat inside a repeat such as (a+)+";
-      this.#stopWorker(
+      this.#replaceWorker(
         state,
         new UserError(`the regular expression ran for ${RUNAWAY_MS / 1000} s without finishing: ${advice}`),
       );
-      this.#startWorkers(this.#workers.length + 1);
     }
   }
 
   /** The job that the worker was running fails, and the others go back in the queue. */
-  #stopWorker(state: WorkerState, error: Error): void {
+  #replaceWorker(state: WorkerState, error: Error): void {
     this.#workers = this.#workers.filter((other) => other !== state);
     void state.worker.terminate();
     const [running, ...waiting] = state.jobs.splice(0);
-    for (const { reject } of running ? [running] : this.#queue.filter(mayRunAway)) reject(error);
+    running?.reject(error);
     this.#queue.unshift(...waiting);
+    this.#startWorkers(this.#workers.length + 1);
     this.#dispatch();
   }
 }
