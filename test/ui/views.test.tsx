@@ -1,7 +1,5 @@
 import { afterEach, expect, test } from "vitest";
-import { textOf } from "../../src/ui/text/line.ts";
-import { App } from "../../src/ui/views/app.tsx";
-import { Canvas } from "../../src/ui/views/canvas.tsx";
+import { widthOf } from "../../src/ui/text/line.ts";
 import { closeAll, INCIDENT, tempLog } from "../stories/support.ts";
 import { show } from "./support.tsx";
 
@@ -20,7 +18,6 @@ const small = async (options) => show((await tempLog(MESSAGES)).path, options);
 test("the first screen names the server and its worst trouble", async () => {
   const { frame } = await show(INCIDENT);
   expect(frame()).toMatch(/^ incident.log · kube-apiserver v1\.30\.3 · .*1,012 events\n ■ etcd was unreachable/);
-  expect(frame().split("\n")).toHaveLength(30);
 });
 
 test("a pane's counts obey every term but its own", async () => {
@@ -93,18 +90,6 @@ test("findings obey the query, and one can be copied", async () => {
   expect(user.copied).toEqual([expect.stringMatching(/^Webhook.*\nWhen .*\nNext /)]);
 });
 
-test.each(["1", "2", "3", "4", "?"])("the canvas puts view %s just where Ink itself does", async (key) => {
-  const user = await show(INCIDENT);
-  user.presses("s", "enter", key);
-  await expect.poll(() => user.session.isBusy).toBe(false);
-  const inkRows = user.frame().split("\n");
-  const rows = inkRows.map(() => "");
-  for (const { x, y, lines } of new Canvas().layOut(<App scene={user.session.scene()} />)) {
-    for (const [index, line] of lines.entries()) rows[y + index] = rows[y + index].padEnd(x) + textOf(line);
-  }
-  expect(rows.map((row) => row.trimEnd())).toEqual(inkRows.map((row) => row.trimEnd()));
-});
-
 test.each([
   [40, 12],
   [70, 14],
@@ -115,8 +100,10 @@ test.each([
   for (const keys of [["s", "t"], ["i"], ["shift+tab"], ["2"], ["b"], ["3"], ["4"], ["?"]]) {
     user.presses(...keys);
     await expect.poll(() => user.session.isBusy).toBe(false);
-    const lines = user.frame().split("\n");
-    expect(lines).toHaveLength(rows);
-    expect(Math.max(...lines.map((line) => line.length))).toBeLessThanOrEqual(columns);
+    const patches = user.patches();
+    expect(Math.max(...patches.map(({ y, lines }) => y + lines.length))).toBe(rows);
+    expect(Math.max(...patches.flatMap(({ x, lines }) => lines.map((line) => x + widthOf(line))))).toBeLessThanOrEqual(
+      columns,
+    );
   }
 });

@@ -2,7 +2,7 @@
 
 import { columnsOf, sliceColumns } from "../../output/cells.ts";
 import { printable } from "../../util/printable.ts";
-import { DIM, escapeFor, PLAIN, type Style } from "./style.ts";
+import { DIM, PLAIN, type Style } from "./style.ts";
 
 export type Span = {
   readonly text: string;
@@ -24,9 +24,6 @@ export const gap = (columns: number): Span => ({ text: " ".repeat(Math.max(0, co
 export const widthOf = (line: Line): number => line.reduce((sum, { text }) => sum + columnsOf(text), 0);
 
 export const textOf = (line: Line): string => line.map(({ text }) => text).join("");
-
-export const toAnsi = (line: Line): string =>
-  line.map(({ text, style }) => (style === PLAIN ? text : `${escapeFor(style)}${text}\x1b[0m`)).join("");
 
 export const restyle = (line: Line, style: Style): Line => line.map(({ text }) => ({ text, style }));
 

@@ -4,7 +4,7 @@ import { PassThrough } from "node:stream";
 import { Box, type DOMElement, type Instance, render } from "ink";
 import { createRef, type ReactElement } from "react";
 import type { Patch } from "../terminal/painter.ts";
-import { InkWritesText, linesIn } from "./rows.tsx";
+import { linesIn } from "./rows.tsx";
 
 function patchesOf(node: DOMElement, left: number, top: number): Patch[] {
   const x = left + (node.yogaNode?.getComputedLeft() ?? 0);
@@ -35,11 +35,15 @@ export class Canvas {
     return this.#ink.waitUntilExit();
   }
 
+  close(): void {
+    this.#ink.unmount();
+  }
+
   layOut(view: ReactElement): Patch[] {
     // Placed absolutely, the view leaves Ink a page of no height to merge.
     this.#ink.rerender(
       <Box ref={this.#root} position="absolute">
-        <InkWritesText value={false}>{view}</InkWritesText>
+        {view}
       </Box>,
     );
     return this.#root.current ? patchesOf(this.#root.current, 0, 0) : [];
