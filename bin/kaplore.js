@@ -1,2 +1,6 @@
 #!/usr/bin/env node
-require("./load.js").load("./cli.cjs");
+import module from "node:module";
+
+// Node 22 and later keep the compiled bundles between runs.
+module.enableCompileCache?.();
+await import("../dist/cli.js");

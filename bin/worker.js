@@ -1,1 +1,4 @@
-require("./load.js").load("./worker.cjs");
+import module from "node:module";
+
+module.enableCompileCache?.();
+await import("../dist/worker.js");

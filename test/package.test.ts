@@ -1,0 +1,68 @@
+// What is built and shipped.
+import { execFileSync, spawnSync } from "node:child_process";
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { build } from "rolldown";
+import { expect, test } from "vitest";
+import { inkPatches } from "../scripts/ink-patches.mjs";
+import { noticesFor } from "../scripts/notices.mjs";
+import { BIN, sample, saved } from "./support/command.ts";
+
+const ROOT = dirname(dirname(BIN));
+const NOTICES = "dist/THIRD-PARTY-NOTICES.txt";
+
+/** A copy of what is installed, without the scripts that would build it again. */
+function installed() {
+  const { scripts, ...manifest } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
+  const copy = dirname(saved(JSON.stringify(manifest), "package.json"));
+  for (const folder of ["bin", "dist"]) cpSync(join(ROOT, folder), join(copy, folder), { recursive: true });
+  return copy;
+}
+
+test("the package holds the licence of every library that the source imports, and of theirs", () => {
+  const sources = readdirSync(join(ROOT, "src"), { recursive: true }).filter((name) => /\.tsx?$/.test(name));
+  const code = sources.map((name) => readFileSync(join(ROOT, "src", name), "utf8")).join("\n");
+  const imported = [...code.matchAll(/^import (?!type)[^;]*? from "((?:@[\w-]+\/)?\w[\w.-]*)["/]/gm)].map(
+    ([, name]) => name,
+  );
+  const notices = readFileSync(join(ROOT, NOTICES), "utf8").split(/^== /m);
+  expect(imported).toContain("commander");
+  for (const name of new Set([...imported, "react-reconciler", "yoga-layout"])) {
+    expect(
+      notices.find((notice) => notice.startsWith(`${name} `)),
+      name,
+    ).toMatch(/copyright/i);
+  }
+  const [{ files }] = JSON.parse(
+    execFileSync("npm", ["pack", "--dry-run", "--json"], { cwd: installed(), encoding: "utf8" }),
+  );
+  expect(files.map(({ path }) => path)).toContain(NOTICES);
+});
+
+test.each([
+  ["GPL-3.0", "cannot be bundled"],
+  ["MIT", "no licence file"],
+])("a library under %s with no notice fails the build", (license, message) => {
+  const folder = join(dirname(saved("")), "node_modules", "odd");
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, "package.json"), JSON.stringify({ name: "odd", version: "1.0.0", license }));
+  expect(() => noticesFor([join(folder, "index.js")])).toThrow(message);
+});
+
+test("a patch to Ink that matches nothing fails the build", async () => {
+  const building = build({ input: saved("export {};", "main.js"), plugins: [inkPatches()], write: false });
+  await expect(building).rejects.toThrow(/match nothing: ink\/build\/utils\.js.*string-width/);
+});
+
+test("an installation whose worker is missing says so", () => {
+  const copy = installed();
+  const args = [join(copy, "bin/kaplore.js"), "-q", 're:"fail(ed|ing)"', "--count", sample("incident.log")];
+  const run = () => spawnSync(process.execPath, args, { encoding: "utf8" });
+  expect(run().stdout).toMatch(/^[1-9]\d*\n$/);
+  rmSync(join(copy, "dist/worker.js"));
+  expect(run()).toMatchObject({
+    status: 2,
+    stdout: "",
+    stderr: expect.stringMatching(/^kaplore: cannot start a worker/),
+  });
+});
