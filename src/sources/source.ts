@@ -1,5 +1,7 @@
 // Where bytes come from. Everything above this layer sees only these types.
 
+import type { Block } from "../decode/block.ts";
+
 export type SourceState = "reading" | "live" | "reconnecting" | "ended";
 
 export type Arrival =
@@ -30,6 +32,8 @@ export type Source = {
   path?: string;
   /** Pulls no faster than it is consumed. `from` is a byte offset, and is given only where `path` is set. */
   read(from?: number): AsyncIterable<Arrival>;
+  /** Is given each decoded block in order, and takes out the events that another source delivers. */
+  withoutRepeats?(block: Block): Block | undefined;
 };
 
 export type SourceOptions = {

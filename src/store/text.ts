@@ -10,16 +10,31 @@ export class TextGoneError extends UserError {
   }
 }
 
-function readInto(room: (length: number) => Buffer, text: Text, from: number, to: number): Buffer {
+function readInto(allocate: (length: number) => Buffer, text: Text, from: number, to: number): Buffer {
   const length = to - from;
   if ("bytes" in text) return Buffer.from(text.bytes.buffer, text.bytes.byteOffset + from, length);
-  const buffer = room(length);
+  const buffer = allocate(length);
   if (readSync(text.fd, buffer, 0, length, text.offset + from) < length) throw new TextGoneError();
   return buffer;
 }
 
 export const readText = (text: Text, from = 0, to = text.length): Buffer =>
   readInto(Buffer.allocUnsafe, text, from, to);
+
+/** Buffers that no call of `withText` is using. A new megabyte for each job would pile up between collections. */
+const spareBuffers: Buffer[] = [];
+
+/** Reads all of a text into a pooled buffer, which `use` must not keep. Calls may nest. */
+export function withText<Result>(text: Text, use: (bytes: Buffer) => Result): Result {
+  if ("bytes" in text) return use(readText(text));
+  const spare = spareBuffers.pop();
+  const buffer = spare && spare.length >= text.length ? spare : Buffer.allocUnsafeSlow(Math.ceil(text.length * 1.25));
+  try {
+    return use(readInto((length) => buffer.subarray(0, length), text, 0, text.length));
+  } finally {
+    spareBuffers.push(buffer);
+  }
+}
 
 let scratch = Buffer.allocUnsafeSlow(0);
 
@@ -28,7 +43,7 @@ function scratchOf(length: number): Buffer {
   return scratch.subarray(0, length);
 }
 
-/** The buffer is valid only until the next call: one is reused, as a new megabyte per job would pile up. */
+/** The buffer is valid only until the next call. Use `withText`. */
 export const borrowText = (text: Text, from = 0, to = text.length): Buffer => readInto(scratchOf, text, from, to);
 
 /** How much of the text before a segment counts as the surroundings of its first events. */

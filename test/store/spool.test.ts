@@ -2,7 +2,7 @@ import { fstatSync, readdirSync, statfsSync } from "node:fs";
 import { dirname } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
 import { Spool } from "../../src/store/spool.ts";
-import { borrowText } from "../../src/store/text.ts";
+import { readText } from "../../src/store/text.ts";
 import { kaplore, saved } from "../support/command.ts";
 import { klog } from "../support/logs.ts";
 
@@ -20,7 +20,7 @@ test("the spool's files are private, have no name, and are closed once let go", 
   vi.stubEnv("TMPDIR", folder);
   const spool = new Spool(2 ** 30);
   const text = spool.put(TOO_BIG_FOR_MEMORY);
-  expect(borrowText(text).equals(TOO_BIG_FOR_MEMORY)).toBe(true);
+  expect(readText(text).equals(TOO_BIG_FOR_MEMORY)).toBe(true);
   const { nlink, mode } = fstatSync(text.fd);
   expect([nlink, mode & 0o777, readdirSync(folder)]).toEqual([0, 0o600, ["apiserver.log"]]);
   spool.release(text);

@@ -3,11 +3,11 @@
 import { basename, dirname } from "node:path";
 import { groupBy } from "../../util/collections.ts";
 import { UserError } from "../../util/errors.ts";
-import { inspect, type LogFile } from "./content.ts";
+import { type Content, inspect } from "./content.ts";
 import { type Disk, type FoundFile, Unreadable } from "./disk.ts";
 import { isRotated, oldestFirst, restartOf, writtenAs } from "./rotation.ts";
 
-export type Member = FoundFile & LogFile;
+export type LogFile = FoundFile & Content;
 
 export type Log = {
   disk: Disk;
@@ -16,7 +16,7 @@ export type Log = {
   /** The path by which the user knows it. */
   title: string;
   /** Oldest first, and never empty. */
-  files: Member[];
+  files: LogFile[];
   /** A container's folder, in which each restart begins a new file. */
   restarts: boolean;
   /** The ids of the files that its follower has lately entered, which are no new logs whatever they are renamed to. */
@@ -37,14 +37,14 @@ const KUBERNETES_OBJECT = /"apiVersion"\s*:\s*"(?!audit)/;
 const CRI_LINE = /^\d{4}-\S+ std(out|err) [FP]/;
 
 /** Asked only of a file that was found in a directory: what the user names is always read. */
-function seemsALog({ path, sample }: Member): boolean {
+function seemsALog({ path, sample }: LogFile): boolean {
   if (NEVER_A_LOG.test(path)) return false;
   if (LOG_NAME.test(basename(path))) return true;
   if (!JSON_DOCUMENT.test(sample)) return TIMED.test(sample);
   return sample.includes('"auditID"') || (JSON_RECORD.test(sample) && !KUBERNETES_OBJECT.test(sample));
 }
 
-async function admit(disk: Disk, found: FoundFile, skip: (path: string, reason: string) => void): Promise<Member[]> {
+async function admit(disk: Disk, found: FoundFile, skip: (path: string, reason: string) => void): Promise<LogFile[]> {
   if (HALF_COMPRESSED.test(found.path)) return [];
   try {
     const member = { ...found, ...(await inspect(disk, found)) };
@@ -61,7 +61,7 @@ async function admit(disk: Disk, found: FoundFile, skip: (path: string, reason: 
 const POD_FOLDER = /[^/_]+_[^/_]+_[^/_]+\/[^/]+\/[^/]+$/;
 
 /** People also call the logs of three servers 1.log, 2.log and 3.log, so the name alone does not tell. */
-const isContainerFile = ({ real, sample }: Member): boolean =>
+const isContainerFile = ({ real, sample }: LogFile): boolean =>
   restartOf(real) !== undefined && (POD_FOLDER.test(real) || CRI_LINE.test(sample));
 
 /** Drops the files that are not logs, telling `skip` of each, and the second way to any file. */
@@ -69,11 +69,11 @@ export async function admitAll(
   disk: Disk,
   found: readonly FoundFile[],
   skip: (path: string, reason: string) => void,
-): Promise<Member[]> {
+): Promise<LogFile[]> {
   const distinct = [...groupBy(found, ({ id }) => id).values()].map(
     (twins) => twins.find(({ named }) => named) ?? twins[0],
   );
-  const members: Member[] = [];
+  const members: LogFile[] = [];
   for (let start = 0; start < distinct.length; start += INSPECTED_AT_ONCE) {
     const batch = distinct.slice(start, start + INSPECTED_AT_ONCE).map((file) => admit(disk, file, skip));
     members.push(...(await Promise.all(batch)).flat());
@@ -81,10 +81,10 @@ export async function admitAll(
   return members;
 }
 
-export function chain(disk: Disk, members: readonly Member[]): Log[] {
+export function chain(disk: Disk, members: readonly LogFile[]): Log[] {
   const containers = new Set(members.filter(isContainerFile).map(({ real }) => dirname(real)));
   const present = new Set(members.map(({ real }) => real));
-  function keyOf({ real }: Member): string {
+  function keyOf({ real }: LogFile): string {
     if (restartOf(real) !== undefined && containers.has(dirname(real))) return dirname(real);
     const written = writtenAs(real);
     // server.1 and server.2 may be two servers; beside `server`, or as server.log.1, they are its past.

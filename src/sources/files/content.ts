@@ -11,8 +11,6 @@ export type Content = {
   sample: string;
 };
 
-export type LogFile = FileInfo & Content;
-
 export async function* toUtf8(pieces: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
   const convert = utf8Converter();
   for await (const piece of pieces) {

@@ -62,8 +62,8 @@ export class Cursor {
     return this.last.length > 0;
   }
 
-  /** Takes its bearings from the text before its offset, when it does not start at the beginning. */
-  async lookBack(): Promise<void> {
+  /** Reads the bytes before its offset, by which it will know its file, when it does not start at the beginning. */
+  async loadMark(): Promise<void> {
     const offset = Math.max(0, this.offset - MARK_BYTES);
     if (this.offset > 0) this.remember(offset, (await this.file.read(offset, this.offset - offset)) ?? NOTHING);
   }

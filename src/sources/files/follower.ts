@@ -15,7 +15,7 @@ import { compareAge, isRotated, oldestFirst, restartOf, rotationOf, writtenAs } 
 import { NOTHING } from "./text.ts";
 
 /** Once in so many polls the files are looked at even though the name shows no change. */
-const POLLS_PER_SWEEP = 5;
+const POLLS_PER_LISTING = 5;
 /** How long a writer is given to finish its line in a file that it is leaving. */
 const POLLS_FOR_HALF_LINE = 10;
 /** How long a file that was left is still watched, after it last grew. */
@@ -33,7 +33,7 @@ class Follower {
   private passed = new Set<string>();
   /** Files that were there at the start, later than the cursor's, and not asked for. */
   private unwanted = new Set<string>();
-  private left: { cursor: Cursor; half: Buffer; until: number }[] = [];
+  private previous: { cursor: Cursor; half: Buffer; until: number }[] = [];
 
   constructor(
     private readonly log: Log,
@@ -45,23 +45,23 @@ class Follower {
 
   async *run(): AsyncGenerator<Arrival> {
     try {
-      await this.takeBearings();
+      await this.classifyFiles();
       let seen = "";
-      let said: string | undefined = "";
+      let reported: string | undefined = "";
       for (let poll = 0; ; poll++) {
         const named = await this.log.disk.stat(this.path);
-        const sweep = poll % POLLS_PER_SWEEP === 0;
+        const sweep = poll % POLLS_PER_LISTING === 0;
         if (sweep || versionOf(named) !== seen || named?.id !== this.cursor.info.id) {
           const trouble = yield* this.catchUp(named, sweep || versionOf(named) !== seen, sweep);
           const detail = trouble && `${this.log.disk.prefix}${this.path} ${trouble}`;
-          if (detail !== said) yield { type: "state", state: "live", detail };
-          said = detail;
+          if (detail !== reported) yield { type: "state", state: "live", detail };
+          reported = detail;
         }
         seen = versionOf(named);
         await this.pause();
       }
     } finally {
-      for (const { cursor } of [{ cursor: this.cursor }, ...this.left]) cursor.close();
+      for (const { cursor } of [{ cursor: this.cursor }, ...this.previous]) cursor.close();
     }
   }
 
@@ -69,8 +69,8 @@ class Follower {
     return sleep(this.log.disk.pollMs, undefined, { signal: this.signal });
   }
 
-  private async takeBearings(): Promise<void> {
-    const [files] = await Promise.all([this.files(), this.cursor.lookBack()]);
+  private async classifyFiles(): Promise<void> {
+    const [files] = await Promise.all([this.files(), this.cursor.loadMark()]);
     const { id, modified } = this.cursor.info;
     const others = files.filter((file) => file.id !== id);
     const later = others.filter(({ path }) => compareAge(path, this.real) > 0);
@@ -90,9 +90,9 @@ class Follower {
       yield* this.lateLines();
       if (this.cursor.started || this.cursor.info.size > 0) yield* this.drain();
       const { lost, started, info } = this.cursor;
-      const unsure = lost || named?.id !== info.id || (!started && named.size > 0);
-      if (unsure ? mayList : sweep && this.log.restarts) while (yield* this.advance());
-      else if (!unsure && started) this.cursor.info = named;
+      const mayHaveRotated = lost || named?.id !== info.id || (!started && named.size > 0);
+      if (mayHaveRotated ? mayList : sweep && this.log.restarts) while (yield* this.advance());
+      else if (!mayHaveRotated && started) this.cursor.info = named;
       return named || this.cursor.info !== info ? undefined : "is gone: waiting for it to return";
     } catch (error) {
       if (error instanceof Unreadable) return error.message;
@@ -130,7 +130,9 @@ class Follower {
   private mayBeUnread(file: FileInfo): boolean {
     if (!this.hasText(file)) return false;
     if (!isRotated(file.path) || file.path === this.path) return true;
-    return file.modified >= this.cursor.info.modified && !this.left.some(({ cursor }) => cursor.info.id === file.id);
+    return (
+      file.modified >= this.cursor.info.modified && !this.previous.some(({ cursor }) => cursor.info.id === file.id)
+    );
   }
 
   /** The id of the file that holds the cursor's text, if one does. */
@@ -156,9 +158,9 @@ class Follower {
     const files = await this.files();
     const old = this.cursor;
     const place = files.findIndex(({ id }) => id === old.info.id);
-    // A file that was never seen to have text is read in its turn, or from its copy, unless it has left the family.
-    const strayed = place < 0 && !files.some((file) => isRotated(file.path) && this.mayBeUnread(file));
-    if (!old.lost && (old.started || strayed)) yield* this.drain();
+    // A file that was never seen to have text is read in its turn, or from its copy, unless it was moved out of the log's files.
+    const movedAway = place < 0 && !files.some((file) => isRotated(file.path) && this.mayBeUnread(file));
+    if (!old.lost && (old.started || movedAway)) yield* this.drain();
     const mayHaveMoved = old.lost || place < 0;
     const holder = await this.locate(files);
     if (holder !== undefined && mayHaveMoved) yield* this.drain();
@@ -175,7 +177,7 @@ class Follower {
     try {
       const bytes = await cursor.read();
       const { lost, started } = old;
-      if (!lost && (started || strayed)) yield* this.finishLine();
+      if (!lost && (started || movedAway)) yield* this.finishLine();
       // Another rotation may have come between the listing and the reading.
       const now = await this.files();
       if (!cursor.started) {
@@ -185,9 +187,9 @@ class Follower {
       }
       if (old.lost !== lost || old.started !== started || layoutOf(now) !== layoutOf(files)) return true;
 
-      const mayGrow = started || strayed || (place >= 0 && place < files.indexOf(next));
+      const mayGrow = started || movedAway || (place >= 0 && place < files.indexOf(next));
       if (lost || !mayGrow) old.close();
-      else this.left.push({ cursor: old, half: NOTHING, until: Date.now() + LINGER_MS });
+      else this.previous.push({ cursor: old, half: NOTHING, until: Date.now() + LINGER_MS });
       this.cursor = cursor;
       this.log.entered.push(next.id);
       this.passed = new Set(files.slice(0, files.indexOf(next)).map(versionOf));
@@ -215,7 +217,7 @@ class Follower {
   /** What a second writer has added to the files that were left: whole lines, put between whole lines. */
   private async *lateLines(): AsyncGenerator<Arrival> {
     if (this.cursor.midLine) return;
-    for (const file of [...this.left]) {
+    for (const file of [...this.previous]) {
       const fresh = await file.cursor.read();
       if (fresh.length > 0) file.until = Date.now() + LINGER_MS;
       const text = Buffer.concat([file.half, fresh]);
@@ -226,7 +228,7 @@ class Follower {
       if (!over) continue;
       if (whole > 0) yield { type: "file" };
       file.cursor.close();
-      this.left = this.left.filter((other) => other !== file);
+      this.previous = this.previous.filter((other) => other !== file);
     }
   }
 }

@@ -6,7 +6,7 @@ import { UserError } from "../../util/errors.ts";
 import { namingOfPath } from "../names.ts";
 import type { Context, SourceDraft } from "../opener.ts";
 import type { Arrival } from "../source.ts";
-import type { Log, Member } from "./catalogue.ts";
+import type { Log, LogFile } from "./catalogue.ts";
 import { textOf } from "./content.ts";
 import { note, type OpenFile, Unreadable } from "./disk.ts";
 import { follow } from "./follower.ts";
@@ -56,7 +56,7 @@ async function* withLastLines(arrivals: AsyncIterable<Arrival>, lines: number | 
   if (last) yield { type: "bytes", bytes: (await last.take()).bytes };
 }
 
-async function* readOnce(log: Log, member: Member, file: OpenFile, offset = 0): AsyncGenerator<Arrival> {
+async function* readOnce(log: Log, member: LogFile, file: OpenFile, offset = 0): AsyncGenerator<Arrival> {
   const name = log.disk.prefix + member.path;
   try {
     for await (const bytes of textOf(log.disk, file, member, offset)) yield { type: "bytes", bytes };
@@ -68,7 +68,7 @@ async function* readOnce(log: Log, member: Member, file: OpenFile, offset = 0): 
   }
 }
 
-const sizeOf = (files: readonly Member[]): number => sum(files, ({ size }) => size);
+const sizeOf = (files: readonly LogFile[]): number => sum(files, ({ size }) => size);
 
 export function draftOf(log: Log, options: Pick<Context, "follow" | "tail">): SourceDraft {
   const { disk, files } = log;
@@ -76,7 +76,7 @@ export function draftOf(log: Log, options: Pick<Context, "follow" | "tail">): So
   const follows = options.follow && newest.form !== "gzip";
   const progress = { read: 0, total: sizeOf(files) };
 
-  function open(member: Member): OpenFile {
+  function open(member: LogFile): OpenFile {
     const file = disk.open({ ...member, path: member.real });
     const before = sizeOf(files.slice(0, files.indexOf(member)));
     return {

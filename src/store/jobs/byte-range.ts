@@ -1,6 +1,6 @@
 // Cutting a plain file into segments with no pass over it first: each job finds its own two ends.
 import { formatAt } from "../../decode/header.ts";
-import { borrowText, type Text } from "../text.ts";
+import { readText, type Text } from "../text.ts";
 
 /** The events that begin between two offsets of a file. */
 export type ByteRange = { file: Text & { fd: number }; from: number; to: number };
@@ -13,7 +13,7 @@ function nextEventStart(file: Text, from: number): number | undefined {
   if (from === 0 || from >= file.length) return Math.min(from, file.length);
   for (let look = FIRST_LOOK; look <= FURTHEST_LOOK; look *= 16) {
     const to = Math.min(from + look, file.length);
-    const text = borrowText(file, from - 1, to).toString("latin1");
+    const text = readText(file, from - 1, to).toString("latin1");
     const wholeLines = to === file.length ? text.length : text.lastIndexOf("\n");
     for (let at = text.indexOf("\n") + 1; at > 0 && at < wholeLines; at = text.indexOf("\n", at) + 1) {
       if (formatAt(text, at)) return from - 1 + at;

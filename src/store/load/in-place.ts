@@ -5,7 +5,7 @@ import { wrappingOf } from "../../decode/repair/broken-lines.ts";
 import { PROGRAM_SAMPLE_BYTES } from "../instances.ts";
 import { INDEX_JOB } from "../jobs/index-job.ts";
 import { inOrder } from "../jobs/pool.ts";
-import { borrowText } from "../text.ts";
+import { readText } from "../text.ts";
 import type { Loading } from "./loading.ts";
 
 /** A smaller file is copied instead: it then needs no descriptor, and cannot change under its reader. */
@@ -26,7 +26,7 @@ export async function loadInPlace(loading: Loading, path: string): Promise<Posit
   signal.addEventListener("abort", () => closeSync(fd));
   const file = { fd, offset: 0, length: fstatSync(fd).size };
   pool.expect(file.length);
-  const start = borrowText(file, 0, Math.min(file.length, PROGRAM_SAMPLE_BYTES));
+  const start = readText(file, 0, Math.min(file.length, PROGRAM_SAMPLE_BYTES));
   if (wrappingOf(start)) return { offset: 0, line: 1 };
   input.instances.learn({ bytes: start });
   const options = { ...loading.indexOptions, programs: input.instances.programsOf(undefined) };
