@@ -88,10 +88,10 @@ function discovered(
   toSources: (drafts: SourceDraft[]) => Source[],
 ): Readable {
   const later = new Readable({ objectMode: true, read(): void {} });
-  const watches = inputs.map(async ({ discover, discoverMs }) => {
-    while (discover) {
-      await sleep(discoverMs, undefined, { signal });
-      for (const source of toSources(await discover())) later.push(source);
+  const watches = inputs.map(async (input) => {
+    while (input.discover) {
+      await sleep(input.discoverMs, undefined, { signal });
+      for (const source of toSources(await input.discover())) later.push(source);
     }
   });
   Promise.all(watches).then(

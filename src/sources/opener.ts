@@ -23,7 +23,7 @@ export type OpenedInput = {
   drafts: SourceDraft[];
   /** Looks for logs that have appeared since it was last asked. */
   discover?(): Promise<SourceDraft[]>;
-  /** How long to leave between two looks. */
+  /** How long to leave before the next look. It is read again each time. */
   discoverMs?: number;
 };
 

@@ -42,6 +42,9 @@ export type SourceOptions = {
   tail?: number;
   /** Read remote files through `sudo -n`. */
   sudo?: boolean;
+  /** kubectl's `--context` and `--kubeconfig`. */
+  kubeContext?: string;
+  kubeconfig?: string;
 };
 
 export type Sources = {

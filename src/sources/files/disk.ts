@@ -28,7 +28,11 @@ export type OpenFile = {
 export type Disk = {
   /** What goes before a path in a message: nothing, or `host:`. */
   prefix: string;
+  /** A path's place in full, as `host:/path`. Without it, the prefix and the path. */
+  locate?(path: string): string;
   pollMs: number;
+  /** How long to wait before the next poll of a log that last changed so long ago. Without it, `pollMs`. */
+  pollDelay?(idleMs: number): number;
   /** The most that is worth asking for in one read. */
   readBytes: number;
   /** The files that an input names, at any depth, and a line on each place that could not be searched. */

@@ -60,9 +60,18 @@ export async function openFiles(disk: Disk, inputs: readonly string[], context: 
   context.notes.push(...skipped.map((reason) => `skipped: ${reason}`));
   const logs = await withoutRepeats(all, all, context.notes);
 
+  const discover = discoverer(disk, growing, found, all);
+  let lastFound = Date.now();
+  async function look(): Promise<SourceDraft[]> {
+    const drafts = await discover();
+    if (drafts.length > 0) lastFound = Date.now();
+    return drafts;
+  }
   return {
     drafts: logs.map((log) => draftOf(log, context)),
-    discover: growing.length > 0 ? discoverer(disk, growing, found, all) : undefined,
-    discoverMs: disk.pollMs * POLLS_PER_DISCOVERY,
+    discover: growing.length > 0 ? look : undefined,
+    get discoverMs(): number {
+      return Math.max(disk.pollMs * POLLS_PER_DISCOVERY, 5 * (disk.pollDelay?.(Date.now() - lastFound) ?? 0));
+    },
   };
 }

@@ -33,6 +33,7 @@ class Follower {
   private passed = new Set<string>();
   /** Files that were there at the start, later than the cursor's, and not asked for. */
   private unwanted = new Set<string>();
+  private lastChange = Date.now();
   private previous: { cursor: Cursor; half: Buffer; until: number }[] = [];
 
   constructor(
@@ -57,16 +58,17 @@ class Follower {
           if (detail !== reported) yield { type: "state", state: "live", detail };
           reported = detail;
         }
+        if (versionOf(named) !== seen) this.lastChange = Date.now();
         seen = versionOf(named);
-        await this.pause();
+        await this.pause(this.log.disk.pollDelay?.(Date.now() - this.lastChange));
       }
     } finally {
       for (const { cursor } of [{ cursor: this.cursor }, ...this.previous]) cursor.close();
     }
   }
 
-  private pause(): Promise<void> {
-    return sleep(this.log.disk.pollMs, undefined, { signal: this.signal });
+  private pause(ms = this.log.disk.pollMs): Promise<void> {
+    return sleep(ms, undefined, { signal: this.signal });
   }
 
   private async classifyFiles(): Promise<void> {
@@ -103,7 +105,9 @@ class Follower {
   private async *drain(): AsyncGenerator<Arrival> {
     do {
       const bytes = await this.cursor.read();
-      if (bytes.length > 0) yield { type: "bytes", bytes };
+      if (bytes.length === 0) continue;
+      this.lastChange = Date.now();
+      yield { type: "bytes", bytes };
     } while (this.cursor.behind);
   }
 

@@ -91,7 +91,7 @@ export function draftOf(log: Log, options: Pick<Context, "follow" | "tail">): So
 
   const inPlace = !disk.prefix && files.length === 1 && newest.form === "plain";
   return {
-    naming: namingOfPath(disk.prefix, log.title),
+    naming: [...namingOfPath(disk.prefix, log.title), disk.locate?.(log.title) ?? disk.prefix + log.title],
     modified: newest.modified,
     progress,
     path: inPlace && !options.follow && options.tail === undefined ? newest.path : undefined,
