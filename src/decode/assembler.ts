@@ -3,7 +3,8 @@ import { MAX_EVENT_BYTES } from "./limits.ts";
 import { isBlank, isStray, isTraceLine } from "./lines.ts";
 import type { EventQueue, PendingEvent } from "./queue.ts";
 
-export type Outlet = { queue: EventQueue; note(text: string): void };
+/** Where a channel sends its events and its notes to the user. */
+export type Output = { queue: EventQueue; note(text: string): void };
 
 /** Where to cut text that is too long, between characters. */
 export function cutPoint(text: string): number {
@@ -25,7 +26,7 @@ export class Assembler {
   private leadIn: PendingEvent[] = [];
 
   constructor(
-    private readonly outlet: Outlet,
+    private readonly output: Output,
     private readonly origin: string,
   ) {}
 
@@ -35,17 +36,17 @@ export class Assembler {
 
   begin(text: string, line: number, time: string | undefined): void {
     this.finish();
-    this.record = this.outlet.queue.begin(`${text}\n`, line, time, this.origin);
+    this.record = this.output.queue.begin(`${text}\n`, line, time, this.origin);
     this.size = text.length + 1;
   }
 
   continue(text: string, line: number, time: string | undefined): void {
     const { record } = this;
-    const { queue } = this.outlet;
+    const { queue } = this.output;
     if (!record) {
       this.addLeadIn(text, line, time);
     } else if (this.size + text.length >= MAX_EVENT_BYTES) {
-      this.outlet.note(tooLong(record.line));
+      this.output.note(tooLong(record.line));
       this.begin(text, line, time);
     } else if (text[0] !== "\t" && !isTraceLine(text) && isStray(text)) {
       this.begin(text, line, time);
@@ -62,7 +63,7 @@ export class Assembler {
 
   /** Ends the open event, because a record follows it. */
   finish(): void {
-    if (this.record) this.outlet.queue.close(this.record);
+    if (this.record) this.output.queue.close(this.record);
     if (this.leadIn.length === 0) return;
     const [first, ...others] = this.leadIn.splice(0);
     if (first.state !== "open") return;
@@ -70,12 +71,12 @@ export class Assembler {
       first.text += other.text;
       other.text = "";
     }
-    this.outlet.queue.close(first);
+    this.output.queue.close(first);
   }
 
   /** No header came: each line so far stays an event of its own. */
   endLeadIn(): void {
-    if (this.leadIn.length > 0) this.outlet.queue.close(this.leadIn.splice(0)[0]);
+    if (this.leadIn.length > 0) this.output.queue.close(this.leadIn.splice(0)[0]);
   }
 
   /** Ends the open event, and with it the source. */
@@ -92,20 +93,20 @@ export class Assembler {
       this.begin(text, line, time);
       return;
     }
-    const { queue } = this.outlet;
-    const draft = queue.begin(`${text}\n`, line, time, this.origin);
+    const { queue } = this.output;
+    const event = queue.begin(`${text}\n`, line, time, this.origin);
     const first = this.leadIn[0];
     this.size = (first ? this.size : 0) + text.length + 1;
     if (!first) {
-      draft.leadsIn = true;
-      this.leadIn.push(draft);
+      event.leadsIn = true;
+      this.leadIn.push(event);
       return;
     }
-    queue.close(draft);
+    queue.close(event);
     if (this.size > MAX_EVENT_BYTES) queue.close(first);
     if (first.state === "open") {
       queue.extend(first, "");
-      this.leadIn.push(draft);
+      this.leadIn.push(event);
     } else if (this.leadIn.length > 1) this.leadIn.length = 1;
   }
 }

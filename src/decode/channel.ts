@@ -1,6 +1,6 @@
-// Sources form a tree: each wrapper that is taken off a line leads to a channel further in.
+// A channel takes the lines of one source. Each wrapper that it takes off leads to a child channel, so they form a tree.
 import { detached, fromLatin1 } from "../util/latin1.ts";
-import { Assembler, cutPoint, type Outlet, tooLong } from "./assembler.ts";
+import { Assembler, cutPoint, type Output, tooLong } from "./assembler.ts";
 import { formatAt } from "./header.ts";
 import { MAX_EVENT_BYTES } from "./limits.ts";
 import { isBlank, isTraceLine } from "./lines.ts";
@@ -9,7 +9,7 @@ import { findLayer, isWorthUnwrapping } from "./wrappers/find.ts";
 import type { Layer, Wrapper } from "./wrappers/layer.ts";
 
 const MAX_WRAPPERS = 8;
-/** Past this many, the sources that came first are forgotten. One that returns merely begins afresh. */
+/** Past this many children, the oldest is ended. It gets a new channel if it writes again. */
 const MAX_SOURCES = 4096;
 const MAX_TITLE_LINES = 100;
 
@@ -30,14 +30,14 @@ export class Channel {
   titleLines = MAX_TITLE_LINES;
 
   constructor(
-    private readonly outlet: Outlet,
+    private readonly output: Output,
     private readonly origin = "",
     private readonly depth = 0,
   ) {
-    this.assembler = new Assembler(outlet, origin);
+    this.assembler = new Assembler(output, origin);
   }
 
-  /** Nothing has shown yet what kind of text this is. */
+  /** No wrapper or record has been seen yet. */
   get atStart(): boolean {
     return !this.wrapper && this.titleLines > 0;
   }
@@ -49,7 +49,7 @@ export class Channel {
 
   accept(text: string, line: number, time: Time): void {
     const expected = this.wrapper?.unwrap(text);
-    if (expected && !expected.vague) {
+    if (expected && !expected.ambiguous) {
       this.enter(expected, line, time);
       return;
     }
@@ -87,12 +87,12 @@ export class Channel {
       oldest.end();
       this.children.delete(name);
     }
-    const child = new Channel(this.outlet, fromLatin1(originOf(source)) || this.origin, this.depth + 1);
+    const child = new Channel(this.output, fromLatin1(originOf(source)) || this.origin, this.depth + 1);
     this.children.set(detached(source), child);
     return child;
   }
 
-  /** Gives up on fragments, and ends every event. */
+  /** Passes on unfinished fragments, and ends every event. */
   end(): void {
     const { fragment } = this;
     this.fragment = undefined;
@@ -107,7 +107,7 @@ export class Channel {
       const { hasRecord } = this.assembler;
       return hasRecord || this.titleLines > 0 || isWorthUnwrapping(text) ? findLayer(text, hasRecord) : undefined;
     }
-    // A vague wrapper can also fit the first part of another, to which the log has changed.
+    // An ambiguous wrapper can also fit the first part of another, to which the log has changed.
     return formatAt(expected.text, 0) ? expected : (findLayer(text, true) ?? expected);
   }
 
@@ -120,7 +120,7 @@ export class Channel {
     fragment.text += text;
     while (fragment.text.length >= MAX_EVENT_BYTES) {
       const cut = cutPoint(fragment.text);
-      this.outlet.note(tooLong(fragment.line));
+      this.output.note(tooLong(fragment.line));
       this.acceptWhole(fragment.text.slice(0, cut), fragment.line, fragment.time);
       fragment.text = fragment.text.slice(cut);
     }
@@ -137,7 +137,7 @@ export class Channel {
     this.wrapper = undefined;
     this.titleLines = 0;
     this.assembler.begin(text, line, time);
-    this.outlet.queue.advance();
+    this.output.queue.advance();
   }
 
   private continue(text: string, line: number, time: Time): void {
@@ -151,6 +151,6 @@ export class Channel {
     }
     this.titleLines--;
     this.assembler.continue(text, line, time);
-    this.outlet.queue.advance();
+    this.output.queue.advance();
   }
 }

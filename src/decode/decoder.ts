@@ -1,27 +1,27 @@
 // Any saved form of a log in, blocks of whole events out. On their way, lines pass through:
-//   decoder    bytes to clean, whole lines; plain stretches skip the rest
+//   decoder    bytes to clean, whole lines; plain runs skip the rest
 //   router     exports (document, table), a tool's notices, newest-first order
 //   channel    wrappers (prefixes, envelopes), fragments, collapsed text; one for each source
 //   assembler  lines to events
 //   queue      events of all sources, back in one order, into blocks
-// Text is UTF-8 read as Latin-1 throughout, so that a character is a byte and a cut can harm none.
+// Text is UTF-8 read as Latin-1 throughout, so that a character is a byte and input may be cut anywhere.
 
 import { cutPoint, tooLong } from "./assembler.ts";
 import type { Block } from "./block.ts";
-import { BlockWriter } from "./block-builder.ts";
+import { BlockWriter } from "./block-writer.ts";
 import { formatAt, lineEnd } from "./header.ts";
 import { LONG_LINE_BYTES, MAX_EVENT_BYTES } from "./limits.ts";
 import { EventQueue } from "./queue.ts";
 import { noteOn, Rejoiner, SAMPLE_BYTES, wrappingOf } from "./repair/broken-lines.ts";
 import { clean } from "./repair/clean.ts";
 import { Router } from "./router.ts";
-import { readStretch } from "./wrappers/wrapped-run.ts";
+import { readRun } from "./wrappers/wrapped-run.ts";
 
 /** After a quiet this long, an unfinished event is not going to be finished. */
 export const GIVE_UP_MS = 30_000;
 /** Small enough for V8 to keep the text among its short-lived objects. */
 const SLICE_BYTES = 56 * 1024;
-/** Looking for a stretch costs more than a line does, so it is done only once in this much text. */
+/** Looking for a run costs more than a line does, so it is done only once in this much text. */
 const RETRY_BYTES = 8 * 1024;
 const MAX_NOTES = 5;
 
@@ -37,7 +37,7 @@ export class Decoder {
   private halfLine = "";
   private offerAt = LONG_LINE_BYTES;
   /** Lines end with a carriage return alone. */
-  private oldMac = false;
+  private endsLinesWithCr = false;
   private rejoiner: Rejoiner | undefined;
   /** The start of the file, for as long as it may yet show that its lines were broken. */
   private sample: Buffer | undefined;
@@ -71,7 +71,7 @@ export class Decoder {
   idle(quietMs: number): Block[] {
     const { order } = this.router;
     if (this.rejoiner && (quietMs >= GIVE_UP_MS || !this.rejoiner.isMidLine)) this.read(this.rejoiner.flush());
-    order.hurry();
+    order.assumeForwards();
     if (quietMs < GIVE_UP_MS) this.queue.releaseWhole();
     else {
       if (order.isHolding) order.reset();
@@ -80,9 +80,9 @@ export class Decoder {
     return this.writer.take();
   }
 
-  /** For a live source that is never quiet, about ten times a second. Gives the events of those who fell silent. */
+  /** For a live source that is never quiet, about ten times a second. Gives the events of silent sources. */
   tick(): Block[] {
-    this.router.order.hurry();
+    this.router.order.assumeForwards();
     this.queue.releaseSilent();
     return this.writer.take();
   }
@@ -123,7 +123,7 @@ export class Decoder {
   }
 
   private read(slice: string): void {
-    const text = this.oldMac ? slice.replaceAll("\r", "\n") : slice;
+    const text = this.endsLinesWithCr ? slice.replaceAll("\r", "\n") : slice;
     const first = text.indexOf("\n");
     this.extendLine(first < 0 ? text : text.slice(0, first));
     if (first >= 0) {
@@ -139,7 +139,7 @@ export class Decoder {
   /** Parts are cut at fixed lengths, so that they do not depend on how the bytes arrived. */
   private extendLine(text: string): void {
     this.halfLine += text;
-    while (this.halfLine.length > this.offerAt && !this.rereadAsOldMac(this.offerAt)) {
+    while (this.halfLine.length > this.offerAt && !this.rereadWithCrLines(this.offerAt)) {
       const atLimit = this.offerAt >= MAX_EVENT_BYTES;
       const cut = atLimit ? cutPoint(this.halfLine) : this.offerAt;
       let rest = this.router.lineStart(clean(this.halfLine.slice(0, cut)), this.line);
@@ -154,12 +154,12 @@ export class Decoder {
   }
 
   /** A first line that has carriage returns inside it, and no newline in sight, is many lines. */
-  private rereadAsOldMac(length: number): boolean {
-    if (this.line !== 1 || this.oldMac) return false;
+  private rereadWithCrLines(length: number): boolean {
+    if (this.line !== 1 || this.endsLinesWithCr) return false;
     const start = this.halfLine.slice(0, length);
     if (!start.includes("\r") || !/\r[^\r]/.test(start)) return false;
     const text = this.halfLine;
-    this.oldMac = true;
+    this.endsLinesWithCr = true;
     this.halfLine = "";
     this.read(text);
     return true;
@@ -167,9 +167,9 @@ export class Decoder {
 
   private endLine(): void {
     if (this.rejoiner) this.read(this.rejoiner.flush());
-    this.rereadAsOldMac(this.halfLine.length);
+    this.rereadWithCrLines(this.halfLine.length);
     if (this.halfLine !== "") this.read("\n");
-    this.oldMac = false;
+    this.endsLinesWithCr = false;
   }
 
   private readLines(text: string): void {
@@ -179,18 +179,18 @@ export class Decoder {
       const line = text.slice(at, end);
       const since = this.queue.clock;
       this.router.line(line, this.line);
-      const draft = at >= nextTry ? this.queue.onlyBegun(since) : undefined;
-      if (draft?.line !== this.line || !formatAt(draft.text, 0)) {
+      const event = at >= nextTry ? this.queue.onlyBegun(since) : undefined;
+      if (event?.line !== this.line || !formatAt(event.text, 0)) {
         at = end + 1;
         continue;
       }
-      const stretch = readStretch(text, at, { line, text: draft.text.slice(0, -1), time: draft.time });
+      const run = readRun(text, at, { line, text: event.text.slice(0, -1), time: event.time });
       nextTry = at + RETRY_BYTES;
-      at = stretch?.end ?? end + 1;
-      if (!stretch) continue;
-      this.queue.withdraw(draft);
-      this.writer.addStretch(stretch, this.line, draft.origin);
-      this.line += stretch.split.lineCount - 1;
+      at = run?.end ?? end + 1;
+      if (!run) continue;
+      this.queue.withdraw(event);
+      this.writer.addRun(run, this.line, event.origin);
+      this.line += run.split.lineCount - 1;
     }
   }
 }

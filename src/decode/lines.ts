@@ -1,11 +1,11 @@
-// What can be told about an event from the look of its lines.
+// Tests of an event's lines: whether one is blank, belongs to a trace, or shows that more will follow.
 
 import { readDuration } from "../util/go.ts";
 import { matchesAt } from "../util/matching.ts";
-import { lineEnd } from "./header.ts";
+import { KLOG_START, lineEnd } from "./header.ts";
 
 const TRACE_LINE = /Trace\[\d+\]: /y;
-const CUT_HEADER = /[IWEF][01]\d[0-3]\d(?: [\d:.]{0,15}(?: {1,7}\d{0,7}(?: [^ \]]{0,200})?)?)?$/y;
+const CUT_HEADER = new RegExp(String.raw`${KLOG_START}(?: [\d:.]{0,15}(?: {1,7}\d{0,7}(?: [^ \]]{0,200})?)?)?$`, "y");
 const PROMPT_OR_FENCE = /\[?[\w.-]{1,40}@[\w.-]{1,64}[: ][^$#]{0,200}[$#](?: |$)|(?:[$%]|```\w{0,12}) ?$/y;
 
 export const isTraceLine = (text: string, at = 0): boolean => matchesAt(TRACE_LINE, text, at);

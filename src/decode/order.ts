@@ -13,7 +13,7 @@ const LINE_OVERHEAD = 200;
 const HEADER = new RegExp(KLOG_HEADER.source);
 const CLOCK_LENGTH = "0304 10:15:02.123456".length;
 
-type Held = { time: number; clock: string | undefined; deliver(): void };
+type HeldLine = { time: number; clock: string | undefined; deliver(): void };
 
 function klogClock(text: string): string | undefined {
   const at = text.search(HEADER) + 1;
@@ -24,7 +24,7 @@ const compare = (before: string | undefined, after: string | undefined): number 
   before === undefined || after === undefined || before === after ? 0 : after > before ? 1 : -1;
 
 /** Positive if lines that share a time stand oldest first, negative if newest first, and 0 if nothing shows. */
-function directionOfTies(lines: readonly Held[]): number {
+function directionOfTies(lines: readonly HeldLine[]): number {
   const first = lines[0].clock;
   const last = lines[lines.length - 1].clock;
   if ((first === undefined) !== (last === undefined)) return first === undefined ? -1 : 1;
@@ -32,8 +32,8 @@ function directionOfTies(lines: readonly Held[]): number {
 }
 
 /** An export that was sorted by time, rather than reversed, leaves lines of the same time in their first order. */
-function oldestFirst(lines: readonly Held[]): Held[] {
-  const runs: Held[][] = [];
+function oldestFirst(lines: readonly HeldLine[]): HeldLine[] {
+  const runs: HeldLine[][] = [];
   for (const [index, line] of lines.entries()) {
     if (index > 0 && line.time === lines[index - 1].time) runs[runs.length - 1].push(line);
     else runs.push([line]);
@@ -45,12 +45,12 @@ function oldestFirst(lines: readonly Held[]): Held[] {
 /** Holds the first lines back until it is clear which way time runs, and all of them if that is backwards. */
 export class Order {
   direction: "unknown" | "forwards" | "backwards" = "unknown";
-  private held: Held[] = [];
+  private held: HeldLine[] = [];
   private size = 0;
   private steps = 0;
   private timeless = 0;
   private wrapper: Wrapper | undefined;
-  private readonly previous = new Map<string, Held>();
+  private readonly previous = new Map<string, HeldLine>();
 
   constructor(private readonly note: (text: string) => void) {}
 
@@ -81,8 +81,8 @@ export class Order {
     }
   }
 
-  /** A live log runs forwards, and must not be kept waiting for proof. */
-  hurry(): void {
+  /** For a live log, which always runs forwards. */
+  assumeForwards(): void {
     if (this.direction === "unknown" && this.isHolding) this.settle("forwards");
   }
 
@@ -95,7 +95,7 @@ export class Order {
     this.timeless = 0;
   }
 
-  private judge(source: string, line: Held): void {
+  private judge(source: string, line: HeldLine): void {
     const before = this.previous.get(source);
     if (before) this.steps += Math.sign(line.time - before.time) || compare(before.clock, line.clock);
     this.previous.set(source, { ...line, clock: line.clock ?? before?.clock });

@@ -1,5 +1,5 @@
 // Events of all sources wait here until they are whole, and leave in the order in which they began.
-import type { BlockWriter } from "./block-builder.ts";
+import type { BlockWriter } from "./block-writer.ts";
 import { isUnfinished, singleSpaced } from "./lines.ts";
 
 /** After this many lines from other sources, an event that looks whole is taken to be. */
@@ -46,20 +46,20 @@ export class EventQueue {
 
   /** The event that the last line began, if that line came at `since` and nothing else is waiting. */
   onlyBegun(since: number): PendingEvent | undefined {
-    const draft = this.waiting[this.head];
+    const event = this.waiting[this.head];
     const isOnly = this.head === this.waiting.length - 1 && this.aside.size === 0;
-    return isOnly && draft.began === since && this.clock === since + 1 ? draft : undefined;
+    return isOnly && event.began === since && this.clock === since + 1 ? event : undefined;
   }
 
   /** Forgets an event whose line is going out another way. */
-  withdraw(draft: PendingEvent): void {
-    draft.text = "";
-    this.close(draft);
+  withdraw(event: PendingEvent): void {
+    event.text = "";
+    this.close(event);
   }
 
   begin(text: string, line: number, time: string | undefined, origin: string): PendingEvent {
     const { clock } = this;
-    const draft: PendingEvent = {
+    const event: PendingEvent = {
       text,
       line,
       time,
@@ -71,20 +71,20 @@ export class EventQueue {
       leadsIn: false,
       remainderOf: undefined,
     };
-    this.waiting.push(draft);
-    return draft;
+    this.waiting.push(event);
+    return event;
   }
 
-  extend(draft: PendingEvent, text: string): void {
-    draft.text += text;
-    draft.touched = this.clock;
-    if (this.aside.size > 0 && this.aside.delete(draft)) this.waiting.push(draft);
+  extend(event: PendingEvent, text: string): void {
+    event.text += text;
+    event.touched = this.clock;
+    if (this.aside.size > 0 && this.aside.delete(event)) this.waiting.push(event);
   }
 
-  close(draft: PendingEvent): void {
-    if (draft.state !== "open") return;
-    draft.state = "closed";
-    if (this.aside.size > 0 && this.aside.delete(draft)) this.send(draft);
+  close(event: PendingEvent): void {
+    if (event.state !== "open") return;
+    event.state = "closed";
+    if (this.aside.size > 0 && this.aside.delete(event)) this.send(event);
   }
 
   /** To be called after each line. */
@@ -108,24 +108,24 @@ export class EventQueue {
   }
 
   /** Each argument is a reading of the clock, before which an event is too old to be waited for in that way. */
-  private release(silent: number, hopeless: number, headerless = hopeless): void {
+  private release(silent: number, abandoned: number, headerless = abandoned): void {
     const { waiting, aside } = this;
     if (aside.size > 0) {
-      for (const draft of aside) {
-        if (draft.touched >= hopeless) break;
-        this.close(draft);
+      for (const event of aside) {
+        if (event.touched >= abandoned) break;
+        this.close(event);
       }
     }
     for (; this.head < waiting.length; this.head++) {
-      const draft = waiting[this.head];
-      if (draft.state === "open") {
-        if (draft.touched >= silent && !(draft.leadsIn && draft.began < headerless)) break;
-        if (draft.touched >= hopeless && isUnfinished(draft.text)) {
-          aside.add(draft);
+      const event = waiting[this.head];
+      if (event.state === "open") {
+        if (event.touched >= silent && !(event.leadsIn && event.began < headerless)) break;
+        if (event.touched >= abandoned && isUnfinished(event.text)) {
+          aside.add(event);
           continue;
         }
       }
-      this.send(draft);
+      this.send(event);
     }
     if (this.head > COMPACT_AFTER && this.head * 2 > waiting.length) {
       this.waiting = waiting.slice(this.head);
@@ -133,13 +133,13 @@ export class EventQueue {
     }
   }
 
-  private send(draft: PendingEvent): void {
-    if (draft.remainderOf && draft.remainderOf === this.lastSent) this.writer.continueLast();
-    draft.state = "sent";
+  private send(event: PendingEvent): void {
+    if (event.remainderOf && event.remainderOf === this.lastSent) this.writer.continueLast();
+    event.state = "sent";
     // Its line has been moved into another event.
-    if (draft.text === "") return;
-    this.writer.add(draft.hasBlank ? singleSpaced(draft.text) : draft.text, draft.line, draft.time, draft.origin);
-    draft.remainderOf = undefined;
-    this.lastSent = draft;
+    if (event.text === "") return;
+    this.writer.add(event.hasBlank ? singleSpaced(event.text) : event.text, event.line, event.time, event.origin);
+    event.remainderOf = undefined;
+    this.lastSent = event;
   }
 }

@@ -1,10 +1,10 @@
 // Sends each line of the input where it belongs: to the reader of an export, or to a channel, in order of time.
 
-import type { Outlet } from "./assembler.ts";
+import type { Output } from "./assembler.ts";
 import { Channel } from "./channel.ts";
 import { beginsDocument, DocumentReader } from "./exports/document.ts";
 import type { ExportReader, ExportSink } from "./exports/export.ts";
-import { readHeading, TableReader } from "./exports/table.ts";
+import { readTableHeader, TableReader } from "./exports/table.ts";
 import { formatAt } from "./header.ts";
 import { isBlank } from "./lines.ts";
 import { dateOfNotice, findNotice } from "./notices.ts";
@@ -34,12 +34,12 @@ export class Router {
   };
 
   constructor(
-    outlet: Outlet,
+    output: Output,
     atStart: boolean,
     private readonly hintDate: (date: number) => void,
   ) {
-    this.order = new Order(outlet.note);
-    this.root = new Channel(outlet);
+    this.order = new Order(output.note);
+    this.root = new Channel(output);
     if (!atStart) this.root.titleLines = 0;
     this.channel = this.root;
   }
@@ -115,7 +115,7 @@ export class Router {
   }
 
   private beginTable(text: string): string | undefined {
-    const heading = readHeading(text);
+    const heading = readTableHeader(text);
     this.reader = heading && new TableReader(this.sink, heading);
     this.afterExport = this.reader !== undefined || (this.afterExport && text === "\n");
     return this.reader ? undefined : text;

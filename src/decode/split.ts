@@ -1,9 +1,9 @@
-// The quick way through text that needs no decoding. Wherever it gives events, the decoder gives the same.
+// Finds the events of plain text, which has no wrapper and needs no repair. The decoder gives the same events for it.
 
 import { latin1View } from "../util/latin1.ts";
 import { Lasting } from "../util/recent.ts";
 import { beginsDocument } from "./exports/document.ts";
-import { readHeading } from "./exports/table.ts";
+import { readTableHeader } from "./exports/table.ts";
 import { formatAt, lineEnd } from "./header.ts";
 import { headingAt, type KlogHeader } from "./klog.ts";
 import { LONG_LINE_BYTES, MAX_EVENT_BYTES } from "./limits.ts";
@@ -13,16 +13,15 @@ import { needsCleaning } from "./repair/clean.ts";
 import { isCollapsed, mayBeCollapsed } from "./repair/collapsed.ts";
 import { findLayer } from "./wrappers/find.ts";
 
+/** Where each event of a text starts, and on which line. */
 export type Split = {
-  starts: Uint32Array;
-  lines: Uint32Array;
+  starts: number[];
+  lines: number[];
   lineCount: number;
   /** Each event's klog header, if it has one, which saves reading it a second time. */
   headings: (KlogHeader | undefined)[];
 };
 
-/** Working space, kept from page to page: growing lists for each costs as much as finding the lines. */
-let found = new Uint32Array(0);
 /** No header is shorter than this. */
 const SHORTEST_EVENT = "Flag --".length;
 
@@ -38,7 +37,7 @@ function beginsPlainly(text: string): boolean {
     if (line.includes("\r") || isCollapsed(line, true)) return false;
     if (formatAt(line, 0)) return true;
     if (isBlank(line) || findNotice(line) || findLayer(line, false)) return false;
-    if (beginsDocument(`${line}\n`) || readHeading(`${line}\n`)) return false;
+    if (beginsDocument(`${line}\n`) || readTableHeader(`${line}\n`)) return false;
     at += line.length + 1;
   }
   return false;
@@ -46,7 +45,7 @@ function beginsPlainly(text: string): boolean {
 
 const justContinues = (line: string): boolean => !findNotice(line) && !findLayer(line, true) && !isStray(line);
 
-/** The lines of a dump come again and again. */
+/** A cache, as a goroutine dump repeats its lines many times. */
 const continuations = new Lasting<boolean>();
 
 function continuesPlainly(text: string, at: number, end: number): boolean {
@@ -59,9 +58,10 @@ function isDoubleSpaced(text: string, start: number, end: number): boolean {
   return singleSpaced(event) !== event;
 }
 
-function findEvents(text: string, bytes: DataView, starts: Uint32Array, lines: Uint32Array): Split | undefined {
+function findEvents(text: string, bytes: DataView): Split | undefined {
+  const starts: number[] = [];
+  const lines: number[] = [];
   const headings: Split["headings"] = [];
-  let count = 0;
   let line = 0;
   let start = 0;
   let hasBlank = false;
@@ -70,30 +70,26 @@ function findEvents(text: string, bytes: DataView, starts: Uint32Array, lines: U
     end = lineEnd(text, at);
     if (end - at > LONG_LINE_BYTES) return undefined;
     if (mayBeCollapsed(text, at, end) && isCollapsed(text.slice(at, end), false)) return undefined;
-    const heading = headingAt(text, bytes, at);
-    if (heading || formatAt(text, at) || at === 0) {
+    const header = headingAt(text, bytes, at);
+    if (header || formatAt(text, at) || at === 0) {
       if (hasBlank && isDoubleSpaced(text, start, at)) return undefined;
       hasBlank = false;
       start = at;
-      starts[count] = at;
-      lines[count] = line;
-      headings[count++] = heading;
+      starts.push(at);
+      lines.push(line);
+      headings.push(header);
     } else if (at === end) hasBlank = true;
     else if (!continuesPlainly(text, at, end)) return undefined;
     if (end - start >= MAX_EVENT_BYTES) return undefined;
   }
   if (hasBlank && isDoubleSpaced(text, start, text.length)) return undefined;
-  return { starts: starts.subarray(0, count), lines: lines.subarray(0, count), headings, lineCount: line };
+  return { starts, lines, headings, lineCount: line };
 }
 
 /**
  * Finds the events of text that begins with one. Lines are numbered from 1.
- * Gives nothing if the text is not plain, and so has to go through the decoder. The arrays are valid only until the
- * next call.
+ * Gives nothing if the text is not plain, and so has to go through the decoder.
  */
 export function splitPlain(text: string, bytes = latin1View(text)): Split | undefined {
-  if (!beginsPlainly(text) || needsCleaning(text)) return undefined;
-  const room = mostEventsIn(text.length);
-  if (found.length < 2 * room) found = new Uint32Array(2 * room);
-  return findEvents(text, bytes, found.subarray(0, room), found.subarray(room));
+  return beginsPlainly(text) && !needsCleaning(text) ? findEvents(text, bytes) : undefined;
 }

@@ -38,7 +38,7 @@ function hasOddQuotes(text: string): boolean {
 type TableHeader = { text: string; columns: string[]; delimiter: string };
 
 /** Gives nothing unless the line names the columns of an export. */
-export function readHeading(text: string): TableHeader | undefined {
+export function readTableHeader(text: string): TableHeader | undefined {
   if (!HEADING.test(text)) return undefined;
   for (const delimiter of DELIMITERS.filter((each) => text.includes(each))) {
     const columns = parseRows(text, delimiter)[0]?.map((name) => name.trim().replace(/^_source\./, "")) ?? [];

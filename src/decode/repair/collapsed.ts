@@ -1,7 +1,7 @@
 // Text in which every run of white space became one space, so that a whole log is one line.
 
 import { matchesAt } from "../../util/matching.ts";
-import { KLOG_HEADER } from "../header.ts";
+import { KLOG_COLUMNS, KLOG_HEADER, KLOG_STAMP } from "../header.ts";
 
 const GO_DATE = /\d{4}\/\d\d\/\d\d \d\d:\d\d:\d\d/;
 const RECORD_STARTS = [
@@ -14,15 +14,13 @@ const RECORD_STARTS = [
   /Flag --[\w-]{1,80} has been deprecated|Log file created at: /.source,
 ];
 const BOUNDARY = new RegExp(` (?:${RECORD_STARTS.join("|")})`, "g");
-const SQUEEZED_HEADER = /[IWEF]\d{4} \d\d:\d\d:\d\d\.\d{6} \d{1,6} /;
+const SQUEEZED_HEADER = new RegExp(String.raw`${KLOG_STAMP} \d{1,6} `);
 const SQUEEZED_START = new RegExp(SQUEEZED_HEADER.source, "y");
 const HEADER = new RegExp(`${KLOG_HEADER.source}|${GO_DATE.source}`, "y");
 /** The date that follows this is no record of Go's log. */
 const PREAMBLE = "Log file created at: ";
 const TRACE_ID = / Trace\[\d+\]: /y;
 
-/** klog pads the process id to seven columns, so there is nearly always a space here. */
-const PID_AT = "I0304 10:15:02.123456 ".length;
 const LONG_LINE = 4096;
 /** A message may quote a header or two. This many make a log. */
 const CONVINCING_RECORDS = 3;
@@ -51,7 +49,7 @@ function eachLineEnd(text: string, visit: (end: number) => boolean | undefined):
 
 /** A test cheap enough for every line: false for nearly all intact ones. */
 export function mayBeCollapsed(text: string, at: number, end: number): boolean {
-  return end - at > LONG_LINE || (text.charCodeAt(at + PID_AT) !== 32 && matchesAt(SQUEEZED_START, text, at));
+  return end - at > LONG_LINE || (text.charCodeAt(at + KLOG_COLUMNS.pid) !== 32 && matchesAt(SQUEEZED_START, text, at));
 }
 
 /** Less is asked of a line that no record came before, as a collapsed log usually has no other. */

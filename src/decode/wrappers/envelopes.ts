@@ -17,7 +17,7 @@ export type Envelope = {
   isPartial?: (record: JsonObject, text: string) => boolean;
   /** Where to find the parts of a klog header that the exporter took off. */
   header?: { severity: string; file: string; line: string; pid: string };
-  vague?: true;
+  ambiguous?: true;
   sample: object;
 };
 
@@ -128,7 +128,7 @@ export const ENVELOPES: readonly Envelope[] = [
     name: "any other record with a time and a message",
     marks: SHIPPED.time,
     ...SHIPPED,
-    vague: true,
+    ambiguous: true,
     sample: { "@timestamp": time, message: SAMPLE_RECORD },
   },
 ];

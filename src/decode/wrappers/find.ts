@@ -7,8 +7,8 @@ import type { Layer, Wrapper } from "./layer.ts";
 import { ENVELOPE_WRAPPER } from "./open-envelope.ts";
 import { indentWrapper, PREFIXES, type Prefix, prefixWrapper } from "./prefixes.ts";
 
-/** How many vague wrappers may lie between the start of a line and the record that proves them. */
-const MAX_VAGUE = 4;
+/** How many ambiguous wrappers may lie between the start of a line and the record that proves them. */
+const MAX_AMBIGUOUS = 4;
 
 const WRAPPERS: readonly Wrapper[] = [ENVELOPE_WRAPPER, ...PREFIXES.map(prefixWrapper)];
 const anyOf = (prefixes: readonly Prefix[]): RegExp =>
@@ -16,9 +16,9 @@ const anyOf = (prefixes: readonly Prefix[]): RegExp =>
 
 // These rule out most lines in one step.
 const ANY_WRAPPER = anyOf(PREFIXES);
-const ANY_SURE_WRAPPER = anyOf(PREFIXES.filter(({ vague }) => !vague));
+const ANY_SURE_WRAPPER = anyOf(PREFIXES.filter(({ ambiguous }) => !ambiguous));
 
-/** For a log of no known format, whose every line may begin with something like a vague wrapper. */
+/** For a log of no known format, whose every line may begin with something like an ambiguous wrapper. */
 export const isWorthUnwrapping = (line: string): boolean =>
   line.includes(".go:") || matchesAt(ANY_SURE_WRAPPER, line, 0);
 
@@ -34,9 +34,10 @@ function isRecord(text: string, insideRecord: boolean): boolean {
  * continue a record, in which a line behind a tab is a quotation, whatever it looks like.
  */
 export function findLayer(line: string, insideRecord: boolean, depth = 0): Layer | undefined {
-  if (depth >= MAX_VAGUE || isTraceLine(line) || (line[0] === "\t" && (insideRecord || depth > 0))) return undefined;
+  if (depth >= MAX_AMBIGUOUS || isTraceLine(line) || (line[0] === "\t" && (insideRecord || depth > 0)))
+    return undefined;
   const believed = (layer: Layer | undefined): Layer | undefined =>
-    layer && (!layer.vague || isRecord(layer.text, insideRecord) || findLayer(layer.text, insideRecord, depth + 1))
+    layer && (!layer.ambiguous || isRecord(layer.text, insideRecord) || findLayer(layer.text, insideRecord, depth + 1))
       ? layer
       : undefined;
   for (const wrapper of matchesAt(ANY_WRAPPER, line, 0) ? WRAPPERS : []) {

@@ -9,7 +9,7 @@ export type Layer = {
   /** The line goes on in the source's next one. */
   partial: boolean;
   /** Ordinary text can look like this too, so it is believed only once a record has been seen inside. */
-  vague: boolean;
+  ambiguous: boolean;
 };
 
 export type Wrapper = {

@@ -51,7 +51,7 @@ function opener(envelope: Envelope): (record: JsonObject) => Layer | undefined {
   const [marks, texts, times] = [envelope.marks, envelope.text, envelope.time].map(firstOf);
   const origins = (envelope.origin ?? []).map(firstOf);
   const others = (envelope.apart ?? []).map(getter);
-  const { header, isPartial, vague = false } = envelope;
+  const { header, isPartial, ambiguous = false } = envelope;
   return (record): Layer | undefined => {
     const whole = marks(record) === undefined ? undefined : textOf(texts(record));
     if (whole === undefined) return undefined;
@@ -70,7 +70,7 @@ function opener(envelope: Envelope): (record: JsonObject) => Layer | undefined {
       source,
       time: time || undefined,
       partial: isPartial?.(record, whole) ?? false,
-      vague,
+      ambiguous,
     };
   };
 }

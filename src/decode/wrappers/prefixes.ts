@@ -13,7 +13,7 @@ export type Prefix = {
   origin?: RegExp;
   /** Undoes what the wrapper did to the line itself. */
   restore?: (text: string) => string;
-  vague?: true;
+  ambiguous?: true;
   sample: string;
 };
 
@@ -105,14 +105,14 @@ export const PREFIXES: readonly Prefix[] = [
     name: "any other time, as from CI, Grafana or stern",
     pattern: new RegExp(String.raw`^(?:\d{13,19}\t)?\[?(${ISO}|\d\d-\d\d \d\d:\d\d:\d\d)\]?(?:[ \t]|$)`),
     time: 1,
-    vague: true,
+    ambiguous: true,
     sample: "[2026-03-04T10:15:02.123Z] ",
   },
   {
     name: "syslog with an ISO time and no process id",
     pattern: before(`(${ISO}) (${HOST_AND_UNIT}):`),
     ...SYSLOG,
-    vague: true,
+    ambiguous: true,
     sample: "2026-03-04T10:15:02.123456+00:00 cp1 kube-apiserver: ",
   },
   {
@@ -120,7 +120,7 @@ export const PREFIXES: readonly Prefix[] = [
     pattern: before(`(${NAME} ${POD} ${NAME})`),
     source: 1,
     origin: / (\S+)/,
-    vague: true,
+    ambiguous: true,
     sample: "kube-system kube-apiserver-cp1 kube-apiserver ",
   },
   {
@@ -128,7 +128,7 @@ export const PREFIXES: readonly Prefix[] = [
     pattern: before(`(${POD} ${NAME})`),
     source: 1,
     origin: /(\S+)/,
-    vague: true,
+    ambiguous: true,
     sample: "kube-apiserver-cp1 kube-apiserver ",
   },
   {
@@ -136,7 +136,7 @@ export const PREFIXES: readonly Prefix[] = [
     pattern: before(String.raw`([\w.-]{1,100}) {1,100}\|`),
     source: 1,
     origin: WHOLE,
-    vague: true,
+    ambiguous: true,
     sample: "api-1  | ",
   },
   {
@@ -144,19 +144,19 @@ export const PREFIXES: readonly Prefix[] = [
     pattern: before(String.raw`(kube-[a-z-]{1,40}-[\da-f]{4,32})`),
     source: 1,
     origin: WHOLE,
-    vague: true,
+    ambiguous: true,
     sample: "kube-apiserver-9f2c ",
   },
   {
     name: "grep -n and cat -n",
     pattern: /^(?:\d{1,10}[:-](?!\d\d[-:])| {0,5}\d{1,10}\t)/,
-    vague: true,
+    ambiguous: true,
     sample: "212:",
   },
 ];
 
 export function prefixWrapper(prefix: Omit<Prefix, "name" | "sample">): Wrapper {
-  const { pattern, time, source, partial, origin, restore, vague = false } = prefix;
+  const { pattern, time, source, partial, origin, restore, ambiguous = false } = prefix;
   const wrapper: Wrapper = {
     unwrap(line): Layer | undefined {
       const match = pattern.exec(line);
@@ -168,7 +168,7 @@ export function prefixWrapper(prefix: Omit<Prefix, "name" | "sample">): Wrapper 
         source: source ? match[source] : "",
         time: time ? match[time] : undefined,
         partial: partial !== undefined && match[partial] === "P",
-        vague,
+        ambiguous,
       };
     },
     originOf: (name): string => origin?.exec(name)?.slice(1).join("/") ?? "",
@@ -185,7 +185,7 @@ export function indentWrapper(line: string): Wrapper | undefined {
   const wrapper: Wrapper = {
     unwrap(next): Layer | undefined {
       if (!next.startsWith(indent) && next !== indent.trimEnd()) return undefined;
-      return { wrapper, text: next.slice(indent.length), source: "", time: undefined, partial: false, vague: true };
+      return { wrapper, text: next.slice(indent.length), source: "", time: undefined, partial: false, ambiguous: true };
     },
     originOf: (): string => "",
   };

@@ -1,9 +1,9 @@
-// Most of a log is long stretches from one source, whose wrappers differ by their time alone.
-// Once one line has gone the whole way through the decoder, the like of it need not.
+// A run is many lines of one source, whose wrappers differ only in their time. After its first line has been through
+// the decoder, the others are unwrapped in bulk.
 import { viewOf } from "../../util/latin1.ts";
 import { endOfMatch, literalPattern, matchesAt } from "../../util/matching.ts";
 import type { Stamp } from "../../util/time.ts";
-import { formatAt } from "../header.ts";
+import { formatAt, KLOG_START } from "../header.ts";
 import { parseJson } from "../json.ts";
 import { type Split, splitPlain } from "../split.ts";
 import { findLayer } from "./find.ts";
@@ -20,14 +20,14 @@ export type WrappedRun = {
   stampOf?: (line: number) => Stamp | undefined;
 };
 
-/** A stretch's first line, and what the decoder made of it. */
-export type Model = { line: string; text: string; time: string | undefined };
+/** A run's first line, and what the decoder made of it. */
+export type FirstLine = { line: string; text: string; time: string | undefined };
 
 /** Lines without their wrappers, and for each where it and its time lie in the input. */
 type Unwrapped = { text: string; starts: number[]; timeStarts: number[]; timeEnds: number[] };
 
 /** Headers, trace lines and stacks begin with these, and nothing that could make a prefix mean something else does. */
-const USUAL_START = /[IWEF]\d\d\d\d \d|Trace\[|\t|\{"/.source;
+const USUAL_START = String.raw`${KLOG_START} \d|Trace\[|\t|\{"`;
 const DOCKER_START = '{"log":"';
 const DOCKER_MIDDLE = /\\n","stream":"\w+","time":"(?=[^"]*"\}$)/;
 const DOCKER_END = /[\dTZ:.+-]+"\}\n/y;
@@ -82,13 +82,13 @@ function withoutDocker(input: string, from: number, middle: string): Unwrapped |
   return typeof text === "string" && countLines(text) === lines.starts.length ? { ...lines, text } : undefined;
 }
 
-function unwrapLike(input: string, from: number, { line, text, time = "" }: Model): Unwrapped | undefined {
+function unwrapLike(input: string, from: number, { line, text, time = "" }: FirstLine): Unwrapped | undefined {
   if (line.endsWith(text)) return withoutPrefixes(input, from, line.slice(0, -text.length), time);
   const middle = line.startsWith(DOCKER_START) ? DOCKER_MIDDLE.exec(line)?.[0] : undefined;
   return middle === undefined ? undefined : withoutDocker(input, from, middle);
 }
 
-function bareStretch(input: string, from: number): WrappedRun | undefined {
+function bareRun(input: string, from: number): WrappedRun | undefined {
   let end = input.length;
   do end = input.lastIndexOf("\n", end - 2) + 1;
   while (end > from && !formatAt(input, end));
@@ -99,13 +99,13 @@ function bareStretch(input: string, from: number): WrappedRun | undefined {
   return split && { bytes, split, end };
 }
 
-/** Reads on from a header in whole lines, for as long as they are plain but for a wrapper like the model's. */
-export function readStretch(input: string, from: number, model: Model): WrappedRun | undefined {
-  if (model.line === model.text) return bareStretch(input, from);
-  const lines = unwrapLike(input, from, model);
-  const stretch = lines && bareStretch(lines.text, 0);
-  if (!stretch) return undefined;
+/** Reads on from a header in whole lines, for as long as they are plain but for a wrapper like the first line's. */
+export function readRun(input: string, from: number, first: FirstLine): WrappedRun | undefined {
+  if (first.line === first.text) return bareRun(input, from);
+  const lines = unwrapLike(input, from, first);
+  const run = lines && bareRun(lines.text, 0);
+  if (!run) return undefined;
   const { starts, timeStarts, timeEnds } = lines;
   const stampOf = (line: number): Stamp | undefined => readWrapperTime(input, timeStarts[line - 1], timeEnds[line - 1]);
-  return { ...stretch, end: starts[stretch.split.lineCount], stampOf: model.time === undefined ? undefined : stampOf };
+  return { ...run, end: starts[run.split.lineCount], stampOf: first.time === undefined ? undefined : stampOf };
 }

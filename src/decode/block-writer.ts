@@ -34,7 +34,7 @@ export class BlockWriter {
     if (this.recent.length > PART_BYTES) this.encodeRecent();
   }
 
-  addStretch({ bytes, split: { starts, lines }, stampOf }: WrappedRun, firstLine: number, origin: string): void {
+  addRun({ bytes, split: { starts, lines }, stampOf }: WrappedRun, firstLine: number, origin: string): void {
     if (this.size + bytes.length > BLOCK_BYTES) this.finishBlock();
     const originId = this.idOf(origin);
     for (let index = 0; index < starts.length; index++) {
