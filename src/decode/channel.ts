@@ -4,8 +4,9 @@ import { Assembler, cutPoint, type Output, tooLong } from "./assembler.ts";
 import { formatAt } from "./header.ts";
 import { MAX_EVENT_BYTES } from "./limits.ts";
 import { isBlank, isTraceLine } from "./lines.ts";
+import { originOf, type Writer, writesOneLineRecords } from "./origin.ts";
 import { isCollapsed, uncollapse } from "./repair/collapsed.ts";
-import { findLayer, isWorthUnwrapping } from "./wrappers/find.ts";
+import { findLayer, findLayerInRecord, isWorthUnwrapping } from "./wrappers/find.ts";
 import type { Layer, Wrapper } from "./wrappers/layer.ts";
 
 const MAX_WRAPPERS = 8;
@@ -23,6 +24,7 @@ export class Channel {
   /** What was round the last line, and is tried first on the next. */
   private wrapper: Wrapper | undefined;
   private readonly children = new Map<string, Channel>();
+  private readonly hasOneLineRecords: boolean;
   private lastChild: Channel | undefined;
   private lastSource = "";
   private fragment: { text: string; line: number; time: Time } | undefined;
@@ -35,6 +37,7 @@ export class Channel {
     private readonly depth = 0,
   ) {
     this.assembler = new Assembler(output, origin);
+    this.hasOneLineRecords = writesOneLineRecords(origin);
   }
 
   /** No wrapper or record has been seen yet. */
@@ -48,17 +51,27 @@ export class Channel {
   }
 
   accept(text: string, line: number, time: Time): void {
+    if (this.hasOneLineRecords) {
+      if (!isBlank(text)) this.acceptEvent(text, line, time);
+      return;
+    }
     const expected = this.wrapper?.unwrap(text);
     if (expected && !expected.ambiguous) {
       this.enter(expected, line, time);
       return;
     }
-    const hasHeader = formatAt(text, 0) !== undefined;
-    const layer = hasHeader ? undefined : this.layerOf(text, expected);
+    const format = formatAt(text, 0);
+    const layer = format ? findLayerInRecord(text, format) : this.layerOf(text, expected);
     if (layer) this.enter(layer, line, time);
     else if (isCollapsed(text, this.atStart)) this.acceptLines(uncollapse(text), line, time);
-    else if (hasHeader) this.begin(text, line, time);
+    else if (format) this.begin(text, line, time);
     else this.continue(text, line, time);
+  }
+
+  /** Takes text that is known to be exactly one event. */
+  acceptEvent(text: string, line: number, time: Time): void {
+    this.begin(text, line, time);
+    this.assembler.end();
   }
 
   /** Takes lines that are known to have no wrapper. */
@@ -73,13 +86,13 @@ export class Channel {
     if (!this.wrapper && !this.assembler.hasRecord) this.assembler.finish();
     this.wrapper = layer.wrapper;
     if (!this.lastChild || layer.source !== this.lastSource) {
-      this.lastChild = this.child(layer.source, layer.wrapper.originOf);
+      this.lastChild = this.child(layer.source, layer.wrapper.writerOf);
       this.lastSource = layer.source;
     }
     this.lastChild.join(layer, line, betterTime(time, layer.time));
   }
 
-  child(source: string, originOf: Wrapper["originOf"]): Channel {
+  child(source: string, writerOf: (source: string) => Writer): Channel {
     const known = this.children.get(source);
     if (known) return known;
     for (const [name, oldest] of this.children) {
@@ -87,7 +100,7 @@ export class Channel {
       oldest.end();
       this.children.delete(name);
     }
-    const child = new Channel(this.output, fromLatin1(originOf(source)) || this.origin, this.depth + 1);
+    const child = new Channel(this.output, originOf(writerOf(fromLatin1(source)), this.origin), this.depth + 1);
     this.children.set(detached(source), child);
     return child;
   }

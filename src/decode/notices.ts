@@ -1,13 +1,16 @@
 // Lines that a tool adds to the logs that it gathers. They are no events.
 import { DAY, readDated } from "../util/time.ts";
+import type { Writer } from "./origin.ts";
 
 const HALF_YEAR = 182 * DAY;
 
 export type Notice = {
   name: string;
   pattern: RegExp;
-  /** The lines that follow come from the source that the pattern's first group names, or from none. */
-  beginsSection?: true;
+  /** A section holds the lines of one writer. The pattern's groups, named as in `Writer`, say which. */
+  section?: "start" | "end";
+  /** The writer, where the heading calls it something else. */
+  writer?: Writer;
   sample: string;
 };
 
@@ -29,20 +32,20 @@ export const NOTICES: readonly Notice[] = [
   },
   {
     name: "kubectl cluster-info dump, before a container's log",
-    pattern: /^==== START logs for container \S{1,63} of pod [^/ ]{1,63}\/(\S{1,253}) ====$/,
-    beginsSection: true,
+    pattern: /^==== START logs for container (?<container>\S{1,63}) of pod [^/ ]{1,63}\/(?<pod>\S{1,253}) ====$/,
+    section: "start",
     sample: "==== START logs for container kube-apiserver of pod kube-system/kube-apiserver-cp1 ====",
   },
   {
     name: "kubectl cluster-info dump, after it",
     pattern: /^==== END logs for container \S{1,63} of pod \S{1,320} ====$/,
-    beginsSection: true,
+    section: "end",
     sample: "==== END logs for container kube-apiserver of pod kube-system/kube-apiserver-cp1 ====",
   },
   {
     name: "minikube logs, and tail of several files",
-    pattern: /^(?:\* )?==> (.{1,1000}) <==$/,
-    beginsSection: true,
+    pattern: /^(?:\* )?==> (?<name>.{1,1000}) <==$/,
+    section: "start",
     sample: "==> kube-apiserver [9f2c] <==",
   },
 ];

@@ -48,7 +48,7 @@ export class EventQueue {
   onlyBegun(since: number): PendingEvent | undefined {
     const event = this.waiting[this.head];
     const isOnly = this.head === this.waiting.length - 1 && this.aside.size === 0;
-    return isOnly && event.began === since && this.clock === since + 1 ? event : undefined;
+    return isOnly && event.state === "open" && event.began === since && this.clock === since + 1 ? event : undefined;
   }
 
   /** Forgets an event whose line is going out another way. */

@@ -9,6 +9,7 @@ import { formatAt } from "./header.ts";
 import { isBlank } from "./lines.ts";
 import { dateOfNotice, findNotice } from "./notices.ts";
 import { Order } from "./order.ts";
+import type { Writer } from "./origin.ts";
 import { isCollapsed, uncollapse } from "./repair/collapsed.ts";
 import { findLayer } from "./wrappers/find.ts";
 import type { Layer, Wrapper } from "./wrappers/layer.ts";
@@ -124,11 +125,11 @@ export class Router {
   private readNotice(text: string): boolean {
     const notice = findNotice(text);
     if (!notice) return false;
-    if (notice.beginsSection) {
+    if (notice.section) {
       this.order.reset();
-      const name = notice.pattern.exec(text)?.[1];
+      const writerOf = (heading: string): Writer => ({ ...notice.pattern.exec(heading)?.groups, ...notice.writer });
       this.channel.assembler.endLeadIn();
-      this.channel = name === undefined ? this.root : this.root.child(text, () => name);
+      this.channel = notice.section === "end" ? this.root : this.root.child(text, writerOf);
     } else {
       const date = dateOfNotice(text);
       if (date !== undefined) this.hintDate(date);

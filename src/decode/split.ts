@@ -11,7 +11,7 @@ import { isBlank, isStray, isTraceLine, singleSpaced } from "./lines.ts";
 import { findNotice } from "./notices.ts";
 import { needsCleaning } from "./repair/clean.ts";
 import { isCollapsed, mayBeCollapsed } from "./repair/collapsed.ts";
-import { findLayer } from "./wrappers/find.ts";
+import { findLayer, findLayerInRecord } from "./wrappers/find.ts";
 
 /** Where each event of a text starts, and on which line. */
 export type Split = {
@@ -71,7 +71,9 @@ function findEvents(text: string, bytes: DataView): Split | undefined {
     if (end - at > LONG_LINE_BYTES) return undefined;
     if (mayBeCollapsed(text, at, end) && isCollapsed(text.slice(at, end), false)) return undefined;
     const header = headingAt(text, bytes, at);
-    if (header || formatAt(text, at) || at === 0) {
+    const format = header ? undefined : formatAt(text, at);
+    if (format && findLayerInRecord(text.slice(at, end), format)) return undefined;
+    if (header || format || at === 0) {
       if (hasBlank && isDoubleSpaced(text, start, at)) return undefined;
       hasBlank = false;
       start = at;

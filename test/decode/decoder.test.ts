@@ -16,11 +16,11 @@ const END = "Trace[7]: [900ms] [900ms] END\n";
 const clockOf = (time?: number) => (time === undefined ? undefined : new Date(time).toISOString().slice(5, 19));
 
 describe("the tables", () => {
-  test.each(PREFIXES)("$name", ({ sample, time, origin }) => {
+  test.each(PREFIXES)("$name", ({ sample, time, writer }) => {
     const [event, ...others] = decode(sample + RECORD);
     expect([event.text, others]).toEqual([RECORD, []]);
     expect(clockOf(event.time)).toBe(time && "03-04T10:15:02");
-    expect(event.origin ?? "").toMatch(origin ? /^(kube-apiserver-\w+|cp1\/[\w-]+|api-1)$/ : /^$/);
+    expect(event.origin ?? "").toMatch(writer ? /^(kube-apiserver-\w+|cp1\/[\w-]+|api-1)$/ : /^$/);
     expect(splitPlain(RECORD + sample + RECORD)).toBeUndefined();
   });
 
@@ -109,7 +109,7 @@ describe("events", () => {
     const compact = '{"kind":"PodList","items":[{"name":"a"}]}\n';
     expect(events.map(({ text, origin }) => [text, origin])).toEqual([
       [compact, undefined],
-      [RECORD, "api-1"],
+      [RECORD, "api-1:c"],
       [compact, undefined],
     ]);
   });

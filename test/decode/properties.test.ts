@@ -75,7 +75,7 @@ test("pods whose lines interleave keep their own events", () => {
         input += pods[+turns.next().value].shift() ?? pods.flatMap((lines) => lines.splice(0, 1)).join("");
       const events = decode(input, sizes);
       const of = (pod: string) => events.filter(({ origin }) => origin === pod).map(({ text }) => text);
-      expect([of("p0"), of("p1")]).toEqual([one, other]);
+      expect([of("p0:c"), of("p1:c")]).toEqual([one, other]);
     }),
     seeded(60),
   );

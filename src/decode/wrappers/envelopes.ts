@@ -1,5 +1,6 @@
 // Wrappers that make each line a field of a record: a JSON object, or a row of a table.
 import type { JsonObject } from "../../util/json.ts";
+import type { Writer } from "../origin.ts";
 import { SAMPLE_RECORD } from "./layer.ts";
 
 /** Fields are dotted paths. Of several, the first that the record has is taken. */
@@ -9,8 +10,7 @@ export type Envelope = {
   marks: string[];
   text: string[];
   time: string[];
-  /** The parts of the source's name. */
-  origin?: string[][];
+  writer?: Partial<Record<keyof Writer, string[]>>;
   /** What else tells sources apart. */
   apart?: string[];
   /** Whether the line goes on in the next record. */
@@ -27,8 +27,12 @@ const pod = "kube-apiserver-cp1";
 const SHIPPED = {
   text: ["log", "message", "Message", "msg", "Line", "line", "body", "Body", "content", "Content"],
   time: ["@timestamp", "timestamp", "time", "date", "tsNs", "Time", "Timestamp", "Date"],
-  origin: [["kubernetes.pod_name", "kubernetes.pod.name", "pod", "pod_name", "host.name", "hostname", "host", "Host"]],
-  apart: ["kubernetes.container_name", "kubernetes.container.name", "stream"],
+  writer: {
+    pod: ["kubernetes.pod_name", "kubernetes.pod.name", "pod", "pod_name"],
+    container: ["kubernetes.container_name", "kubernetes.container.name"],
+    host: ["host.name", "hostname", "host", "Host"],
+  },
+  apart: ["stream"],
   isPartial: (record: JsonObject): boolean => record.logtag === "P" || record._p === "P",
 };
 
@@ -55,7 +59,7 @@ export const ENVELOPES: readonly Envelope[] = [
     marks: ["__REALTIME_TIMESTAMP"],
     text: ["MESSAGE"],
     time: ["__REALTIME_TIMESTAMP"],
-    origin: [["_HOSTNAME"], ["SYSLOG_IDENTIFIER", "_COMM"]],
+    writer: { host: ["_HOSTNAME"], unit: ["SYSLOG_IDENTIFIER", "_COMM"] },
     apart: ["_PID"],
     isPartial: (record) => record._LINE_BREAK === "line-max" || record.CONTAINER_PARTIAL_MESSAGE === "true",
     sample: {
@@ -70,7 +74,7 @@ export const ENVELOPES: readonly Envelope[] = [
     marks: ["logStreamName", "ingestionTime", "@message"],
     text: ["message", "@message"],
     time: ["timestamp", "@timestamp"],
-    origin: [["logStreamName", "@logStream"]],
+    writer: { name: ["logStreamName", "@logStream"] },
     sample: { logStreamName: pod, timestamp: 1772619302123, message: SAMPLE_RECORD },
   },
   {
@@ -78,8 +82,12 @@ export const ENVELOPES: readonly Envelope[] = [
     marks: ["jsonPayload", "textPayload", "jsonPayload.message"],
     text: ["jsonPayload.message", "textPayload", "jsonPayload.MESSAGE", "jsonPayload"],
     time: ["timestamp"],
-    origin: [["resource.labels.pod_name", "resource.labels.component_location", "jsonPayload._HOSTNAME"]],
-    apart: ["resource.labels.component_name", "resource.labels.container_name"],
+    writer: {
+      pod: ["resource.labels.pod_name"],
+      container: ["resource.labels.container_name"],
+      host: ["resource.labels.component_location", "jsonPayload._HOSTNAME"],
+      unit: ["resource.labels.component_name", "jsonPayload.SYSLOG_IDENTIFIER"],
+    },
     header: { severity: "severity", file: "sourceLocation.file", line: "sourceLocation.line", pid: "jsonPayload.pid" },
     sample: {
       timestamp: time,
@@ -93,7 +101,7 @@ export const ENVELOPES: readonly Envelope[] = [
     marks: ["properties.log"],
     text: ["properties.log"],
     time: ["time"],
-    origin: [["properties.pod"]],
+    writer: { pod: ["properties.pod"] },
     apart: ["category", "properties.stream"],
     sample: { category: "kube-apiserver", time, properties: { log: `${SAMPLE_RECORD}\n`, stream: "stderr", pod } },
   },
@@ -102,8 +110,8 @@ export const ENVELOPES: readonly Envelope[] = [
     marks: ["TimeGenerated", "TimeGenerated [UTC]", "TimeGenerated [Local Time]"],
     text: ["Message", "log_s", "LogMessage"],
     time: ["TimeGenerated", "TimeGenerated [UTC]", "TimeGenerated [Local Time]"],
-    origin: [["PodName", "pod_s"]],
-    apart: ["Category", "Stream"],
+    writer: { pod: ["PodName", "pod_s"], container: ["ContainerName"], unit: ["Category"] },
+    apart: ["Stream"],
     sample: { TimeGenerated: time, Message: SAMPLE_RECORD, Level: "INFO", PodName: pod },
   },
   {
@@ -111,8 +119,13 @@ export const ENVELOPES: readonly Envelope[] = [
     marks: ["labels", "fields"],
     text: ["line"],
     time: ["timestamp"],
-    origin: [["labels.pod", "fields.pod", "labels.host", "labels.hostname"]],
-    apart: ["labels.container", "labels.unit", "labels.stream"],
+    writer: {
+      pod: ["labels.pod", "fields.pod", "labels.pod_name", "labels.k8s_pod_name"],
+      container: ["labels.container", "fields.container", "labels.k8s_container_name"],
+      host: ["labels.host", "labels.hostname"],
+      unit: ["labels.syslog_identifier", "labels.unit"],
+    },
+    apart: ["labels.stream"],
     sample: { labels: { pod }, line: SAMPLE_RECORD, timestamp: time },
   },
   {
@@ -120,8 +133,8 @@ export const ENVELOPES: readonly Envelope[] = [
     marks: ["podName"],
     text: ["message"],
     time: ["timestamp"],
-    origin: [["podName"]],
-    apart: ["namespace", "containerName"],
+    writer: { pod: ["podName"], container: ["containerName"] },
+    apart: ["namespace"],
     sample: { message: SAMPLE_RECORD, nodeName: "cp1", podName: pod, containerName: "kube-apiserver" },
   },
   {

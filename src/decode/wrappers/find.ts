@@ -1,8 +1,10 @@
 // Finds the outermost wrapper of a line.
 
 import { matchesAt } from "../../util/matching.ts";
+import type { Format } from "../format.ts";
 import { formatAt } from "../header.ts";
 import { isTraceLine } from "../lines.ts";
+import { K0S_WRAPPER } from "./k0s.ts";
 import type { Layer, Wrapper } from "./layer.ts";
 import { ENVELOPE_WRAPPER } from "./open-envelope.ts";
 import { indentWrapper, PREFIXES, type Prefix, prefixWrapper } from "./prefixes.ts";
@@ -16,7 +18,7 @@ const anyOf = (prefixes: readonly Prefix[]): RegExp =>
 
 // These rule out most lines in one step.
 const ANY_WRAPPER = anyOf(PREFIXES);
-const ANY_SURE_WRAPPER = anyOf(PREFIXES.filter(({ ambiguous }) => !ambiguous));
+const ANY_SURE_WRAPPER = anyOf(PREFIXES.filter(({ ambiguous, sureIf }) => !ambiguous || sureIf));
 
 /** For a log of no known format, whose every line may begin with something like an ambiguous wrapper. */
 export const isWorthUnwrapping = (line: string): boolean =>
@@ -28,6 +30,10 @@ function isRecord(text: string, insideRecord: boolean): boolean {
   if (!insideRecord) return format !== undefined || isTraceLine(text);
   return format !== undefined && format !== "plain" && format !== "go";
 }
+
+/** The wrapper of a line that has a header of this format, if that header is a wrapper's and not the record's. */
+export const findLayerInRecord = (line: string, format: Format): Layer | undefined =>
+  format === "logrus" ? K0S_WRAPPER.unwrap(line) : undefined;
 
 /**
  * The wrapper round a line that has no header. `insideRecord` says that the line would otherwise

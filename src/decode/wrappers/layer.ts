@@ -1,3 +1,5 @@
+import type { Writer } from "../origin.ts";
+
 /** A line with one wrapper taken off. */
 export type Layer = {
   wrapper: Wrapper;
@@ -14,8 +16,7 @@ export type Layer = {
 
 export type Wrapper = {
   unwrap(line: string): Layer | undefined;
-  /** The name that users know a source by, or the empty string. */
-  originOf(source: string): string;
+  writerOf(source: string): Writer;
 };
 
 /** The record that every wrapper's sample holds. */

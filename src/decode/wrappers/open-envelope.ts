@@ -3,6 +3,7 @@ import type { JsonObject } from "../../util/json.ts";
 import { isObject } from "../../util/json.ts";
 import { formatAt } from "../header.ts";
 import { getter, oneLine, parseJson } from "../json.ts";
+import type { Writer } from "../origin.ts";
 import { clean } from "../repair/clean.ts";
 import { ENVELOPES, type Envelope } from "./envelopes.ts";
 import type { Layer, Wrapper } from "./layer.ts";
@@ -10,8 +11,8 @@ import { readWrapperTime } from "./times.ts";
 
 type FieldReader = (record: JsonObject) => unknown;
 
-/** Ends the part of a source that names it. */
-const APART = "\n";
+/** A source is these parts of its writer, and then the envelope's `apart` fields, each on a line. */
+const WRITER_PARTS = ["name", "pod", "container", "host", "unit"] as const;
 const SEVERITY_LETTERS: JsonObject = { WARNING: "W", ERROR: "E", CRITICAL: "F", ALERT: "F", EMERGENCY: "F" };
 const TRACE_CONTINUATION = /^Trace\[\d+\]: +[-[]/;
 
@@ -49,19 +50,15 @@ function withHeader(text: string, record: JsonObject, time: string, parts: NonNu
 
 function opener(envelope: Envelope): (record: JsonObject) => Layer | undefined {
   const [marks, texts, times] = [envelope.marks, envelope.text, envelope.time].map(firstOf);
-  const origins = (envelope.origin ?? []).map(firstOf);
-  const others = (envelope.apart ?? []).map(getter);
+  const writer = WRITER_PARTS.map((part) => firstOf(envelope.writer?.[part] ?? []));
+  const sourceFields = [...writer, ...(envelope.apart ?? []).map(getter)];
   const { header, isPartial, ambiguous = false } = envelope;
   return (record): Layer | undefined => {
     const whole = marks(record) === undefined ? undefined : textOf(texts(record));
     if (whole === undefined) return undefined;
     const time = scalar(times(record));
     let source = "";
-    for (const origin of origins) {
-      const name = scalar(origin(record));
-      source += source && name ? `/${name}` : name;
-    }
-    for (const other of others) source += APART + scalar(other(record));
+    for (const field of sourceFields) source += `${scalar(field(record))}\n`;
     const cleaned = clean(whole);
     const text = cleaned.endsWith("\n") ? cleaned.slice(0, -1) : cleaned;
     return {
@@ -91,5 +88,8 @@ export function openEnvelope(record: unknown): Layer | undefined {
 /** One JSON record a line. */
 export const ENVELOPE_WRAPPER: Wrapper = {
   unwrap: (line) => (line[0] === "{" && line.trimEnd().endsWith("}") ? openEnvelope(parseJson(line)) : undefined),
-  originOf: (source) => source.split(APART, 1)[0],
+  writerOf(source): Writer {
+    const values = source.split("\n");
+    return Object.fromEntries(WRITER_PARTS.map((part, index) => [part, values[index]]));
+  },
 };

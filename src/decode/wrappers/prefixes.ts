@@ -1,4 +1,5 @@
 // Wrappers that put text before each line. They stack, so each needs to describe only its own part.
+import type { Writer } from "../origin.ts";
 import type { Layer, Wrapper } from "./layer.ts";
 
 export type Prefix = {
@@ -9,25 +10,36 @@ export type Prefix = {
   time?: number;
   source?: number;
   partial?: number;
-  /** Picks the parts of the source that name it. */
-  origin?: RegExp;
+  /** Takes the source apart, with groups named as in `Writer`. */
+  writer?: RegExp;
   /** Undoes what the wrapper did to the line itself. */
   restore?: (text: string) => string;
   ambiguous?: true;
+  /** A source that matches this is not ambiguous. */
+  sureIf?: RegExp;
   sample: string;
 };
 
 const ISO = String.raw`\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?`;
 const SYSLOG_TIME = String.raw`[^\s\d]{3,9} [ \d]\d \d\d:\d\d:\d\d(?:\.\d{1,9})?`;
-const HOST_AND_UNIT = String.raw`[\w.-]+ [\w.@/()-]+`;
+const HOST = String.raw`[\w.-]{1,253}`;
+const UNIT = String.raw`(?!Trace\[)[\w.@/()-]{1,200}`;
+const PID = String.raw`\[\d{1,10}\]`;
+/** `kubelet[812]`, or `kernel`. Other tags without a process id look like any word before a colon. */
+const SURE_TAG = `(?:${UNIT}${PID}|kernel)`;
+const ANY_TAG = `(?:${HOST} )?${UNIT}(?:${PID})?`;
 const NAME = "[a-z0-9][a-z0-9.-]{0,252}";
 const POD = `(?=[a-z0-9.]{1,63}-)${NAME}`;
 
 /** A line that is empty inside may have lost its separating space to an editor. */
 const before = (pattern: string): RegExp => new RegExp(`^${pattern}(?: |$)`);
 
-const WHOLE = /(.*)/;
-const SYSLOG_ORIGIN = /(\S+) ([^[ ]+)/;
+/** Finds one of Loki's labels, wherever it stands among the others. */
+const label = (part: keyof Writer, names: string = part): string =>
+  String.raw`(?=.*?\b(?:${names})="(?<${part}>[^"]*)"|)`;
+
+const WHOLE = /(?<name>.*)/;
+const STERN = /(?<pod>\S+) (?<container>\S+)$/;
 
 export const hasOctalEscapes = (text: string): boolean => text.includes("#01");
 
@@ -37,7 +49,8 @@ function restoreSyslog(text: string): string {
   return hasOctalEscapes(text) ? text.replaceAll("#011", "\t").replaceAll("#012", "\n") : text;
 }
 
-const SYSLOG = { time: 1, source: 2, origin: SYSLOG_ORIGIN, restore: restoreSyslog };
+const SYSLOG = { time: 1, source: 2, writer: /^(?:(?:-|(?<host>\S+)) )?(?<unit>[^[ ]+)/, restore: restoreSyslog };
+const SURE_IF_TAGGED = { ambiguous: true, sureIf: /\]$|(?:^| )kernel$/ } as const;
 
 /** The first that fits is taken. */
 export const PREFIXES: readonly Prefix[] = [
@@ -53,27 +66,56 @@ export const PREFIXES: readonly Prefix[] = [
     name: "kubectl --prefix",
     pattern: before(String.raw`\[pod/(${NAME}/${NAME})\]`),
     source: 1,
-    origin: /([^/]+)/,
+    writer: /(?<pod>[^/]+)\/(?<container>.+)/,
     sample: "[pod/kube-apiserver-cp1/kube-apiserver] ",
   },
   {
+    name: "kubectl --timestamps",
+    pattern: before(String.raw`(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{9}(?:Z|[+-]\d\d:\d\d))(?! std(?:out|err) [PF]\b)`),
+    time: 1,
+    sample: "2026-03-04T10:15:02.123456789Z ",
+  },
+  {
     name: "journalctl and syslog",
-    pattern: before(String.raw`(?:<\d{1,3}>)?(${SYSLOG_TIME}) (${HOST_AND_UNIT}(?:\[\d{1,10}\])?):`),
+    pattern: before(String.raw`(?:<\d{1,3}>)?(${SYSLOG_TIME}) (${HOST} ${UNIT}(?:${PID})?|${SURE_TAG}):`),
     ...SYSLOG,
     sample: "Mar 04 10:15:02 cp1 kube-apiserver[812]: ",
   },
   {
-    name: "journalctl -o short-iso, short-full or short-unix",
-    pattern: before(
-      String.raw`(?:[A-Z][a-z]{2} )?(${ISO}|\d{10}\.\d{6})(?: [A-Z]{3,5})? (${HOST_AND_UNIT}\[\d{1,10}\]):`,
-    ),
+    name: "journalctl -o short-full or with-unit",
+    pattern: before(String.raw`[A-Z][a-z]{2} (${ISO} (?:[A-Za-z]{1,6}|[+-]\d\d(?:\d\d)?)) (${ANY_TAG}):`),
     ...SYSLOG,
+    sample: "Wed 2026-03-04 18:15:02 +08 cp1 kubelet.service[812]: ",
+  },
+  {
+    name: "journalctl -o short-iso or short-unix, and syslog with an ISO time",
+    pattern: before(String.raw`(?:<\d{1,3}>)?(${ISO}|\d{10}\.\d{6}) (${ANY_TAG}):`),
+    ...SYSLOG,
+    ...SURE_IF_TAGGED,
     sample: "2026-03-04T11:15:02+0100 cp1 k3s[812]: ",
+  },
+  {
+    name: "journalctl -o short-monotonic or short-delta",
+    pattern: before(String.raw`\[ {0,4}\d{1,9}\.\d{6}(?: <[ \d.]{8,20}[ *]?>| {1,20})?\] (${ANY_TAG}):`),
+    ...SYSLOG,
+    ...SURE_IF_TAGGED,
+    time: undefined,
+    source: 1,
+    sample: "[19301.000119] cp1 k3s[812]: ",
+  },
+  {
+    name: "a journal's tag, in a paste that lost the date",
+    pattern: before(String.raw`(?:\d\d:\d\d:\d\d(?:\.\d{6})? )?(?=[a-z])(${ANY_TAG}):`),
+    ...SYSLOG,
+    ...SURE_IF_TAGGED,
+    time: undefined,
+    source: 1,
+    sample: "cp1 kubelet[1495]: ",
   },
   {
     name: "syslog, RFC 5424",
     pattern: before(
-      String.raw`<\d{1,3}>1 (${ISO}) (${HOST_AND_UNIT} \S{1,128}) \S{1,32} (?:-|(?:\[[^\]]{1,999}\]){1,9})`,
+      String.raw`<\d{1,3}>1 (${ISO}) (${HOST} ${UNIT} \S{1,128}) \S{1,32} (?:-|(?:\[[^\]]{1,999}\]){1,9})`,
     ),
     ...SYSLOG,
     sample: "<30>1 2026-03-04T10:15:02Z cp1 kube-apiserver 812 - - ",
@@ -84,7 +126,9 @@ export const PREFIXES: readonly Prefix[] = [
     pattern: new RegExp(String.raw`^(${ISO}) (\{(?:\w{1,99}="[^"]{0,999}",? ?){0,40}\})(?: {1,999}?(?= >|[^ ]|$)|$)`),
     time: 1,
     source: 2,
-    origin: /\b(?:pod|pod_name|host|hostname)="([^"]*)"/,
+    writer: new RegExp(
+      [label("pod", "pod|pod_name"), label("container"), label("host", "host|hostname"), label("unit")].join(""),
+    ),
     sample: '2026-03-04T10:15:02Z {pod="kube-apiserver-cp1"} ',
   },
   {
@@ -92,14 +136,8 @@ export const PREFIXES: readonly Prefix[] = [
     pattern: before(String.raw`(${ISO}) ([a-z-]{1,40}-[\da-f]{32})`),
     time: 1,
     source: 2,
-    origin: WHOLE,
+    writer: WHOLE,
     sample: "2026-03-04T10:15:02.123000+00:00 kube-apiserver-9f2c0a1b9f2c0a1b9f2c0a1b9f2c0a1b ",
-  },
-  {
-    name: "kubectl --timestamps",
-    pattern: before(String.raw`(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{9}(?:Z|[+-]\d\d:\d\d))(?! std(?:out|err) [PF]\b)`),
-    time: 1,
-    sample: "2026-03-04T10:15:02.123456789Z ",
   },
   {
     name: "any other time, as from CI, Grafana or stern",
@@ -109,17 +147,10 @@ export const PREFIXES: readonly Prefix[] = [
     sample: "[2026-03-04T10:15:02.123Z] ",
   },
   {
-    name: "syslog with an ISO time and no process id",
-    pattern: before(`(${ISO}) (${HOST_AND_UNIT}):`),
-    ...SYSLOG,
-    ambiguous: true,
-    sample: "2026-03-04T10:15:02.123456+00:00 cp1 kube-apiserver: ",
-  },
-  {
     name: "stern, with namespaces",
     pattern: before(`(${NAME} ${POD} ${NAME})`),
     source: 1,
-    origin: / (\S+)/,
+    writer: STERN,
     ambiguous: true,
     sample: "kube-system kube-apiserver-cp1 kube-apiserver ",
   },
@@ -127,7 +158,7 @@ export const PREFIXES: readonly Prefix[] = [
     name: "stern",
     pattern: before(`(${POD} ${NAME})`),
     source: 1,
-    origin: /(\S+)/,
+    writer: STERN,
     ambiguous: true,
     sample: "kube-apiserver-cp1 kube-apiserver ",
   },
@@ -135,7 +166,7 @@ export const PREFIXES: readonly Prefix[] = [
     name: "docker compose",
     pattern: before(String.raw`([\w.-]{1,100}) {1,100}\|`),
     source: 1,
-    origin: WHOLE,
+    writer: WHOLE,
     ambiguous: true,
     sample: "api-1  | ",
   },
@@ -143,7 +174,7 @@ export const PREFIXES: readonly Prefix[] = [
     name: "the name of a log stream",
     pattern: before(String.raw`(kube-[a-z-]{1,40}-[\da-f]{4,32})`),
     source: 1,
-    origin: WHOLE,
+    writer: WHOLE,
     ambiguous: true,
     sample: "kube-apiserver-9f2c ",
   },
@@ -156,7 +187,7 @@ export const PREFIXES: readonly Prefix[] = [
 ];
 
 export function prefixWrapper(prefix: Omit<Prefix, "name" | "sample">): Wrapper {
-  const { pattern, time, source, partial, origin, restore, ambiguous = false } = prefix;
+  const { pattern, time, source, partial, writer, restore, ambiguous = false, sureIf } = prefix;
   const wrapper: Wrapper = {
     unwrap(line): Layer | undefined {
       const match = pattern.exec(line);
@@ -168,10 +199,10 @@ export function prefixWrapper(prefix: Omit<Prefix, "name" | "sample">): Wrapper 
         source: source ? match[source] : "",
         time: time ? match[time] : undefined,
         partial: partial !== undefined && match[partial] === "P",
-        ambiguous,
+        ambiguous: ambiguous && !(source && sureIf?.test(match[source])),
       };
     },
-    originOf: (name): string => origin?.exec(name)?.slice(1).join("/") ?? "",
+    writerOf: (name): Writer => writer?.exec(name)?.groups ?? {},
   };
   return wrapper;
 }
@@ -187,7 +218,7 @@ export function indentWrapper(line: string): Wrapper | undefined {
       if (!next.startsWith(indent) && next !== indent.trimEnd()) return undefined;
       return { wrapper, text: next.slice(indent.length), source: "", time: undefined, partial: false, ambiguous: true };
     },
-    originOf: (): string => "",
+    writerOf: (): Writer => ({}),
   };
   return wrapper;
 }

@@ -36,9 +36,15 @@ function readSpreadsheetTime(text: string): Stamp | undefined {
   return { time: Date.UTC(+year, +month - 1, +day) + hours * HOUR + timeOfDay(`00${rest}`, 0), zone: NO_ZONE };
 }
 
+/** journalctl ends a time with the zone's abbreviation. `UTC` and `+08` state an offset, and `CST` does not. */
+const withLongZone = (time: string): string => time.replace(/ (?:UTC|GMT)$/, "Z").replace(/ [+-]\d\d$/, "$&00");
+
 /** Reads a time in any form that a wrapper writes. */
 export function readWrapperTime(text: string, at = 0, end = text.length): Stamp | undefined {
-  if (text[at + 4] === "-") return readDated(text, at);
+  if (text[at + 4] === "-") {
+    const endsWithZone = text[end - 4] === " ";
+    return endsWithZone ? readDated(withLongZone(text.slice(at, end))) : readDated(text, at);
+  }
   if (text[at + 3] === " " && text[at + SYSLOG_CLOCK_AT + 2] === ":") {
     return yearless(monthOf(text, at), Number(text.slice(at + 4, at + 6)), timeOfDay(text, at + SYSLOG_CLOCK_AT));
   }
