@@ -3,12 +3,14 @@
 import type { Store } from "../store/store.ts";
 import { messageOf } from "../util/errors.ts";
 import { formatCount, plural } from "../util/units.ts";
+import { outcomeOf } from "./control/outcome.ts";
+import { pause } from "./control/steps.ts";
 import { commandLine, saveMatches } from "./export.ts";
 import { Results } from "./model/results.ts";
 import { Scene } from "./model/scene.ts";
 import { isGrowing } from "./model/status.ts";
 import type { Table } from "./model/table.ts";
-import type { Action, Effect } from "./state/actions.ts";
+import type { Effect, Outcome } from "./state/actions.ts";
 import { commandFor } from "./state/keymap.ts";
 import { reduce } from "./state/reducer.ts";
 import { initialState, type State, type StatusMessage } from "./state/state.ts";
@@ -27,8 +29,8 @@ export type ExploreOptions = {
   command: string[];
 };
 
-/** What a session needs of the world. */
-export type Host = {
+/** What a session needs of the terminal. */
+export type Display = {
   size(): Size;
   /** Something has changed. It is urgent if the user is waiting to see it. */
   changed(isUrgent: boolean): void;
@@ -39,24 +41,24 @@ export type Host = {
 };
 
 /** For this long a new query's first answer is worth waiting for, so that no frame or key meets an empty list. */
-const PATIENCE_MS = 80;
+const FIRST_ANSWER_MS = 80;
 
 export class Session {
   state: State;
   results: Results;
   readonly #options: ExploreOptions;
-  readonly #host: Host;
+  readonly #display: Display;
   readonly #keys: Key[] = [];
   #reopen: ExploreOptions["reopenFollowing"];
   #wasLive: boolean;
   #analysis: Table["analysis"] | undefined;
   #waiting: NodeJS.Timeout | undefined;
   /** The user has pressed a key, and not yet seen all that comes of it. */
-  #isOwed = true;
+  #isAnswerPending = true;
 
-  constructor(options: ExploreOptions, host: Host) {
+  constructor(options: ExploreOptions, display: Display) {
     this.#options = options;
-    this.#host = host;
+    this.#display = display;
     this.#reopen = options.reopenFollowing;
     this.#wasLive = options.following;
     this.state = initialState(options.query, options.following);
@@ -65,7 +67,7 @@ export class Session {
 
   scene(): Scene {
     this.#wasLive ||= isGrowing(this.results.store);
-    return new Scene(this.results, this.state, this.#host.size(), this.#wasLive);
+    return new Scene(this.results, this.state, this.#display.size(), this.#wasLive);
   }
 
   /** Whether the screen's answer to the query is still on its way. */
@@ -75,7 +77,7 @@ export class Session {
 
   press(key: Key): void {
     this.#keys.push(key);
-    this.#obey();
+    this.#handleKeys();
   }
 
   #resultsFor(store: Store): Results {
@@ -87,52 +89,53 @@ export class Session {
   #resultsChanged(): void {
     if (this.#waiting && !this.isBusy) this.#stopWaiting();
     if (this.#waiting) return;
-    const isAnswered = this.#isOwed && !this.isBusy;
-    if (isAnswered) this.#isOwed = false;
-    this.#host.changed(isAnswered);
+    const isAnswered = this.#isAnswerPending && !this.isBusy;
+    if (isAnswered) this.#isAnswerPending = false;
+    this.#display.changed(isAnswered);
   }
 
   #stopWaiting(): void {
     clearTimeout(this.#waiting);
     this.#waiting = undefined;
-    this.#obey();
+    this.#handleKeys();
   }
 
-  #obey(): void {
+  #handleKeys(): void {
     for (let key = this.#keys[0]; key; key = this.#keys[0]) {
       const command = "paste" in key ? ({ type: "type", key } as const) : commandFor(key.name, this.state);
       // Typing need not wait, as it outdates the search.
       if (this.#waiting && command?.type !== "type") return;
       this.#keys.shift();
-      if (command?.type === "effect") this.#perform(command);
-      else if (command) this.#dispatch(command);
+      if (command) this.#carryOut(outcomeOf(command, this.scene()));
     }
-    if (!this.#waiting) this.#host.changed(true);
+    if (!this.#waiting) this.#display.changed(true);
   }
 
-  #dispatch(action: Action): void {
-    const { prompt } = this.state;
+  #carryOut(outcome: Outcome): void {
     const { matches } = this.results;
     const analysis = this.#analysis;
-    this.state = reduce(this.state, action, this.scene());
+    for (const step of outcome) {
+      if (step.type === "effect") this.#perform(step);
+      else this.state = reduce(this.state, step);
+    }
     this.results.setQuery(this.state.query);
-    const isEnter = action.type === "type" && "name" in action.key && action.key.name === "enter";
-    if (prompt?.kind === "save" && isEnter && prompt.editor.text.trim()) void this.#save(prompt.editor.text.trim());
     // Making the scene starts whatever analysis it shows.
     this.#analysis = this.scene().table?.analysis;
     const hasNewWork = this.#analysis !== analysis || this.results.matches !== matches;
     if (!hasNewWork || !this.isBusy) return;
-    this.#isOwed = true;
-    this.#waiting ??= setTimeout(() => this.#stopWaiting(), PATIENCE_MS);
+    this.#isAnswerPending = true;
+    this.#waiting ??= setTimeout(() => this.#stopWaiting(), FIRST_ANSWER_MS);
   }
 
-  #perform({ name }: Effect): void {
-    if (name === "follow") this.#follow();
+  #perform(effect: Effect): void {
+    const { name } = effect;
+    if (name === "save") void this.#save(effect.path);
+    else if (name === "follow") this.#follow();
     else if (name === "copy") this.#copyRow();
     else if (name === "copyCommand") {
       const line = commandLine(this.#options.command, this.results.query);
       this.#copy(line, line);
-    } else this.#host[name]();
+    } else this.#display[name]();
   }
 
   #copyRow(): void {
@@ -142,7 +145,7 @@ export class Session {
   }
 
   #copy(text: string, what: string): void {
-    this.#host.copy(text);
+    this.#display.copy(text);
     this.#say({ text: `Sent to the clipboard: ${what}` });
   }
 
@@ -150,7 +153,7 @@ export class Session {
     const reopen = this.#reopen;
     if (this.scene().isLive || !reopen) {
       if (this.results.store.ended) this.#say({ text: "The input has ended: there is nothing more to follow." });
-      else this.#dispatch({ type: "tail" });
+      else this.#carryOut([this.state.tailing ? pause(this.scene()) : { type: "tail" }]);
       return;
     }
     this.#reopen = undefined;
@@ -172,7 +175,7 @@ export class Session {
     this.#analysis = undefined;
     this.state = { ...initialState(query, true), view, history, panesHidden, allExpanded };
     this.results = this.#resultsFor(store);
-    this.#host.changed(true);
+    this.#display.changed(true);
   }
 
   async #save(path: string): Promise<void> {
@@ -186,8 +189,8 @@ export class Session {
     }
   }
 
-  #say(notice: StatusMessage): void {
-    this.state = { ...this.state, notice };
-    this.#host.changed(true);
+  #say(message: StatusMessage): void {
+    this.state = reduce(this.state, { type: "say", message });
+    this.#display.changed(true);
   }
 }

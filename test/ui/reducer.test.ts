@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { afterEach, expect, onTestFinished, test } from "vitest";
+import { outcomeOf } from "../../src/ui/control/outcome.ts";
 import { Results } from "../../src/ui/model/results.ts";
 import { Scene } from "../../src/ui/model/scene.ts";
 import { commandFor, KEYMAP } from "../../src/ui/state/keymap.ts";
@@ -25,7 +26,8 @@ async function screenOf(path) {
     };
     for (const name of names) {
       const command = commandFor(name, state);
-      if (command && command.type !== "effect") state = reduce(state, command, await scene());
+      const outcome = command ? outcomeOf(command, await scene()) : [];
+      state = outcome.filter(({ type }) => type !== "effect").reduce(reduce, state);
     }
     return scene();
   };
@@ -71,7 +73,7 @@ test.each([
 test("a query that cannot be read stays at the prompt, and the rest of it applies", async () => {
   const scene = await (await numbered())(...typed("severity:error took>x"));
   expect(scene.state.prompt.kind).toBe("query");
-  expect(scene.state.notice.text).toContain("took>x");
+  expect(scene.state.message.text).toContain("took>x");
   expect(scene.results.matches.count).toBe(4);
 });
 
@@ -84,8 +86,8 @@ test("whatever is pressed, the cursor is on screen and the rows follow one anoth
       if (!listing.cursor) return;
       expect(listing.cursor.row).toBeGreaterThanOrEqual(0);
       expect(listing.cursor.row + listing.cursor.height).toBeLessThanOrEqual(rows);
-      const ends = listing.blocks.map(({ row, height }) => row + height);
-      expect(listing.blocks.slice(1).map(({ row }) => row)).toEqual(ends.slice(0, -1));
+      const ends = listing.items.map(({ row, height }) => row + height);
+      expect(listing.items.slice(1).map(({ row }) => row)).toEqual(ends.slice(0, -1));
     }),
     { seed: 1, numRuns: 40 },
   );

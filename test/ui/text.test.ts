@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { edit, editing } from "../../src/ui/state/editor.ts";
-import { fitted, fittedEnd, mark, markAll, span, spread, textOf, widthOf } from "../../src/ui/text/line.ts";
+import { fitted, fittedEnd, highlight, highlightAll, span, spread, textOf, widthOf } from "../../src/ui/text/line.ts";
 import { MATCH, RED } from "../../src/ui/text/style.ts";
 import { wrap } from "../../src/ui/text/wrap.ts";
 
@@ -47,7 +47,7 @@ test("control characters are spelled out", () => {
 });
 
 test("a mark crosses from one span into the next", () => {
-  expect(mark([span("web", RED), span("hooks")], [[1, 7]], MATCH)).toEqual([
+  expect(highlight([span("web", RED), span("hooks")], [[1, 7]], MATCH)).toEqual([
     span("w", RED),
     span("eb", MATCH),
     span("hook", MATCH),
@@ -57,7 +57,7 @@ test("a mark crosses from one span into the next", () => {
 
 test("what is found across lines is marked in each", () => {
   const lines = [[span("ab")], [span("cd")], [span("ef")]];
-  expect(markAll(lines, () => [[1, 4]], MATCH)).toEqual([
+  expect(highlightAll(lines, () => [[1, 4]], MATCH)).toEqual([
     [span("a"), span("b", MATCH)],
     [span("c", MATCH), span("d")],
     [span("ef")],

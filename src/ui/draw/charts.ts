@@ -1,5 +1,5 @@
+import { clamp } from "../../util/clamp.ts";
 import type { TimeRange } from "../../util/time.ts";
-import { clamp } from "../state/state.ts";
 import { gap, type Line, type Span } from "../text/line.ts";
 
 const EIGHTHS = " ▁▂▃▄▅▆▇█";
@@ -10,16 +10,10 @@ const HEADROOM = 2;
 export const columnOf = (time: number, axis: TimeRange, width: number): number =>
   clamp(Math.floor(((time - axis.start) / (axis.end - axis.start || 1)) * width), 0, width - 1);
 
-/** Fills the columns that the stretches touch, so that even the shortest shows. */
-export function track(
-  stretches: readonly TimeRange[],
-  axis: TimeRange,
-  width: number,
-  fill: Span,
-  empty = gap(1),
-): Line {
+/** Fills the columns that the ranges touch, so that even the shortest shows. */
+export function track(ranges: readonly TimeRange[], axis: TimeRange, width: number, fill: Span, empty = gap(1)): Line {
   const cells = new Array<Span>(Math.max(0, width)).fill(empty);
-  for (const { start, end } of stretches.filter(({ start }) => Number.isFinite(start)))
+  for (const { start, end } of ranges.filter(({ start }) => Number.isFinite(start)))
     cells.fill(fill, columnOf(start, axis, width), columnOf(end, axis, width) + 1);
   return cells;
 }

@@ -3,12 +3,14 @@ import type { LogEvent, Trace } from "../../parse/event.ts";
 import type { Store } from "../../store/store.ts";
 import type { TimeRange } from "../../util/time.ts";
 import { formatDuration } from "../../util/units.ts";
-import type { Flight } from "../model/flight.ts";
 import { alignRight, fitted, gap, type Line, rule, type Span, span } from "../text/line.ts";
 import { AMBER, BOLD, CYAN, DIM } from "../text/style.ts";
 import { columnOf, track } from "./charts.ts";
 import { clockOf, durationOf, durationSpan, subjectOf } from "./summary.ts";
 import { labelOf, lengthOf, lookOf, slowestOf, stepsOf } from "./waterfall.ts";
+
+/** The moment that a `during:` term names, and the time that the requests in flight then cover. */
+export type Flight = { moment: number; axis: TimeRange };
 
 const DURATION_WIDTH = 7;
 const COMPONENT_WIDTH = 11;
@@ -17,9 +19,9 @@ const ROOM_FOR_COMPONENT = 90;
 
 const labelWidthIn = (width: number): number => Math.min(WIDEST_LABEL, Math.floor(width * 0.58));
 
-function row(label: Line, stretches: TimeRange[], fill: Span, { axis, moment }: Flight, width: number): Line {
+function row(label: Line, ranges: TimeRange[], fill: Span, { axis, moment }: Flight, width: number): Line {
   const barWidth = width - labelWidthIn(width) - 1;
-  const bar = track(stretches, axis, barWidth, fill).with(columnOf(moment, axis, barWidth), span("┃", AMBER));
+  const bar = track(ranges, axis, barWidth, fill).with(columnOf(moment, axis, barWidth), span("┃", AMBER));
   return [...fitted(label, labelWidthIn(width)), gap(1), ...bar];
 }
 
@@ -49,7 +51,7 @@ export function flightTree(trace: Trace, end: number, flight: Flight, width: num
       gap(1),
       ...labelOf(step, step === slowest, labelWidthIn(width) - DURATION_WIDTH - 1),
     ];
-    const stretches = step.stretches.map(({ start, end }) => ({ start: began + start, end: began + end }));
-    return row(label, stretches, span(glyph === "▆" ? "━" : glyph, bar), flight, width);
+    const ranges = step.ranges.map(({ start, end }) => ({ start: began + start, end: began + end }));
+    return row(label, ranges, span(glyph === "▆" ? "━" : glyph, bar), flight, width);
   });
 }

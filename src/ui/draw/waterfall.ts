@@ -2,9 +2,9 @@
 
 import { MAX_TRACE_DEPTH } from "../../decode/limits.ts";
 import type { Trace, TraceItem } from "../../parse/event.ts";
+import { clamp } from "../../util/clamp.ts";
 import type { TimeRange } from "../../util/time.ts";
 import { formatDuration } from "../../util/units.ts";
-import { clamp } from "../state/state.ts";
 import { alignRight, fitted, gap, type Line, span, widthOf } from "../text/line.ts";
 import { AMBER, BOLD, CYAN, DIM, PLAIN, type Style } from "../text/style.ts";
 import { track } from "./charts.ts";
@@ -21,7 +21,7 @@ export type WaterfallRow = {
   isLeaf: boolean;
   estimated: boolean;
   durationMs: number;
-  stretches: TimeRange[];
+  ranges: TimeRange[];
 };
 
 /** Less than this share of a trace, or than a few milliseconds, is rounding rather than unaccounted time. */
@@ -34,7 +34,7 @@ const DURATION_WIDTH = 9;
 /** Below this width there is room for an arrow, but not for the word beside it or for shares. */
 const WORDY_WIDTH = 80;
 
-const stretchOf = ({ offsetMs, durationMs }: TraceItem): TimeRange => ({ start: offsetMs, end: offsetMs + durationMs });
+const rangeOf = ({ offsetMs, durationMs }: TraceItem): TimeRange => ({ start: offsetMs, end: offsetMs + durationMs });
 
 function itemSteps(
   items: readonly TraceItem[],
@@ -55,16 +55,16 @@ function itemSteps(
       isLeaf: children.length === 0,
       estimated: item.estimated === true,
       durationMs: item.durationMs,
-      stretches: [stretchOf(item)],
+      ranges: [rangeOf(item)],
     };
     return [step, ...itemSteps(children, stem + (isLast ? "  " : "│ "), step, false)];
   });
 }
 
-function gapsBetween(stretches: readonly TimeRange[], total: number): TimeRange[] {
+function gapsBetween(ranges: readonly TimeRange[], total: number): TimeRange[] {
   const gaps: TimeRange[] = [];
   let reached = 0;
-  for (const { start, end } of [...stretches.toSorted((a, b) => a.start - b.start), { start: total, end: total }]) {
+  for (const { start, end } of [...ranges.toSorted((a, b) => a.start - b.start), { start: total, end: total }]) {
     if (start - reached >= total * LEAST_UNACCOUNTED_SHARE) gaps.push({ start: reached, end: start });
     reached = Math.max(reached, end);
   }
@@ -77,10 +77,10 @@ export function stepsOf({ name, durationMs, unaccountedMs, children }: Trace): W
     children.length > 0 && unaccountedMs >= Math.max(LEAST_UNACCOUNTED_MS, durationMs * LEAST_UNACCOUNTED_SHARE);
   const items = itemSteps(children, "", undefined, hasGaps);
   const common = { depth: 0, estimated: false };
-  const stretches = [{ start: 0, end: durationMs }];
-  const whole: WaterfallRow = { ...common, branch: "", name, kind: "whole", isLeaf: false, durationMs, stretches };
+  const ranges = [{ start: 0, end: durationMs }];
+  const whole: WaterfallRow = { ...common, branch: "", name, kind: "whole", isLeaf: false, durationMs, ranges };
   if (!hasGaps) return [whole, ...items];
-  const covered = items.flatMap((item) => item.stretches);
+  const covered = items.flatMap((item) => item.ranges);
   const unaccounted: WaterfallRow = {
     ...common,
     branch: "└ ",
@@ -88,7 +88,7 @@ export function stepsOf({ name, durationMs, unaccountedMs, children }: Trace): W
     kind: "unaccounted",
     isLeaf: true,
     durationMs: unaccountedMs,
-    stretches: gapsBetween(covered, durationMs),
+    ranges: gapsBetween(covered, durationMs),
   };
   return [whole, ...items, unaccounted];
 }
@@ -138,7 +138,7 @@ export function waterfall(trace: Trace, width: number): Line[] {
     return [
       ...fitted(labelOf(step, step === slowest, labelWidth), labelWidth),
       gap(1),
-      ...track(step.stretches, { start: 0, end: trace.durationMs }, barWidth, span(look.glyph, look.bar)),
+      ...track(step.ranges, { start: 0, end: trace.durationMs }, barWidth, span(look.glyph, look.bar)),
       ...alignRight([span(lengthOf(step), look.text)], DURATION_WIDTH),
       ...alignRight([span(step.kind === "whole" ? "" : shareOf(step, trace), DIM)], shareWidth),
       span(step === slowest ? pointer : "", AMBER),

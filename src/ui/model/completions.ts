@@ -14,7 +14,7 @@ function valuesFor(results: Results, name: string, typed: string): string[] {
   // Every request has an audit id of its own, and a tally of millions would help nobody to choose.
   if (!field || field === "audit") return [];
   const begins = (value: string): number => Number(value.toLowerCase().startsWith(typed));
-  return results.remember(`completions ${field} ${typed}`, () =>
+  return results.cached(`completions ${field} ${typed}`, () =>
     commonest(results.valuesOf(field), (value) => value.toLowerCase().includes(typed))
       .map(({ value }) => String(value))
       .sort((a, b) => begins(b) - begins(a))

@@ -49,7 +49,7 @@ const paragraph = (label: string, line: Line): Line => [
 function findingRow(results: Results, finding: Finding): TableRow {
   const { kind, subject, severity, title, episodes, details, query, advice, ongoing } = finding;
   const { style } = LOOKS[severity];
-  const period = results.remember("period", () => results.store.timeRange());
+  const period = results.cached("period", () => results.store.timeRange());
   return {
     cells: [
       [findingMark(severity), span(ongoing ? "→" : "", RED | BOLD)],

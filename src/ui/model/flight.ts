@@ -2,10 +2,8 @@
 import { resolveMoment } from "../../query/moment.ts";
 import { timeOf } from "../../store/order.ts";
 import { coded, durationAt } from "../../store/read-column.ts";
-import type { TimeRange } from "../../util/time.ts";
+import type { Flight } from "../draw/flight.ts";
 import type { Results } from "./results.ts";
-
-export type Flight = { moment: number; axis: TimeRange };
 
 /** The server's default timeout. What ran for longer, like a watch of any length, would squash the rest. */
 const LONGEST_REQUEST_MS = 61_000;
@@ -14,7 +12,7 @@ export function flightOf(results: Results): Flight | undefined {
   const { matches, store } = results;
   const during = matches.query.terms.find(({ kind, negated }) => kind === "during" && !negated);
   if (!during || !("moment" in during)) return undefined;
-  return results.remember("flight", () => {
+  return results.cached("flight", () => {
     const moment = resolveMoment(during.moment, store);
     const axis = { start: moment, end: moment };
     for (const place of matches.walk()) {

@@ -34,7 +34,7 @@ export function distinguisher(names: readonly string[]): (name: string) => strin
 }
 
 export function labelsOf(results: Results, field: PaneField): Labels {
-  return results.remember(`labels ${field}`, () => {
+  return results.cached(`labels ${field}`, () => {
     const counts = results.valuesOf(field);
     if (!isSource(field) && counts.size > MOST_MEASURED) return { of: String, widest: Number.POSITIVE_INFINITY };
     const names = [...counts.keys()].filter((name) => name !== null);

@@ -1,5 +1,6 @@
 // How the screen is shared out.
-import { clamp, type State } from "../state/state.ts";
+import { clamp } from "../../util/clamp.ts";
+import type { State } from "../state/state.ts";
 import type { Size } from "../terminal/painter.ts";
 
 export type Layout = Size & {

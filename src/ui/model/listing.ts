@@ -1,12 +1,14 @@
 // Which events are on screen. There are no row numbers: the list is walked outwards from the cursor.
+
 import type { JumpTarget } from "../../query/jump-targets.ts";
 import type { Selection } from "../../query/selection.ts";
-import { type EventRef, isKept, sameEvent, timeOf } from "../../store/order.ts";
+import { type Direction, type EventRef, isKept, sameEvent, timeOf } from "../../store/order.ts";
+import { clamp } from "../../util/clamp.ts";
 
 /** An event and its rows. `row` is negative if it begins above the list. */
-export type ListRow = { ref: EventRef; row: number; height: number };
+export type ListItem = { ref: EventRef; row: number; height: number };
 
-export type Listing = { blocks: ListRow[]; cursor?: ListRow };
+export type Listing = { items: ListItem[]; cursor?: ListItem };
 
 export function firstOf<Item>(items: Iterable<Item>): Item | undefined {
   for (const item of items) return item;
@@ -43,12 +45,12 @@ export function listAround(
   rows: number,
   heightOf: (ref: EventRef) => number,
 ): Listing {
-  const own: ListRow = { ref: cursor, row: 0, height: heightOf(cursor) };
-  const blocks = [own];
+  const own: ListItem = { ref: cursor, row: 0, height: heightOf(cursor) };
+  const items = [own];
   let below = own.height;
   for (const ref of beyond(selection, cursor, false)) {
     if (below >= rows) break;
-    blocks.push({ ref, row: below, height: heightOf(ref) });
+    items.push({ ref, row: below, height: heightOf(ref) });
     below += heightOf(ref);
   }
   const room = Math.max(0, Math.min(Math.max(wantedRow, rows - below), rows - own.height));
@@ -56,8 +58,23 @@ export function listAround(
   for (const ref of beyond(selection, cursor, true)) {
     if (above >= room) break;
     above += heightOf(ref);
-    blocks.unshift({ ref, row: -above, height: heightOf(ref) });
+    items.unshift({ ref, row: -above, height: heightOf(ref) });
   }
-  for (const block of blocks) block.row += Math.min(room, above);
-  return { blocks: blocks.filter(({ row }) => row < rows), cursor: own };
+  for (const item of items) item.row += Math.min(room, above);
+  return { items: items.filter(({ row }) => row < rows), cursor: own };
+}
+
+/**
+ * A cursor that leaves the list comes back this far from the edge behind it. The panes beside the list rule out the
+ * terminal's own scrolling, so a scroll costs a whole list of bytes, and should not happen at every row.
+ */
+const RETURN_SHARE = 0.2;
+
+export const returnRow = (rows: number, direction: Direction): number =>
+  direction > 0 ? Math.floor(rows * RETURN_SHARE) : rows - 1 - Math.floor(rows * RETURN_SHARE);
+
+/** The first row to show of a table, given the one that was, so that the cursor shows and no row is wasted. */
+export function tableTopFor(top: number, index: number, length: number, rows: number): number {
+  const wanted = index < top ? index - returnRow(rows, -1) : index >= top + rows ? index - returnRow(rows, 1) : top;
+  return clamp(wanted, 0, length - rows);
 }

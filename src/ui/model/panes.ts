@@ -70,9 +70,9 @@ export function isShown(results: Results, field: PaneField): boolean {
 
 export function panesOf(results: Results, state: State): Pane[] {
   return PANE_FIELDS.filter((field) => isShown(results, field)).map((field) => {
-    const all = results.remember(`pane ${field}`, () => allValues(results, field));
+    const all = results.cached(`pane ${field}`, () => allValues(results, field));
     const text = state.focus === field ? state.narrowing : "";
-    const values = text ? results.remember(`pane ${field} ${text}`, () => narrowed(results, field, all, text)) : all;
+    const values = text ? results.cached(`pane ${field} ${text}`, () => narrowed(results, field, all, text)) : all;
     const cursor = Math.max(
       0,
       values.findIndex(({ value }) => value === state.paneCursors[field]),

@@ -45,7 +45,7 @@ function rowOf(store: Store, { template, query, count, severity, first, last, vo
 export function patternsTable(results: Results, state: State): Table {
   const analysis = results.analysis("patterns", foldPatterns);
   const order = chosenOf(Object.keys(ORDERS), state.patternOrder);
-  const patterns = results.remember(`patterns ${order}`, () => analysis.value.toSorted(ORDERS[order]));
+  const patterns = results.cached(`patterns ${order}`, () => analysis.value.toSorted(ORDERS[order]));
   return {
     analysis,
     heading: choiceLine("order", Object.keys(ORDERS), order),

@@ -87,7 +87,7 @@ export function requestsTable(results: Results, state: State): Table {
     };
   }
   const order = chosenOf(GROUP_ORDERS, state.requestOrder);
-  const sorted = results.remember(`groups ${grouping} ${order}`, () => groups.toSorted((a, b) => b[order] - a[order]));
+  const sorted = results.cached(`groups ${grouping} ${order}`, () => groups.toSorted((a, b) => b[order] - a[order]));
   return {
     ...common,
     heading: heading(GROUP_ORDERS),

@@ -10,10 +10,10 @@ import type { Store } from "../../store/store.ts";
 import { entryOf } from "../../util/collections.ts";
 import { PANE_FIELDS } from "../state/state.ts";
 
-type Live = { subscribe(listener: () => void): () => void; close(): void };
+type Subscribable = { subscribe(listener: () => void): () => void; close(): void };
 
 /** Several screens' worth. */
-const MOST_REMEMBERED = 500;
+const MOST_CACHED = 500;
 
 /** A half-typed term is left out, so that it does not empty the list. */
 function readable(text: string): { query: Query; error?: QueryError } {
@@ -34,9 +34,9 @@ export class Results {
   /** About a term that `matches` leaves out. */
   queryError: QueryError | undefined;
   #typed = "";
-  readonly #analyses = new Map<Selection, { name: string; analysis: Live }>();
+  readonly #analyses = new Map<Selection, { name: string; analysis: Subscribable }>();
   readonly #tallies = new Map<Field, Selection>();
-  readonly #remembered = new Map<string, unknown>();
+  readonly #cache = new Map<string, unknown>();
   readonly #onChange: () => void;
 
   constructor(store: Store, onChange: () => void) {
@@ -61,7 +61,7 @@ export class Results {
     if (this.matches !== this.everything) this.#release(this.matches);
     this.matches =
       query.text === "" ? this.everything : this.#watched(new Selection(this.store, query, { facets: PANE_FIELDS }));
-    this.#remembered.clear();
+    this.#cache.clear();
   }
 
   /** An analysis of the matches. Only the last that was asked for is kept up, as each costs time while following. */
@@ -81,18 +81,18 @@ export class Results {
   }
 
   /** Works something out once, until the log or the query changes. */
-  remember<Value>(key: string, compute: () => Value): Value {
-    if (this.#remembered.size > MOST_REMEMBERED) this.#remembered.clear();
-    return entryOf(this.#remembered, key, compute) as Value;
+  cached<Value>(key: string, compute: () => Value): Value {
+    if (this.#cache.size > MOST_CACHED) this.#cache.clear();
+    return entryOf(this.#cache, key, compute) as Value;
   }
 
-  /** Names an event, for `remember`. */
+  /** Names an event, for `cached`. */
   keyOf({ input, ordinal }: EventRef): string {
     return `${input.index}:${ordinal}`;
   }
 
   read(ref: EventRef): ReadEvent {
-    return this.remember(this.keyOf(ref), () => readEvent(ref));
+    return this.cached(this.keyOf(ref), () => readEvent(ref));
   }
 
   close(): void {
@@ -110,13 +110,13 @@ export class Results {
     return this.#watched(new Selection(this.store, readable("").query, { facets }));
   }
 
-  #watched<Source extends Live>(source: Source): Source {
+  #watched<Source extends Subscribable>(source: Source): Source {
     source.subscribe(() => this.#changed());
     return source;
   }
 
   #changed(): void {
-    this.#remembered.clear();
+    this.#cache.clear();
     this.#onChange();
   }
 }

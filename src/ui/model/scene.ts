@@ -1,14 +1,15 @@
-// What the screen holds for one state. The views draw it, and the reducer consults it: neither changes it.
+// What the screen holds for one state. The views draw it, and control/ consults it: neither changes it.
 import type { Selection } from "../../query/selection.ts";
 import { type EventRef, sameEvent } from "../../store/order.ts";
 import { eventCaption, eventDetail } from "../draw/event-detail.ts";
+import type { Flight } from "../draw/flight.ts";
 import { stepsOf } from "../draw/waterfall.ts";
 import type { State } from "../state/state.ts";
 import type { Size } from "../terminal/painter.ts";
-import { type Line, mark, markAll, textOf } from "../text/line.ts";
+import { highlight, highlightAll, type Line, textOf } from "../text/line.ts";
 import { MATCH } from "../text/style.ts";
 import { wrap } from "../text/wrap.ts";
-import { type Flight, flightOf } from "./flight.ts";
+import { flightOf } from "./flight.ts";
 import { type Layout, layoutOf } from "./layout.ts";
 import { type Listing, lastOf, listAround, nearest } from "./listing.ts";
 import { type Pane, panesOf } from "./panes.ts";
@@ -72,7 +73,7 @@ export class Scene {
 
   get listing(): Listing {
     const { table, event, selection, state, rows } = this;
-    if (table || !event) return { blocks: [] };
+    if (table || !event) return { items: [] };
     this.#listing ??= listAround(selection, event, state.cursorRow, rows, (ref) => this.heightOf(ref));
     return this.#listing;
   }
@@ -107,14 +108,14 @@ export class Scene {
     if (!ref) return { caption: [], lines: [] };
     const { event, text } = results.read(ref);
     const most = this.state.focus === "detail" ? MOST_READ : MOST_GLANCED;
-    const lines = results.remember(`detail ${results.keyOf(ref)} ${width} ${most}`, () =>
-      wrapped(markAll(eventDetail(event, text, most), results.matches.highlights, MATCH)),
+    const lines = results.cached(`detail ${results.keyOf(ref)} ${width} ${most}`, () =>
+      wrapped(highlightAll(eventDetail(event, text, most), results.matches.highlights, MATCH)),
     );
     return { caption: eventCaption(event), lines };
   }
 
   highlighted(line: Line): Line {
-    return mark(line, this.results.matches.highlights(textOf(line)), MATCH);
+    return highlight(line, this.results.matches.highlights(textOf(line)), MATCH);
   }
 
   isExpanded(ref: EventRef): boolean {

@@ -1,23 +1,51 @@
+// What a key can lead to. An action changes the state, an intent becomes actions once the scene has been consulted
+// (see control/), and an effect reaches beyond the screen.
+import type { JumpTarget } from "../../query/jump-targets.ts";
+import type { Direction, EventRef } from "../../store/order.ts";
 import type { Key } from "../terminal/keys.ts";
-import type { Prompt, View } from "./state.ts";
+import type { Completions, Focus, PaneField, Prompt, StatusMessage, View } from "./state.ts";
 
-export type Direction = 1 | -1;
 export type Stride = "row" | "half" | "page" | "end";
-export type JumpKind = "match" | "error" | "warning" | "slow";
 
-/** Changes the state, and nothing else. */
+/** Plain data, with all that the reducer needs to know. */
 export type Action =
-  | { type: "move"; stride: Stride; direction: Direction }
-  | { type: "shift"; direction: Direction }
-  | { type: "focus"; direction: Direction }
-  | { type: "jump"; to: JumpKind; direction: Direction }
+  | { type: "placeCursor"; cursor: EventRef; row: number }
+  | { type: "placeTableCursor"; index: number; top: number }
+  | { type: "placePaneCursor"; field: PaneField; value: string | null }
+  | { type: "scroll"; part: "helpTop" | "detailTop" | "shift"; to: number }
+  | { type: "setFocus"; focus: Focus }
+  | { type: "setQuery"; query: string }
+  | { type: "setContext"; context: boolean; row: number }
+  | { type: "visit"; query: string; cursor: EventRef | undefined; row: number }
+  | { type: "pause"; newest: EventRef | undefined }
+  | { type: "toggleTrace"; ref: EventRef }
   | { type: "view"; view: View }
+  | { type: "say"; message: StatusMessage | undefined }
+  | { type: "tail" | "expandAll" | "panes" | "help" | "back" | "group" | "order" }
+  | PromptAction;
+
+export type PromptAction =
+  | { type: "ask"; kind: Prompt["kind"]; text?: string }
+  | { type: "edit"; key: Key }
+  | { type: "recall"; direction: Direction }
+  | { type: "complete"; completions: Completions; direction: Direction }
+  | { type: "accept" | "cancel" };
+
+export type Intent =
+  | { type: "move"; stride: Stride; direction: Direction }
+  | { type: "shift" | "focus"; direction: Direction }
+  | { type: "jump"; to: JumpTarget | "match"; direction: Direction }
   | { type: "tick"; how: "tick" | "exclude" }
   | { type: "bound"; bound: "since" | "until" }
-  | { type: "ask"; kind: Prompt["kind"] }
   | { type: "type"; key: Key }
-  | { type: "expand" | "expandAll" | "context" | "panes" | "help" | "back" }
-  | { type: "inFlight" | "sameRequest" | "open" | "hide" | "group" | "order" | "tail" };
+  | { type: "expand" | "context" | "inFlight" | "sameRequest" | "open" | "hide" };
 
-/** Reaches outside the screen, so the session carries it out. */
-export type Effect = { type: "effect"; name: "quit" | "suspend" | "redraw" | "follow" | "copy" | "copyCommand" };
+export type SimpleEffect = "quit" | "suspend" | "redraw" | "follow" | "copy" | "copyCommand";
+
+export type Effect = { type: "effect"; name: SimpleEffect } | { type: "effect"; name: "save"; path: string };
+
+/** What a key is bound to. */
+export type Command = Action | Intent | Effect;
+
+/** What a command comes to. */
+export type Outcome = readonly (Action | Effect)[];

@@ -1,20 +1,22 @@
 // Every key. Dispatch, the hints, the help and the table in docs/keys.md all come from here.
-import type { Action, Direction, Effect, JumpKind, Stride } from "./actions.ts";
+import type { JumpTarget } from "../../query/jump-targets.ts";
+import type { Direction } from "../../store/order.ts";
+import type { Command, SimpleEffect, Stride } from "./actions.ts";
 import { isPane, type State, VIEWS, type View } from "./state.ts";
 
 type Scope = View | "pane" | "detail" | "help" | "anywhere";
 
 type Binding = {
-  keys: Readonly<Record<string, Action | Effect>>;
+  keys: Readonly<Record<string, Command>>;
   help: string;
   where: readonly Scope[];
   /** Shown at the foot of the screen, with the first key. */
   hint?: string;
 };
 
-const move = (stride: Stride, direction: Direction): Action => ({ type: "move", stride, direction });
-const effect = (name: Effect["name"]): Effect => ({ type: "effect", name });
-const jumps = (key: string, to: JumpKind): Binding["keys"] => ({
+const move = (stride: Stride, direction: Direction): Command => ({ type: "move", stride, direction });
+const effect = (name: SimpleEffect): Command => ({ type: "effect", name });
+const jumps = (key: string, to: JumpTarget | "match"): Binding["keys"] => ({
   [key]: { type: "jump", to, direction: 1 },
   [key.toUpperCase()]: { type: "jump", to, direction: -1 },
 });
@@ -118,7 +120,7 @@ const firstBinding = (name: string, scopes: readonly Scope[]): Binding | undefin
     BINDINGS.filter(({ where, keys }) => where.includes(scope) && Object.hasOwn(keys, name)),
   )[0];
 
-export function commandFor(name: string, state: State): Action | Effect | undefined {
+export function commandFor(name: string, state: State): Command | undefined {
   if (NEVER_TYPED.includes(name)) return firstBinding(name, ANYWHERE)?.keys[name];
   if (state.prompt) return { type: "type", key: { name } };
   if (state.helpTop !== undefined && name === "q") return { type: "help" };

@@ -28,7 +28,7 @@ export type Prompt = {
 export type StatusMessage = { text: string; failed?: boolean };
 
 /** Where the user is, as Esc restores it. */
-export type Location = {
+export type ViewState = {
   view: View;
   /** The only filter there is: panes, time ranges and findings all edit it. */
   query: string;
@@ -42,9 +42,9 @@ export type Location = {
 };
 
 export type State = Readonly<
-  Location & {
-    /** Where Esc leads, and the query that was opened from there. */
-    trail: readonly { place: Location; opened: string }[];
+  ViewState & {
+    /** A visit opens some events with a query of its own. Esc goes back to where the last one began. */
+    visits: readonly { from: ViewState; query: string }[];
     focus: Focus;
     /** The cursor stays on the newest event. */
     tailing: boolean;
@@ -72,7 +72,7 @@ export type State = Readonly<
     /** The first row shown of the help, while it is open. */
     helpTop?: number;
     /** Shown until the next key. */
-    notice?: StatusMessage;
+    message?: StatusMessage;
   }
 >;
 
@@ -82,7 +82,7 @@ export const initialState = (query: string, tailing: boolean): State => ({
   cursorRow: 0,
   tableIndex: 0,
   tableTop: 0,
-  trail: [],
+  visits: [],
   focus: "list",
   tailing,
   context: false,
@@ -99,4 +99,5 @@ export const initialState = (query: string, tailing: boolean): State => ({
   history: [],
 });
 
-export const clamp = (value: number, least: number, most: number): number => Math.max(least, Math.min(value, most));
+/** Scrolls a table and the detail pane back to their first rows. */
+export const FROM_THE_TOP = { tableIndex: 0, tableTop: 0, detailTop: 0 } as const;

@@ -1,6 +1,7 @@
 // Styled text, measured in terminal columns.
 
 import { columnsOf, sliceColumns } from "../../output/cells.ts";
+import type { Range } from "../../query/highlights.ts";
 import { printable } from "../../util/printable.ts";
 import { DIM, PLAIN, type Style } from "./style.ts";
 
@@ -11,7 +12,6 @@ export type Span = {
   readonly hangs?: true;
 };
 export type Line = readonly Span[];
-export type Range = readonly [start: number, end: number];
 
 /** All text reaches the screen through here, so none of it can drive the terminal or leave its row. */
 export const span = (text: string, style: Style = PLAIN): Span => ({
@@ -86,7 +86,7 @@ export function rule(left: Line, right: Line, width: number): Line {
 }
 
 /** Gives `style` to some ranges of the line's text, which are counted in UTF-16 units. */
-export function mark(line: Line, ranges: readonly Range[], style: Style): Line {
+export function highlight(line: Line, ranges: readonly Range[], style: Style): Line {
   if (ranges.length === 0) return line;
   const marked = new Uint8Array(textOf(line).length);
   for (const [start, end] of ranges) marked.fill(1, start, end);
@@ -103,8 +103,8 @@ export function mark(line: Line, ranges: readonly Range[], style: Style): Line {
   return spans;
 }
 
-/** Marks what `find` finds, in order, in several lines. It is asked just once, as asking can be costly. */
-export function markAll(lines: readonly Line[], find: (text: string) => readonly Range[], style: Style): Line[] {
+/** Highlights what `find` finds, in order, in several lines. It is asked just once, as asking can be costly. */
+export function highlightAll(lines: readonly Line[], find: (text: string) => readonly Range[], style: Style): Line[] {
   const texts = lines.map(textOf);
   const ranges = find(texts.join("\n"));
   let [offset, first] = [0, 0];
@@ -116,6 +116,6 @@ export function markAll(lines: readonly Line[], find: (text: string) => readonly
     for (let at = first; at < ranges.length && ranges[at][0] < end; at++) {
       within.push([Math.max(0, ranges[at][0] - start), ranges[at][1] - start]);
     }
-    return mark(line, within, style);
+    return highlight(line, within, style);
   });
 }

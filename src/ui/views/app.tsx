@@ -1,6 +1,6 @@
 import { Box } from "ink";
 import type { ReactElement } from "react";
-import { helpLines } from "../draw/help.ts";
+import { helpLines } from "../model/help.ts";
 import { SMALLEST } from "../model/layout.ts";
 import type { Scene } from "../model/scene.ts";
 import { span } from "../text/line.ts";

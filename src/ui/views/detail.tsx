@@ -1,7 +1,7 @@
 import type { ReactElement } from "react";
+import { clamp } from "../../util/clamp.ts";
 import { plural } from "../../util/units.ts";
 import type { Scene } from "../model/scene.ts";
-import { clamp } from "../state/state.ts";
 import { gap, joinedWithin, rule, span, widthOf } from "../text/line.ts";
 import { CURSOR, DIM } from "../text/style.ts";
 import { Rows } from "./rows.tsx";

@@ -5,7 +5,7 @@ import { flightAxis, flightRow, flightTree } from "../draw/flight.ts";
 import { clockOf, secondOf, severityMark, summaryOf } from "../draw/summary.ts";
 import { waterfall } from "../draw/waterfall.ts";
 import { isSource, labelsOf } from "../model/labels.ts";
-import type { ListRow } from "../model/listing.ts";
+import type { ListItem } from "../model/listing.ts";
 import { isShown } from "../model/panes.ts";
 import type { Scene } from "../model/scene.ts";
 import { clip, fitted, fittedEnd, gap, type Line, restyle, slice, span, widthOf } from "../text/line.ts";
@@ -68,7 +68,7 @@ function treeRows(scene: Scene, ref: EventRef, trace: Trace, hasCursor: boolean)
   return tree.map((line) => [span(hasCursor ? "▌" : " ", CYAN), gap(indent - 1), ...scene.highlighted(line)]);
 }
 
-function blockRows(scene: Scene, { ref, row, height }: ListRow, hasCursor: boolean): Line[] {
+function itemRows(scene: Scene, { ref, row, height }: ListItem, hasCursor: boolean): Line[] {
   const trace = height > 1 ? scene.results.read(ref).event.trace : undefined;
   const rows = [eventRow(scene, ref, hasCursor), ...(trace ? treeRows(scene, ref, trace, hasCursor) : [])];
   const rest = [gap(3), span(`… ${rows.length - height + 1} more in the detail pane`, DIM)];
@@ -85,7 +85,7 @@ function whyEmpty({ results: { store, matches, query }, isLive, flight }: Scene)
 
 export function EventList({ scene }: { scene: Scene }): ReactElement {
   const { layout, listing, flight, results } = scene;
-  const rows = listing.blocks.flatMap((block) => blockRows(scene, block, block === listing.cursor));
+  const rows = listing.items.flatMap((item) => itemRows(scene, item, item === listing.cursor));
   if (flight && rows.length > 0) {
     const indent = leadWidthIn(scene);
     rows.unshift([gap(indent), ...flightAxis(flight, results.store, layout.listColumns - indent - 1)]);

@@ -1,7 +1,7 @@
 import type { ReactElement } from "react";
 import { plural } from "../../util/units.ts";
-import { helpLines } from "../draw/help.ts";
 import { completionsFor } from "../model/completions.ts";
+import { helpLines } from "../model/help.ts";
 import type { Scene } from "../model/scene.ts";
 import { hintFor, labelOf } from "../state/keymap.ts";
 import { isPane, type Prompt } from "../state/state.ts";
@@ -64,7 +64,7 @@ function keysLine(scene: Scene, width: number): Line {
       const text = key === "enter" && !scene.table ? enterHint(scene) : hintFor(key, state);
       return text ? [hint(labelOf(key), text)] : [];
     });
-  const canGoBack = state.focus !== "list" || state.context || state.trail.length > 0;
+  const canGoBack = state.focus !== "list" || state.context || state.visits.length > 0;
   const first = [
     ...(scene.isLive && !state.tailing && !scene.table ? [hint("G", "resume")] : []),
     ...(canGoBack ? [hint("Esc", "back")] : state.query ? [hint("Esc", "clear")] : []),
@@ -78,9 +78,9 @@ function keysLine(scene: Scene, width: number): Line {
 }
 
 function footLine(scene: Scene, width: number): Line {
-  const { notice, prompt } = scene.state;
+  const { message, prompt } = scene.state;
   const error = scene.results.matches.error ?? scene.table?.analysis.error;
-  if (notice) return [span(notice.text, (notice.failed ? RED : GREEN) | BOLD)];
+  if (message) return [span(message.text, (message.failed ? RED : GREEN) | BOLD)];
   if (error) return [span(error.message, RED | BOLD)];
   return prompt ? promptLine(scene, prompt, width) : keysLine(scene, width);
 }

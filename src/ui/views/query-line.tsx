@@ -1,10 +1,11 @@
 import type { ReactElement } from "react";
+import type { Range } from "../../query/highlights.ts";
 import { formatCount } from "../../util/units.ts";
 import { percent } from "../draw/summary.ts";
 import type { Scene } from "../model/scene.ts";
 import type { Editor } from "../state/editor.ts";
 import type { Prompt } from "../state/state.ts";
-import { clip, gap, joined, type Line, mark, type Range, slice, span, spread, widthOf } from "../text/line.ts";
+import { clip, gap, highlight, joined, type Line, slice, span, spread, widthOf } from "../text/line.ts";
 import { AMBER, BOLD, CYAN, DIM, RED, REVERSE, UNDERLINE } from "../text/style.ts";
 import { Rows } from "./rows.tsx";
 
@@ -13,13 +14,17 @@ const LEADS: Record<Prompt["kind"], string> = { query: "/", narrow: "Find a valu
 /** The text with its caret, scrolled so that the caret shows. */
 function editorLine({ text, caret }: Editor, fault: Range[], width: number): Line {
   const [under = " "] = text.slice(caret);
-  const line = mark(mark([span(`${text} `)], fault, RED | UNDERLINE), [[caret, caret + under.length]], REVERSE);
+  const line = highlight(
+    highlight([span(`${text} `)], fault, RED | UNDERLINE),
+    [[caret, caret + under.length]],
+    REVERSE,
+  );
   const excess = widthOf([span(text.slice(0, caret) + under)]) + 1 - width;
   return excess > 0 ? [span("…", DIM), ...slice(line, excess + 1)] : line;
 }
 
 /** Corrections give way to the figures after them. */
-function outcomeOf(scene: Scene, width: number): Line {
+function figuresOf(scene: Scene, width: number): Line {
   const { matches, query, store } = scene.results;
   const table = scene.state.helpTop === undefined ? scene.table : undefined;
   const corrections = matches.corrections.map(({ typed, found }) => [span(`${typed} → ${found.join(", ")}`, AMBER)]);
@@ -40,7 +45,7 @@ export function QueryLine({ scene }: { scene: Scene }): ReactElement {
   const { prompt, query } = scene.state;
   const { queryError } = scene.results;
   const width = scene.layout.columns - 2;
-  const right = outcomeOf(scene, Math.floor(width * 0.6));
+  const right = figuresOf(scene, Math.floor(width * 0.6));
   const lead = [span(LEADS[prompt?.kind ?? "query"], CYAN | BOLD), gap(1)];
   const fault: Range[] = queryError && prompt?.kind === "query" ? [[queryError.start, queryError.end]] : [];
   const resting = query ? [span(query, BOLD)] : [span("search, or filter: ns:shop took>1s", DIM)];

@@ -1,9 +1,9 @@
 import type { ReactElement } from "react";
 import { columnWidths, GUTTER } from "../../output/table.ts";
 import { percent } from "../draw/summary.ts";
+import { tableTopFor } from "../model/listing.ts";
 import type { Scene } from "../model/scene.ts";
 import type { Table } from "../model/table.ts";
-import { tableTopFor } from "../state/move.ts";
 import { alignRight, fitted, gap, type Line, restyle, span, spread } from "../text/line.ts";
 import { CURSOR, CYAN, DIM, REVERSE } from "../text/style.ts";
 import { Rows } from "./rows.tsx";

@@ -34,7 +34,7 @@ export function Timeline({ scene }: { scene: Scene }): ReactElement {
   const period = results.store.timeRange();
   if (!period) return <Rows lines={[]} width={layout.columns} height={layout.barRows + 1} />;
   const width = layout.columns - 2 * MARGIN;
-  const { bars, marks } = results.remember(`timeline ${width} ${layout.barRows}`, () => {
+  const { bars, marks } = results.cached(`timeline ${width} ${layout.barRows}`, () => {
     const { info, warning, error } = results.matches.histogram(period.start, period.end, width);
     const bins = Array.from(info, (_, at): Bin => ({ info: info[at], warning: warning[at], error: error[at] }));
     const most = Math.max(...bins.map(totalOf));

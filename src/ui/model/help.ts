@@ -1,9 +1,9 @@
 import type { Store } from "../../store/store.ts";
-import { notesOf } from "../model/status.ts";
 import { KEYMAP, labelOf } from "../state/keymap.ts";
 import { fitted, gap, type Line, span } from "../text/line.ts";
 import { AMBER, BOLD, CYAN } from "../text/style.ts";
 import { wrap } from "../text/wrap.ts";
+import { notesOf } from "./status.ts";
 
 type Section = { title: string; entries: readonly (readonly [label: string, help: string])[] };
 

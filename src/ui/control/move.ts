@@ -1,0 +1,78 @@
+// Moving the cursor, in whichever part of the screen has the focus.
+import type { JumpTarget } from "../../query/jump-targets.ts";
+import type { Direction } from "../../store/order.ts";
+import { clamp } from "../../util/clamp.ts";
+import { summaryOf } from "../draw/summary.ts";
+import { helpLines } from "../model/help.ts";
+import { beyond, firstOf, tableTopFor } from "../model/listing.ts";
+import type { Scene } from "../model/scene.ts";
+import type { Action, Stride } from "../state/actions.ts";
+import { type Focus, isPane } from "../state/state.ts";
+import { widthOf } from "../text/line.ts";
+import { goTo, pause, say } from "./steps.ts";
+
+const SHIFT_COLUMNS = 20;
+
+const rowsIn = (stride: Stride, page: number): number =>
+  ({ row: 1, half: Math.ceil(page / 2), page, end: Number.POSITIVE_INFINITY })[stride];
+
+function moveInList(scene: Scene, stride: Stride, direction: Direction): Action[] {
+  if (stride === "end" && direction > 0) return [{ type: "tail" }];
+  const from = scene.listing.cursor;
+  if (!from || (scene.state.tailing && direction > 0)) return [];
+  if (stride === "end") return goTo(scene, firstOf(scene.selection.walk()) ?? from.ref, direction);
+  let cursor = from.ref;
+  let left = rowsIn(stride, scene.rows);
+  for (const ref of beyond(scene.selection, from.ref, direction < 0)) {
+    left -= scene.heightOf(direction > 0 ? cursor : ref);
+    if (left < 0 && cursor !== from.ref) break;
+    cursor = ref;
+    if (left <= 0) break;
+  }
+  return stride === "row"
+    ? goTo(scene, cursor, direction)
+    : [pause(scene), { type: "placeCursor", cursor, row: from.row }];
+}
+
+export function move(scene: Scene, stride: Stride, direction: Direction): Action[] {
+  const { state, layout, table } = scene;
+  const stepped = (from: number, page: number, last: number): number =>
+    clamp(from + direction * rowsIn(stride, page), 0, last);
+  if (state.helpTop !== undefined) {
+    const hidden = helpLines(layout.columns, scene.results.store).length - layout.bodyRows;
+    return [{ type: "scroll", part: "helpTop", to: stepped(state.helpTop, layout.bodyRows, hidden) }];
+  }
+  if (state.focus === "detail") {
+    const hidden = scene.detail.lines.length - layout.detailRows;
+    return [{ type: "scroll", part: "detailTop", to: stepped(state.detailTop, layout.detailRows, hidden) }];
+  }
+  if (isPane(state.focus)) {
+    const pane = scene.panes.find(({ field }) => field === state.focus);
+    const target = pane?.values[stepped(pane.cursor, Math.ceil(layout.bodyRows / 2), pane.values.length - 1)];
+    return target ? [{ type: "placePaneCursor", field: state.focus, value: target.value }] : [];
+  }
+  if (!table) return moveInList(scene, stride, direction);
+  const index = stepped(scene.tableIndex, scene.rows, table.length - 1);
+  return [{ type: "placeTableCursor", index, top: tableTopFor(state.tableTop, index, table.length, scene.rows) }];
+}
+
+export function jump(scene: Scene, to: JumpTarget | "match", direction: Direction): Action[] {
+  const from = scene.listing.cursor?.ref;
+  const [selection, where] = to === "match" ? [scene.results.matches, undefined] : [scene.selection, to];
+  const target = from && firstOf(beyond(selection, from, direction < 0, where));
+  if (target) return goTo(scene, target, direction);
+  return say(`No ${to === "slow" ? "slow request" : to} ${direction > 0 ? "below" : "above"} this.`);
+}
+
+export function refocus(scene: Scene, direction: Direction): Action[] {
+  const order: Focus[] = ["list", ...scene.panes.map(({ field }) => field), "detail"];
+  const next = order.indexOf(scene.state.focus) + direction + order.length;
+  return [{ type: "setFocus", focus: order[next % order.length] }];
+}
+
+/** Scrolls the rows sideways. */
+export function shift(scene: Scene, direction: Direction): Action[] {
+  const widths = scene.listing.items.map(({ ref }) => widthOf(summaryOf(scene.results.read(ref).event, false)));
+  const to = clamp(scene.state.shift + direction * SHIFT_COLUMNS, 0, Math.max(0, ...widths) - SHIFT_COLUMNS);
+  return [{ type: "scroll", part: "shift", to }];
+}

@@ -1,0 +1,116 @@
+// Turns a command into actions and effects. This is where the scene, and through it the log, is consulted.
+import { setBound, term, toggleValue } from "../../query/edit.ts";
+import { type EventRef, timeOf } from "../../store/order.ts";
+import { durationOf } from "../draw/summary.ts";
+import type { Scene } from "../model/scene.ts";
+import type { Action, Command, Outcome } from "../state/actions.ts";
+import { jump, move, refocus, shift } from "./move.ts";
+import { contextRow, pause, say, visit } from "./steps.ts";
+import { typed } from "./typing.ts";
+
+/** Requests that one stall held up begin at different times and end together, so most are seen near the end. */
+const IN_FLIGHT_BEFORE_END = 0.1;
+
+const NO_TIMES = "This log has no times.";
+
+const withTerms = (query: string, terms: string): string => `${query} ${terms}`.trim();
+
+/** Makes the event on which the cursor shows the one that it stays on, whatever happens to the query next. */
+function pin(scene: Scene): Action[] {
+  const { cursor } = scene.listing;
+  // While a query is typed the cursor is left where it was, so that Esc, or deleting, finds it there again.
+  if (!cursor || scene.state.prompt) return [];
+  const isGrowing = scene.isLive || !scene.results.store.loaded || !scene.selection.settled;
+  return [...(isGrowing ? [] : [pause(scene)]), { type: "placeCursor", cursor: cursor.ref, row: cursor.row }];
+}
+
+function tick({ panes, state }: Scene, how: "tick" | "exclude"): Action[] {
+  const pane = panes.find(({ field }) => field === state.focus);
+  if (!pane?.values[pane.cursor]) return [];
+  const { value } = pane.values[pane.cursor];
+  return [
+    { type: "placePaneCursor", field: pane.field, value },
+    { type: "setQuery", query: toggleValue(state.query, pane.field, value, how) },
+  ];
+}
+
+function openRow(scene: Scene): Action[] {
+  const { query, event } = scene.tableRow ?? {};
+  if (query !== undefined) return visit(scene, withTerms(scene.state.query, query));
+  if (!event) return [];
+  const expand: Action[] = scene.isExpanded(event) ? [] : [{ type: "toggleTrace", ref: event }];
+  return [...expand, ...visit(scene, scene.state.query, event)];
+}
+
+function expand(scene: Scene, ref: EventRef): Action[] {
+  if (scene.state.focus === "detail") return [{ type: "back" }];
+  if (scene.results.read(ref).event.trace) return [{ type: "toggleTrace", ref }];
+  return [pause(scene), { type: "setFocus", focus: "detail" }];
+}
+
+function sameRequest(scene: Scene, ref: EventRef): Action[] {
+  const id = scene.results.read(ref).event.request?.auditId;
+  return id ? visit(scene, term("audit", id), ref) : say("This event has no audit id.");
+}
+
+function inFlight(scene: Scene, ref: EventRef): Action[] {
+  const moment = timeOf(ref) - (durationOf(scene.results.read(ref).event) ?? 0) * IN_FLIGHT_BEFORE_END;
+  return Number.isNaN(moment) ? say(NO_TIMES) : visit(scene, `during:${scene.results.store.formatTime(moment)}`, ref);
+}
+
+function boundAt({ results, state }: Scene, ref: EventRef, bound: "since" | "until"): Action[] {
+  const { time } = results.read(ref).event;
+  return time === null ? say(NO_TIMES) : [{ type: "setQuery", query: setBound(state.query, bound, time) }];
+}
+
+function toggleContext(scene: Scene): Action[] {
+  const { query, context, cursorRow } = scene.state;
+  if (query === "") return say("Nothing is hidden.");
+  return [
+    { type: "setContext", context: !context, row: Math.max(scene.listing.cursor?.row ?? cursorRow, contextRow(scene)) },
+  ];
+}
+
+function resolve(command: Command, scene: Scene): Outcome {
+  const onEvent = (act: (scene: Scene, ref: EventRef) => Outcome): Outcome =>
+    scene.event ? act(scene, scene.event) : [];
+  switch (command.type) {
+    case "move":
+      return move(scene, command.stride, command.direction);
+    case "jump":
+      return jump(scene, command.to, command.direction);
+    case "shift":
+      return shift(scene, command.direction);
+    case "focus":
+      return refocus(scene, command.direction);
+    case "tick":
+      return tick(scene, command.how);
+    case "type":
+      return typed(scene, command.key);
+    case "open":
+      return openRow(scene);
+    case "context":
+      return toggleContext(scene);
+    case "hide": {
+      const hidden = scene.tableRow?.query;
+      return hidden ? [{ type: "setQuery", query: withTerms(scene.state.query, `-${hidden}`) }] : [];
+    }
+    case "expand":
+      return onEvent(expand);
+    case "sameRequest":
+      return onEvent(sameRequest);
+    case "inFlight":
+      return onEvent(inFlight);
+    case "bound":
+      return onEvent((_, ref) => boundAt(scene, ref, command.bound));
+    default:
+      return [command];
+  }
+}
+
+/** `scene` is what the screen holds as the key is pressed. */
+export const outcomeOf = (command: Command, scene: Scene): Outcome => [
+  { type: "say", message: undefined },
+  ...pin(scene),
+  ...resolve(command, scene),
+];
