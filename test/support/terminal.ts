@@ -1,4 +1,7 @@
 // Runs a program in a real pseudo-terminal, and reads its screen through a real terminal emulator.
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { spawn } from "@lydell/node-pty";
 import xterm from "@xterm/headless";
@@ -39,7 +42,9 @@ export type LaunchOptions = {
 /** Starts the built kaplore with these arguments or, given a string, that shell command. */
 export function launch(what: string[] | string, { columns = 160, rows = 45, env, cwd }: LaunchOptions = {}) {
   const [file, args] = typeof what === "string" ? ["/bin/sh", ["-c", what]] : [process.execPath, [KAPLORE, ...what]];
-  const environment = { ...process.env, TMUX: undefined, NO_COLOR: undefined, TERM: "xterm-256color", ...env };
+  const stateHome = mkdtempSync(join(tmpdir(), "kaplore-state-"));
+  const usual = { TMUX: undefined, NO_COLOR: undefined, TERM: "xterm-256color", XDG_STATE_HOME: stateHome };
+  const environment = { ...process.env, ...usual, ...env };
   const child = spawn(file, args, {
     cols: columns,
     rows,
@@ -64,7 +69,10 @@ export function launch(what: string[] | string, { columns = 160, rows = 45, env,
     });
   });
   const exited = new Promise<{ exitCode: number; signal?: number }>((resolve) =>
-    child.onExit((status) => emulator.write("", () => resolve(status))),
+    child.onExit((status) => {
+      rmSync(stateHome, { recursive: true, force: true });
+      emulator.write("", () => resolve(status));
+    }),
   );
 
   const lines = () => {
