@@ -62,7 +62,7 @@ test("a webhook inside a storage span is admission's time, not etcd's", async ()
   expect(event.trace.children[1]).toMatchObject({ estimated: true, fields: { resource: "/v1, Resource=nodes" } });
 });
 
-test("up to 1.25, a request's wait is explained by the webhook trace within it", async () => {
+test("up to 1.25, a webhook call is a trace of its own, so a write's wait is not put down to etcd", async () => {
   const request = trace(
     "10:00:01.002",
     '"Create" url:/api/v1/namespaces/shop/pods (04-Mar-2026 10:00:00.000) (total time: 1002ms):',
@@ -72,8 +72,7 @@ test("up to 1.25, a request's wait is explained by the webhook trace within it",
     "10:00:01.000",
     '"Call validating webhook" webhook:guard.example.com (04-Mar-2026 10:00:00.001) (total time: 999ms):',
   );
-  expect((await eventsOf(call + request)).map(({ component }) => component)).toEqual(["admission", "admission"]);
-  expect((await eventOf(request)).component).toBe("etcd");
+  expect((await eventsOf(call + request)).map(({ component }) => component)).toEqual(["admission", "storage"]);
 });
 
 test("1.13 names the URL and has no END", async () => {

@@ -128,12 +128,12 @@ test("saving while the oldest events go skips none that is kept, and counts thos
   pipe.write(Array.from({ length: 12_000 }, (_, index) => klog("10:00:00", `${index} ${"x".repeat(1000)}`)).join(""));
   await store.until(() => store.eventCount === 12_000 && store.loaded);
   const path = `${saved("")}.jsonl`;
-  const { runJson } = store.pool;
+  const { run } = store.pool;
   let batches = 0;
-  store.pool.runJson = (job) => {
+  store.pool.run = (type, ...rest) => {
     // The first segment goes while it is being saved, and the second when the saving is well past it.
-    if (++batches === 1 || batches === 20) store.dropFirst(store.inputs[0]);
-    return runJson.call(store.pool, job);
+    if (type.name === "json" && (++batches === 1 || batches === 20)) store.dropFirst(store.inputs[0]);
+    return run.call(store.pool, type, ...rest);
   };
   store.pool.expect = () => {};
   const { saved: count, missed } = await saveMatches(store, parseQuery("", { fuzzy: false }), path);
