@@ -17,8 +17,8 @@ const SEVERITIES: Record<string, Severity> = { I: "info", W: "warning", E: "erro
 /** `mutating/dispatcher.go:210` is `dispatcher`. */
 export const stemOf = (source: string): string => /^[^.:]*/.exec(source.slice(source.lastIndexOf("/") + 1))?.[0] ?? "";
 
-/** The heading of the header that begins at `at`, if one does. */
-export function readKlogHeading(text: string, at: number): KlogHeader | undefined {
+/** The header that begins at `at`, if one does. */
+export function readKlogHeader(text: string, at: number): KlogHeader | undefined {
   const end = endOfMatch(KLOG_HEADER, text, at);
   if (!end) return undefined;
   const source = text.slice(text.lastIndexOf(" ", end - 1) + 1, end - 1);
@@ -50,14 +50,14 @@ function hasClock(bytes: DataView, at: number): boolean {
   return (tops & 0x80808080) === 0;
 }
 
-/** A header has this heading if it has each of the four-byte `words` at its offset. */
-type Known = { heading: KlogHeader; offsets: number[]; words: number[]; next: Known | undefined };
+/** Text begins with this header if it has each of the four-byte `words` at its offset. */
+type KnownHeader = { header: KlogHeader; offsets: number[]; words: number[]; next: KnownHeader | undefined };
 
 const BUCKET_BITS = 12;
 /** A server has about a thousand places that log, and a bucket those of one source file. */
 const MAX_KNOWN = 8192;
 const MAX_IN_BUCKET = 64;
-const buckets: (Known | undefined)[] = new Array(2 ** BUCKET_BITS).fill(undefined);
+const buckets: (KnownHeader | undefined)[] = new Array(2 ** BUCKET_BITS).fill(undefined);
 let knownCount = 0;
 
 function bucketOf(bytes: DataView, at: number): number {
@@ -66,37 +66,39 @@ function bucketOf(bytes: DataView, at: number): number {
   return Math.imul(source ^ run, 0x9e3779b1) >>> (32 - BUCKET_BITS);
 }
 
-function isAt({ offsets, words }: Known, bytes: DataView, at: number): boolean {
+function isAt({ offsets, words }: KnownHeader, bytes: DataView, at: number): boolean {
   for (let index = 0; index < offsets.length; index++) {
     if (bytes.getInt32(at + offsets[index], true) !== words[index]) return false;
   }
   return true;
 }
 
-function learn(text: string, bytes: DataView, at: number, next: Known | undefined): KlogHeader | undefined {
-  const read = readKlogHeading(text, at);
+function learn(text: string, bytes: DataView, at: number, next: KnownHeader | undefined): KlogHeader | undefined {
+  const read = readKlogHeader(text, at);
   if (!read) return undefined;
-  const heading = { ...read, source: detached(read.source), file: detached(read.file) };
+  const header = { ...read, source: detached(read.source), file: detached(read.file) };
   // The line number comes first, as it tells the places in one file apart.
   const offsets: number[] = [];
-  for (let offset = heading.length - 4; offset > CLOCK_END; offset -= 4) offsets.push(offset);
+  for (let offset = header.length - 4; offset > CLOCK_END; offset -= 4) offsets.push(offset);
   offsets.push(CLOCK_END, 0, CLOCK_AT - 4);
   const words = offsets.map((offset) => bytes.getInt32(at + offset, true));
   const isFull = ++knownCount % MAX_KNOWN === 0;
   if (isFull) buckets.fill(undefined);
-  buckets[bucketOf(bytes, at)] = { heading, offsets, words, next: isFull ? undefined : next };
-  return heading;
+  buckets[bucketOf(bytes, at)] = { header, offsets, words, next: isFull ? undefined : next };
+  return header;
 }
 
-/** As `readKlogHeading`. `text` is the bytes read as Latin-1. */
-export function headingAt(text: string, bytes: DataView, at: number): KlogHeader | undefined {
+/** As `readKlogHeader`. `text` is the bytes read as Latin-1. */
+export function klogHeaderAt(text: string, bytes: DataView, at: number): KlogHeader | undefined {
   const room = text.length - at;
-  if (room < SOURCE_AT + 8) return readKlogHeading(text, at);
+  if (room < SOURCE_AT + 8) return readKlogHeader(text, at);
   if (!hasClock(bytes, at)) return undefined;
   const first = buckets[bucketOf(bytes, at)];
   let passed = 0;
   for (let known = first; known; known = known.next, passed++) {
-    if (known.heading.length <= room && isAt(known, bytes, at)) return known.heading;
+    if (known.header.length <= room && isAt(known, bytes, at)) return known.header;
   }
   return learn(text, bytes, at, passed < MAX_IN_BUCKET ? first : undefined);
 }
+
+export const headingAt = klogHeaderAt;

@@ -7,13 +7,16 @@ import { readRecord } from "./record.ts";
 import { traceTree } from "./trace/tree.ts";
 
 /** What an event's own text cannot tell. */
-export type Setting = Pick<LogEvent, "program" | "host" | "input" | "origin" | "file" | "line"> & {
+export type EventContext = Pick<LogEvent, "program" | "host" | "input" | "origin" | "file" | "line"> & {
   time: number;
   offset: number | undefined;
 };
 
 /** `text` is decoded, and has no final newline. */
-export function describe(text: string, { input, origin, file, line, program, host, time, offset }: Setting): LogEvent {
+export function describe(
+  text: string,
+  { input, origin, file, line, program, host, time, offset }: EventContext,
+): LogEvent {
   const event = new ParsedEvent(readRecord(text), program);
   const { record, trace } = event;
   const hasTime = !Number.isNaN(time);
@@ -37,3 +40,5 @@ export function describe(text: string, { input, origin, file, line, program, hos
     trace: trace && hasTime ? traceTree(record.body, trace, time, (at) => writeTime(at, offset, 3)) : undefined,
   };
 }
+
+export type Setting = EventContext;

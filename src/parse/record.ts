@@ -2,7 +2,7 @@
 
 import type { Format, Severity } from "../decode/format.ts";
 import { formatAt, lineEnd, textHeaderAt } from "../decode/header.ts";
-import { clockAt, type KlogHeader, readKlogHeading, stemOf } from "../decode/klog.ts";
+import { clockAt, type KlogHeader, readKlogHeader, stemOf } from "../decode/klog.ts";
 import type { JsonObject } from "../util/json.ts";
 import { asObject, asText, isObject, tryJson } from "../util/json.ts";
 import { latin1View } from "../util/latin1.ts";
@@ -32,15 +32,15 @@ const SPACE = " ".charCodeAt(0);
 /** Millions of these are made for a single column each, so only the body is cut out before it is asked for. */
 export class KlogRecord implements LogRecord {
   readonly body: string;
-  private readonly heading: KlogHeader;
+  private readonly header: KlogHeader;
   private readonly text: string;
   private readonly bytes: DataView | undefined;
   private readonly start: number;
 
-  constructor(heading: KlogHeader, text: string, bytes: DataView | undefined, start: number, end: number) {
-    const headerEnd = start + heading.length;
+  constructor(header: KlogHeader, text: string, bytes: DataView | undefined, start: number, end: number) {
+    const headerEnd = start + header.length;
     this.body = text.slice(headerEnd < end && text.charCodeAt(headerEnd) === SPACE ? headerEnd + 1 : headerEnd, end);
-    this.heading = heading;
+    this.header = header;
     this.text = text;
     this.bytes = bytes;
     this.start = start;
@@ -55,21 +55,21 @@ export class KlogRecord implements LogRecord {
   }
 
   get severity(): Severity {
-    return this.heading.severity;
+    return this.header.severity;
   }
 
   get source(): string {
-    return this.heading.source;
+    return this.header.source;
   }
 
   get file(): string {
-    return this.heading.file;
+    return this.header.file;
   }
 
   get stamp(): Stamp {
-    const { heading, text, bytes, start } = this;
-    const clock = bytes ? clockAt(bytes, start) : clockAt(latin1View(text.slice(start, start + heading.length)), 0);
-    return { time: heading.day + clock, zone: NO_YEAR };
+    const { header, text, bytes, start } = this;
+    const clock = bytes ? clockAt(bytes, start) : clockAt(latin1View(text.slice(start, start + header.length)), 0);
+    return { time: header.day + clock, zone: NO_YEAR };
   }
 }
 
@@ -151,7 +151,7 @@ function textRecord(text: string): LogRecord {
 
 /** `text` is one event, without its final newline. */
 export function readRecord(text: string): LogRecord {
-  const header = readKlogHeading(text, 0);
+  const header = readKlogHeader(text, 0);
   if (header) return new KlogRecord(header, text, undefined, 0, text.length);
   const format = text[0] === "{" ? formatAt(text, 0) : undefined;
   return (format && jsonRecord(text, format)) || textRecord(text);

@@ -1,9 +1,12 @@
 import type { Source, SourceState } from "../sources/source.ts";
 import { firstIndex } from "../util/collections.ts";
-import { NO_ZONE } from "../util/time.ts";
 import { Instances } from "./instances.ts";
 import type { Segment } from "./segment.ts";
+import { writerOf } from "./time/axis.ts";
 import type { Clock } from "./time/clock.ts";
+
+/** A journal that is in order for this many events is taken to be one journal, and is printed as it is read. */
+const LONG_JOURNAL = 100_000;
 
 /** One source's events, in the order in which they were written. */
 export class Input {
@@ -18,7 +21,7 @@ export class Input {
   readonly files: { first: number; name: string }[] = [];
   state: SourceState = "reading";
   detail?: string;
-  /** Whatever had been written before it was opened has been indexed. */
+  /** Whether all that was written before it was opened has been indexed. */
   isCaughtUp = false;
   /** The bytes indexed where they lie, which the source knows nothing of. */
   bytesInPlace = 0;
@@ -34,7 +37,7 @@ export class Input {
   }
 
   /** The index of the segment that holds this event; -1 if it has been let go. */
-  placeOf(ordinal: number): number {
+  segmentIndexOf(ordinal: number): number {
     return firstIndex(this.segments.length, (place) => this.segments[place].first > ordinal) - 1;
   }
 
@@ -44,12 +47,33 @@ export class Input {
     return name && !this.name.endsWith(name) ? name : undefined;
   }
 
-  /** How far the log's own clock is ahead of the axis, for an event that stated `zone`, if that is known. */
-  offsetAt(time: number, zone = this.clock.lastZone): number | undefined {
-    return this.clock.zone.offsetAt(time, this.clock.isWallClock ? NO_ZONE : zone);
+  get laneCount(): number {
+    return this.segments.at(-1)?.timing?.lanes.to.length ?? 1;
+  }
+
+  /** Whether events still to be read may belong before those that have been, as when pods follow one another. */
+  get mayBeReordered(): boolean {
+    const origins = this.segments.flatMap((segment) => segment.origins?.names.filter(Boolean) ?? []);
+    const isLongJournal = this.total >= LONG_JOURNAL && origins.every((origin) => writerOf(origin) !== origin);
+    return this.laneCount > 1 || (origins.length > 0 && !isLongJournal);
+  }
+
+  /** How far the log's own clock is ahead of the axis at this time, if that is known. */
+  offsetAt(time: number): number | undefined {
+    if (this.clock.named) return this.clock.named.offsetAt(time);
+    const { segments } = this;
+    const place = firstIndex(segments.length, (at) => (segments[at].timing?.latest ?? 0) >= time);
+    const timing = segments[Math.min(place, segments.length - 1)]?.timing;
+    if (!timing) return undefined;
+    const { shifts, times } = timing;
+    return shifts[Math.max(0, firstIndex(shifts.length, (at) => times[shifts[at].index] > time) - 1)]?.offset;
   }
 
   fromWallClock(wall: number): number {
-    return this.clock.zone.fromWallClock(wall, this.clock.isWallClock ? NO_ZONE : this.clock.lastZone);
+    return this.clock.named?.fromWallClock(wall) ?? wall - (this.offsetAt(wall - (this.offsetAt(wall) ?? 0)) ?? 0);
+  }
+
+  placeOf(ordinal: number): number {
+    return this.segmentIndexOf(ordinal);
   }
 }

@@ -1,13 +1,13 @@
-import { describe, type Setting } from "../parse/describe.ts";
+import { describe, type EventContext } from "../parse/describe.ts";
 import type { LogEvent } from "../parse/event.ts";
-import { type EventRef, placeOf } from "./order.ts";
+import { type EventRef, positionOf } from "./order.ts";
 import { eventBytes, readLines, type Segment, timingOf } from "./segment.ts";
 import { eventText, TextGoneError } from "./text.ts";
-import { zoneAt } from "./time/times.ts";
+import { offsetOf } from "./time/axis.ts";
 
 export type ReadEvent = { event: LogEvent; text: string };
 
-export function settingOf(segment: Segment, index: number, line = readLines(segment)[index]): Setting {
+export function contextOf(segment: Segment, index: number, line = readLines(segment)[index]): EventContext {
   const { input, origins } = segment;
   const origin = origins?.names[origins.ids[index]] || undefined;
   const { program, host } = input.instances.of(origin);
@@ -21,20 +21,22 @@ export function settingOf(segment: Segment, index: number, line = readLines(segm
     program,
     host,
     time,
-    offset: Number.isNaN(time) ? undefined : input.offsetAt(time, zoneAt(timing, index)),
+    offset: offsetOf(timing, index),
   };
 }
 
 export function readEvent(ref: EventRef): ReadEvent {
-  const place = placeOf(ref);
-  if (!place) throw new Error("the event is no longer kept");
-  const { segment, index } = place;
+  const position = positionOf(ref);
+  if (!position) throw new Error("the event is no longer kept");
+  const { segment, index } = position;
   try {
     const text = eventText(eventBytes(segment, index));
-    return { event: describe(text, settingOf(segment, index)), text };
+    return { event: describe(text, contextOf(segment, index)), text };
   } catch (error) {
     if (!(error instanceof TextGoneError)) throw error;
     const text = `(${error.message})`;
-    return { event: describe(text, settingOf(segment, index, 1)), text };
+    return { event: describe(text, contextOf(segment, index, 1)), text };
   }
 }
+
+export const settingOf = contextOf;

@@ -19,7 +19,11 @@ export function writeTime(time: number, offset: number | undefined, digits = 6):
   const seconds = (inHour / 1e6) | 0;
   const fraction = String((inHour - seconds * 1e6 + 1e6) | 0).slice(1, 1 + digits);
   const clock = `${lastHourText}${PADDED[(seconds / 60) | 0]}:${PADDED[seconds % 60]}.${fraction}`;
-  if (offset === undefined) return clock;
+  return offset === undefined ? clock : clock + writeOffset(offset);
+}
+
+/** `+05:30`, from milliseconds. */
+export function writeOffset(offset: number): string {
   const minutes = Math.round(Math.abs(offset) / MINUTE);
-  return `${clock}${offset < 0 ? "-" : "+"}${pad(Math.floor(minutes / 60))}:${pad(minutes % 60)}`;
+  return `${offset < 0 ? "-" : "+"}${pad(Math.floor(minutes / 60))}:${pad(minutes % 60)}`;
 }

@@ -6,6 +6,8 @@ export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 /** Every zone in use is a whole number of these from UTC, so an offset fits in a byte. */
 export const QUARTER = 15 * MINUTE;
+/** The furthest that a zone is from UTC, in quarter hours. */
+export const MAX_ZONE = 14 * 4;
 
 /** In place of a zone: the time is a wall clock, read as if it were UTC. */
 export const NO_ZONE = -127;

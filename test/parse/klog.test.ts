@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { clockAt, headingAt, readKlogHeading } from "../../src/decode/klog.ts";
+import { clockAt, klogHeaderAt, readKlogHeader } from "../../src/decode/klog.ts";
 import { latin1View } from "../../src/util/latin1.ts";
 import { timeOfDay } from "../../src/util/time.ts";
 import { eventsOf, klog } from "../support/logs.ts";
@@ -11,7 +11,7 @@ const HEADERS = [
   "W1231 23:59:59.999999 4194303 mutating/dispatcher.go:9]",
   "E0304 00:00:00.000000 1 a.go:1] collapsed, and so shorter",
 ];
-const recognised = (text: string, at = 0) => headingAt(text, latin1View(text), at);
+const recognised = (text: string, at = 0) => klogHeaderAt(text, latin1View(text), at);
 
 test("a header that differs from a known one in any byte is read for itself", () => {
   const edit = fc.tuple(fc.nat(55), fc.constantFrom(..."09/:. ]IWa\x00\n\x7f\x80\xb9\xff"));
@@ -20,10 +20,10 @@ test("a header that differs from a known one in any byte is read for itself", ()
       const edited = edits.reduce((text, [at, byte]) => text.slice(0, at) + byte + text.slice(at + 1), header);
       const text = `${header}\n${edited.slice(0, length)}`;
       const at = header.length + 1;
-      expect(recognised(text)).toEqual(readKlogHeading(header, 0));
-      const heading = readKlogHeading(text, at);
-      expect(recognised(text, at)).toEqual(heading);
-      if (heading) expect(clockAt(latin1View(text), at)).toBe(timeOfDay(text, at + 6));
+      expect(recognised(text)).toEqual(readKlogHeader(header, 0));
+      const read = readKlogHeader(text, at);
+      expect(recognised(text, at)).toEqual(read);
+      if (read) expect(clockAt(latin1View(text), at)).toBe(timeOfDay(text, at + 6));
     }),
     { seed: 11, numRuns: 5000 },
   );

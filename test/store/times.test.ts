@@ -81,3 +81,99 @@ test("logs with no request in common ask for --tz, unless they begin or end toge
   expect(await notesAt("15:30:00", { tz: "Asia/Kolkata" })).toEqual([]);
   expect(await notesAt("10:00:00")).toEqual([]);
 });
+
+const datesOf = async (lines: string[], options = {}) =>
+  (await timesOf(lines, options)).map((time) => time.slice(0, 10)).join(" ");
+
+test.each([
+  [["1115", "0301"], "2025-11-15 2026-03-01"],
+  [["0115", "1101"], "2025-01-15 2025-11-01"],
+  [["0110", "1220"], "2025-01-10 2025-12-20"],
+  [["0901", "0401", "1001", "0201"], "2024-09-01 2025-04-01 2025-10-01 2026-02-01"],
+  [["0320", "0305"], "2026-03-20 2026-03-05"],
+  [["0420", "0101", "0101", "0420"], "2026-04-20 2026-01-01 2026-01-01 2026-04-20"],
+])("a sparse log runs forwards, but a wrong date is no new year: %s", async (days, dates) => {
+  expect(await datesOf(on(...days.map((day) => `${day} 10:00:00`)))).toBe(dates);
+});
+
+test("a pod that follows another in a file is of the same year", async () => {
+  const log = ["a 0110", "a 0520", "b 0111", "b 0521"].map(
+    (each) => `[pod/${each[0]}/c] ${klog(`${each.slice(2)} 10:00:00`, "x")}`,
+  );
+  expect(await datesOf(log)).toBe("2026-01-10 2026-01-11 2026-05-20 2026-05-21");
+});
+
+test.each([
+  ["02:30:00", "02:20:00"],
+  ["02:40:00", "02:35:00"],
+])("a sparse log runs on through the repeated hour, from %s to %s", async (first, second) => {
+  const times = await timesOf(on(`1026 ${first}`, `1026 ${second}`), { tz: "Europe/Paris", year: 2025 });
+  expect(times).toEqual([`2025-10-26T${first}+02:00`, `2025-10-26T${second}+01:00`]);
+});
+
+const logrus = (time: string) => `time="${time}" level=info msg="x"\n`;
+const zap = (time: string) => `{"level":"info","ts":"${time}","msg":"x"}\n`;
+const journal = (clock: string, unit: string, line: string) => `Mar 04 ${clock} cp1 ${unit}[1]: ${line}`;
+
+test("a stated zone holds for the lines before and after it, across segments", async () => {
+  const filler = klog("10:00:00", "x".repeat(1000)).repeat(1500);
+  const times = await timesOf([filler, zap("2026-03-04T10:00:00+08:00"), filler]);
+  expect(new Set(times)).toEqual(new Set(["2026-03-04T10:00:00+08:00"]));
+});
+
+test("between two stated zones, a line takes the one that keeps it in order", async () => {
+  const log = [logrus("2025-10-26T02:50:00+02:00"), ...on("1026 02:55:00", "1026 02:10:00")];
+  expect((await timesOf([...log, logrus("2025-10-26T02:20:00+01:00")])).slice(1, 3)).toEqual([
+    "2025-10-26T02:55:00+02:00",
+    "2025-10-26T02:10:00+01:00",
+  ]);
+});
+
+test("a journal's programs may be in other zones than the journal", async () => {
+  const systemd = journal("18:00:01", "systemd", "Started\n");
+  expect(
+    await timesOf([
+      journal("18:00:00", "kubelet", klog("18:00:00", "x")),
+      systemd,
+      journal("18:00:02", "etcd", zap("2026-03-04T10:00:02Z")),
+      journal("18:00:03", "api", klog("10:00:03", "x")),
+    ]),
+  ).toEqual(["18:00:00+08:00", "18:00:01+08:00", "10:00:02+00:00", "10:00:03+00:00"].map((at) => `2026-03-04T${at}`));
+  expect(await timesOf([systemd, journal("18:00:03", "api", klog("10:00:03", "x"))])).toEqual([
+    "2026-03-04T10:00:01",
+    "2026-03-04T10:00:03",
+  ]);
+});
+
+const mergedTimes = async (logs: string[], options = {}) => {
+  const store = await storeOf(logs, options);
+  return { notes: store.notes, times: eventsIn(await select(store)).map(({ time }) => time.replace(/\.\d+/, "")) };
+};
+
+test("a log with no year takes that of the logs beside it", async () => {
+  const { times } = await mergedTimes([klog("10:00:03", "x"), auditRecord("a", 1, 2) + auditRecord("b", 4, 4)], {
+    modified: Date.UTC(2022, 5, 1),
+  });
+  expect(times).toEqual(["2026-03-04T10:00:02+00:00", "2026-03-04T10:00:03", "2026-03-04T10:00:04+00:00"]);
+});
+
+test("a zone that one log proves holds for those that begin or end with it", async () => {
+  const etcd = "2026-03-04 18:00:03.000000 I | etcdserver: x\n";
+  const proofs = [
+    slowRequest(8 * 3600 + 2, 600, { id: "a" }),
+    klog("18:00:02", "at 2026-03-04 18:00:02.1 +0800 CST m=+1.2"),
+  ];
+  for (const server of proofs) {
+    const { times, notes } = await mergedTimes([etcd, server, auditRecord("a", 1.4, 2.001)]);
+    expect(times.map((time) => time.slice(11))).toEqual(["18:00:02+08:00", "10:00:02+00:00", "18:00:03+08:00"]);
+    expect(notes).toEqual([]);
+  }
+});
+
+test("logs that begin and end together, a zone apart, are merged so, with a note", async () => {
+  const audit = auditRecord("a", 0, 0) + auditRecord("b", 600, 600);
+  const { times, notes } = await mergedTimes([on("05:00:01", "05:09:59").join(""), audit]);
+  expect(times.map((time) => time.slice(11, 16))).toEqual(["10:00", "05:00", "05:09", "10:10"]);
+  expect(notes).toEqual([expect.stringMatching(/a\.log.*UTC-05:00.*--tz/)]);
+  expect((await mergedTimes([on("05:00:01", "05:30:00").join(""), audit])).times[0]).toBe("2026-03-04T05:00:01");
+});

@@ -1,29 +1,36 @@
 // Reads every source into a store.
 import type { Source, Sources } from "../../sources/source.ts";
+import { groupBy } from "../../util/collections.ts";
 import { messageOf } from "../../util/errors.ts";
+import { writeOffset } from "../../util/time-text.ts";
 import { Input } from "../input.ts";
 import type { Indexed } from "../jobs/index-job.ts";
-import { absorb, type Segment, timingOf } from "../segment.ts";
+import { absorb, type Segment } from "../segment.ts";
 import type { Store } from "../store.ts";
-import { alignments } from "../time/align.ts";
-import { Clock } from "../time/clock.ts";
-import { Zone } from "../time/zone.ts";
+import { type Aligner, alignInputs } from "../time/align.ts";
+import { Clock, type Timing } from "../time/clock.ts";
+import type { Indexer } from "../time/offsets.ts";
+import { NamedZone } from "../time/zone.ts";
 import { IN_PLACE_BYTES, loadInPlace } from "./in-place.ts";
 import type { Loading, NewSegment } from "./loading.ts";
 
 const FILES_AT_ONCE = 8;
 
+const timingsOf = (segments: readonly Segment[]): Timing[] => segments.flatMap(({ timing }) => timing ?? []);
+
+const withName = ({ name }: Input, text: string): string => (text.includes(name) ? text : `${name}: ${text}`);
+
 export class Loader {
   readonly #store: Store;
   readonly #sources: Sources;
   readonly #signal: AbortSignal;
-  readonly #zone: Zone;
+  readonly #zone: NamedZone | undefined;
 
   constructor(store: Store, sources: Sources, signal: AbortSignal) {
     this.#store = store;
     this.#sources = sources;
     this.#signal = signal;
-    this.#zone = new Zone(store.options.tz);
+    this.#zone = store.options.tz === undefined ? undefined : new NamedZone(store.options.tz);
   }
 
   async loadAll(): Promise<void> {
@@ -32,8 +39,8 @@ export class Loader {
     const work = async (): Promise<void> => {
       for (let input = waiting.pop(); input; input = waiting.pop()) await this.#load(input);
     };
-    const running = Array.from({ length: store.options.follow ? waiting.length : FILES_AT_ONCE }, work);
-    running.push(this.#finishHistory());
+    const workers = Array.from({ length: store.options.follow ? waiting.length : FILES_AT_ONCE }, work);
+    const running = [this.#finishHistory(Promise.all(workers))];
     try {
       for await (const source of this.#sources.later) running.push(this.#load(this.#inputFor(source)));
     } catch (error) {
@@ -44,23 +51,32 @@ export class Loader {
     store.changed();
   }
 
-  async #finishHistory(): Promise<void> {
+  /** Without --follow, a pipe that has paused counts as caught up, so the inputs are aligned again when it ends. */
+  async #finishHistory(reading: Promise<unknown>): Promise<void> {
     const store = this.#store;
     await store.until(() => store.inputs.every(({ isCaughtUp }) => isCaughtUp));
-    const indexRequests = (segment: Segment): Promise<Segment> =>
-      store.ensure(segment, { columns: ["auditKey", "duration"], probes: [] });
-    // Segments that are let go meanwhile cannot be read, and then the logs stay as they are.
-    const { found, doubt } = await alignments(store.inputs, indexRequests).catch(() => ({ found: [], doubt: [] }));
-    if (doubt.length) {
-      const names = doubt.length > 1 ? `${doubt[0].name} and others` : doubt[0].name;
-      store.note(`the zone of ${names} is unknown, and is merged as UTC: if it is another, give --tz`);
-    }
-    for (const { input, years, offset } of found) {
-      input.clock.align(input.segments.map(timingOf), years, offset);
-      store.announce(input.segments);
-    }
+    const isFinal = store.options.follow || store.inputs.every(({ state }) => state === "ended");
+    await this.#align(isFinal);
     store.loaded = true;
     store.changed();
+    await reading;
+    if (!isFinal) await this.#align(true);
+  }
+
+  async #align(isFinal: boolean): Promise<void> {
+    const store = this.#store;
+    if (store.inputs.length < 2) return;
+    const index: Indexer = (segment) => store.ensure(segment, { columns: ["auditKey", "duration"], probes: [] });
+    const align: Aligner = ({ clock, segments }, alignment) => {
+      if (clock.align(timingsOf(segments), alignment)) store.announce(segments);
+    };
+    // Segments that are let go meanwhile cannot be read, and then the logs stay as they are.
+    const doubts = await alignInputs(store.inputs, index, align).catch(() => []);
+    for (const [offset, inputs] of groupBy(isFinal ? doubts : [], ([, each]) => each)) {
+      const names = inputs[0][0].name + (inputs.length > 1 ? " and others" : "");
+      const zone = `UTC${offset ? writeOffset(offset) : ""}`;
+      store.note(`the zone of ${names} is unknown, and is merged as ${zone}: if it is another, give --tz`);
+    }
   }
 
   #inputFor(source: Source): Input {
@@ -71,30 +87,39 @@ export class Loader {
     return input;
   }
 
-  async #load(input: Input): Promise<void> {
+  #loadingOf(input: Input, isInPlace: boolean): Loading {
     const store = this.#store;
-    const { needs = { columns: [], probes: [] }, untimed, readOnce } = store.options;
-    const named = (text: string): string => (text.includes(input.name) ? text : `${input.name}: ${text}`);
-    const loading: Loading = {
+    const { needs = { columns: [], probes: [] }, readOnce, follow = false } = store.options;
+    const untimed: ((sourceCount: number, isInPlace: boolean) => boolean) | undefined = store.options.untimed;
+    return {
       input,
       signal: this.#signal,
       pool: store.pool,
       spool: store.spool,
+      follow,
       mayGrow: !readOnce,
-      indexOptions: { ...needs, timed: !untimed?.(this.#sources.initial.length) },
+      indexOptions: { ...needs, timed: !untimed?.(this.#sources.initial.length, isInPlace) },
       add: (segment, indexed, replacesLast = false) => this.#add(input, segment, indexed, replacesLast),
       room: () => store.until(() => store.heldBytes <= store.pauseAtBytes),
-      note: (text) => store.note(named(text)),
-      loss: (text) => store.loss(named(text)),
+      note: (text) => store.note(withName(input, text)),
+      loss: (text) => store.loss(withName(input, text)),
       changed: () => store.changed(),
     };
+  }
+
+  /** A failure ends this input alone. */
+  async #load(input: Input): Promise<void> {
+    const store = this.#store;
     try {
       const { path, progress } = input.source;
       const isInPlace = path !== undefined && (progress?.total ?? 0) >= IN_PLACE_BYTES;
-      const rest = isInPlace ? await loadInPlace(loading, path) : undefined;
-      if (!isInPlace || rest) await (await import("./stream.ts")).loadStream(loading, rest);
+      const rest = isInPlace ? await loadInPlace(this.#loadingOf(input, true), path) : undefined;
+      if (!isInPlace || rest) await (await import("./stream.ts")).loadStream(this.#loadingOf(input, false), rest);
     } catch (error) {
-      if (!this.#signal.aborted) store.error ??= error as Error;
+      if (!this.#signal.aborted) {
+        store.error ??= error as Error;
+        store.loss(withName(input, messageOf(error)));
+      }
     }
     input.state = "ended";
     input.isCaughtUp = true;
@@ -103,9 +128,8 @@ export class Loader {
 
   #add(input: Input, found: NewSegment, indexed: Indexed, replacesLast: boolean): void {
     const store = this.#store;
-    const earlier = (): Segment[] => input.segments.slice(0, replacesLast ? -1 : undefined);
-    const previous = input.segments.at(replacesLast ? -2 : -1)?.timing;
-    const settled = indexed.stated && input.clock.add(indexed.stated, () => earlier().map(timingOf), previous);
+    const earlier = input.segments.slice(0, replacesLast ? -1 : undefined).filter(({ timing }) => timing);
+    const settled = indexed.stated && input.clock.add(indexed.stated, found.origins, timingsOf(earlier), replacesLast);
     const segment = {
       ...found,
       input,
@@ -115,7 +139,7 @@ export class Loader {
       hits: new Map(),
     };
     absorb(segment, indexed, store.options.needs?.probes ?? []);
-    if (settled?.isRevised) store.announce(earlier());
+    if (settled) store.announce(earlier.slice(settled.movedFrom));
     store.append(segment, replacesLast);
   }
 }

@@ -12,6 +12,7 @@ export type Loading = {
   pool: Pool;
   spool: Spool;
   signal: AbortSignal;
+  follow: boolean;
   /** Whether the newest segment may be replaced by a longer one. What has been printed cannot be. */
   mayGrow: boolean;
   indexOptions: IndexOptions;

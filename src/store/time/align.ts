@@ -1,99 +1,155 @@
-// klog does not say its zone, and an audit log is in UTC. Opened together, they would be merged hours apart. The
-// requests that both logs have give the difference.
-
-import { TRACED_MS } from "../../kube/steps.ts";
-import { addTo, groupBy, largestFirst } from "../../util/collections.ts";
-import { hasZone, QUARTER } from "../../util/time.ts";
+// klog states no year and no zone, and audit logs and etcd state both. Opened together they could be merged hours or
+// years apart, so those that do not say take the word of those that do.
+import { DAY, HOUR, MAX_ZONE, MINUTE, QUARTER, SECOND, type TimeRange } from "../../util/time.ts";
 import type { Input } from "../input.ts";
-import { numeric } from "../read-column.ts";
-import { type Segment, timingOf } from "../segment.ts";
-import { yearShift, yearsBetween } from "./times.ts";
+import { timeRangeOf } from "../segment.ts";
+import type { Alignment } from "./clock.ts";
+import { type Indexer, provenOffset, readRequests } from "./offsets.ts";
+import { yearsBetween } from "./years.ts";
 
-export type Alignment = { input: Input; years: number; offset: number };
+/** Logs this near in the calendar are of one year. */
+const SAME_SEASON = 31 * DAY;
+/** Logs that begin or end this near each other are on one clock. */
+const TOGETHER = QUARTER / 2;
+/** To reveal an offset that no log states, both ends must be this near, in logs of at least this length. */
+const CLOSE_TOGETHER = 2 * MINUTE;
+const MIN_LENGTH = 20 * SECOND;
+/** The zones in use that are not a whole number of hours from UTC. */
+const ODD_HOURS = [-9.5, -3.5, -2.5, 3.5, 4.5, 5.5, 5.75, 6.5, 8.75, 9.5, 10.5, 12.75, 13.75];
 
-/** Reading every audit id of two large logs would double the time to open them, so only their ends are compared. */
-const SEGMENTS_AT_EACH_END = 8;
-const MAX_OFFSET = 56 * QUARTER;
-/** Two records of one request agree to within this, on when it ended and on how long it took. */
-const SLACK_MS = 20;
+const rangeOf = (input: Input): TimeRange | undefined => timeRangeOf(input.segments.filter(({ timing }) => timing));
+const moved = ({ start, end }: TimeRange, by: number): TimeRange => ({ start: start + by, end: end + by });
+/** Negative if they overlap. */
+const gapBetween = (a: TimeRange, b: TimeRange): number => Math.max(a.start - b.end, b.start - a.end);
+const union = (ranges: TimeRange[]): TimeRange =>
+  ranges.reduce((a, b) => ({ start: Math.min(a.start, b.start), end: Math.max(a.end, b.end) }));
+const areTogether = (a: TimeRange, b: TimeRange): boolean =>
+  Math.abs(a.start - b.start) < TOGETHER || Math.abs(a.end - b.end) < TOGETHER;
 
-type Indexer = (segment: Segment) => Promise<unknown>;
-type Slow = { time: number; ms: number };
-type TimedRequests = { timeById: Map<number, number>; slow: Slow[] };
+/** The fewest years that bring a log near one that has a year. */
+function yearsOut(own: TimeRange, dated: TimeRange[]): number {
+  const candidates = dated.flatMap((other) => {
+    const years = yearsBetween(own.end, Math.min(own.end, other.end) < other.start ? other.start : other.end);
+    const by = new Date(own.end).setUTCFullYear(new Date(own.end).getUTCFullYear() + years) - own.end;
+    if (gapBetween(own, other) < SAME_SEASON) return [0];
+    return gapBetween(moved(own, by), other) < SAME_SEASON ? [years] : [];
+  });
+  return candidates.sort((a, b) => Math.abs(a) - Math.abs(b))[0] ?? 0;
+}
 
-async function requestsOf(inputs: Input[], index: Indexer): Promise<TimedRequests> {
-  const requests: TimedRequests = { timeById: new Map(), slow: [] };
-  const ends = inputs.flatMap(({ segments }) => [
-    ...segments.slice(0, SEGMENTS_AT_EACH_END),
-    ...segments.slice(-SEGMENTS_AT_EACH_END),
-  ]);
-  for (const segment of new Set(ends)) {
-    await index(segment);
-    const { times } = timingOf(segment);
-    const [ids, durations] = [numeric(segment, "auditKey"), numeric(segment, "duration")];
-    for (const [at, key] of ids.numbers.entries()) requests.timeById.set(key, times[ids.indexes[at]]);
-    for (const [at, ms] of durations.numbers.entries()) {
-      if (ms >= TRACED_MS) requests.slow.push({ time: times[durations.indexes[at]], ms });
+/** The offset at which two logs both begin and end together. */
+function offsetByEnds(wall: TimeRange, utc: TimeRange): number | undefined {
+  const offset = Math.round((wall.start - utc.start) / QUARTER) * QUARTER;
+  const isZone = Math.abs(offset) <= MAX_ZONE * QUARTER && (offset % HOUR === 0 || ODD_HOURS.includes(offset / HOUR));
+  const apart = Math.max(Math.abs(wall.start - offset - utc.start), Math.abs(wall.end - offset - utc.end));
+  return isZone && apart < CLOSE_TOGETHER && utc.end - utc.start >= MIN_LENGTH ? offset : undefined;
+}
+
+/** A log whose place on the axis is known, and the offset of its clock. */
+type Anchor = { range: TimeRange; offset: number; hasWallClock: boolean };
+
+/** Works out the offsets of the logs that state none. */
+class Offsets {
+  readonly found = new Map<Input, number>();
+  /** By their wall clocks. */
+  readonly waiting: Map<Input, TimeRange>;
+  readonly #anchors: Anchor[];
+
+  constructor(waiting: Map<Input, TimeRange>, anchors: Anchor[]) {
+    this.waiting = waiting;
+    this.#anchors = anchors;
+  }
+
+  /** The offsets that the other logs have, those of logs that are written by the wall clock first. */
+  get #candidates(): number[] {
+    const ranked = this.#anchors.toSorted((a, b) => Number(b.hasWallClock) - Number(a.hasWallClock));
+    return [...new Set([...ranked.map(({ offset }) => offset), 0])];
+  }
+
+  settle(input: Input, offset: number): void {
+    this.#anchors.push({ range: moved(this.waiting.get(input) as TimeRange, -offset), offset, hasWallClock: true });
+    this.found.set(input, offset);
+    this.waiting.delete(input);
+  }
+
+  /** Settles each log that begins or ends with a settled one, at an offset that some log has. */
+  spread(): void {
+    for (let count = 0; count !== this.waiting.size; ) {
+      count = this.waiting.size;
+      for (const [input, wall] of this.waiting) {
+        const offset = this.#offsetWhere(wall, areTogether);
+        if (offset !== undefined) this.settle(input, offset);
+      }
     }
   }
-  return requests;
-}
 
-function alignmentBy(input: Input, wall: number, utc: number | undefined): Alignment | undefined {
-  if (utc === undefined) return undefined;
-  const years = yearsBetween(wall, utc);
-  const offset = Math.round((wall + yearShift(wall, years) - utc) / QUARTER) * QUARTER;
-  return Math.abs(offset) <= MAX_OFFSET ? { input, years, offset } : undefined;
-}
-
-function byId(input: Input, own: TimedRequests, known: TimedRequests): Alignment | undefined {
-  for (const [key, wall] of own.timeById) {
-    const alignment = alignmentBy(input, wall, known.timeById.get(key));
-    if (alignment) return alignment;
+  /** Settles the logs that begin and end with the settled ones, at any offset. Gives those it took. */
+  matchEnds(): Input[] {
+    const ranges = this.#anchors.map(({ range }) => range);
+    const inputs = [...this.waiting.keys()];
+    const shared = inputs.length ? offsetByEnds(union([...this.waiting.values()]), union(ranges)) : undefined;
+    for (const [input, wall] of this.waiting) {
+      const offset = shared ?? ranges.map((range) => offsetByEnds(wall, range)).find((each) => each !== undefined);
+      if (offset !== undefined) this.settle(input, offset);
+    }
+    this.spread();
+    return inputs.filter((input) => this.found.has(input));
   }
-  return undefined;
+
+  /** For a log that nothing settles: an offset at which it at least overlaps another. */
+  likeliest(wall: TimeRange): number {
+    const fallback = this.#anchors.find(({ hasWallClock }) => hasWallClock)?.offset ?? 0;
+    return this.#offsetWhere(wall, (a, b) => gapBetween(a, b) <= 0) ?? fallback;
+  }
+
+  #offsetWhere(wall: TimeRange, fits: (a: TimeRange, b: TimeRange) => boolean): number | undefined {
+    return this.#candidates.find((offset) => this.#anchors.some(({ range }) => fits(moved(wall, -offset), range)));
+  }
 }
 
-/** Up to 1.21 a trace has no id. Its length and its place in the quarter hour tell it instead, if two agree. */
-function byTiming(input: Input, own: TimedRequests, known: TimedRequests): Alignment | undefined {
-  const markOf = ({ time, ms }: Slow): string =>
-    `${Math.round((time % QUARTER) / SLACK_MS)} ${Math.round(ms / SLACK_MS)}`;
-  const byMark = groupBy(known.slow, markOf);
-  const candidates = own.slow.flatMap(
-    (slow) => alignmentBy(input, slow.time, byMark.get(markOf(slow))?.[0].time) ?? [],
-  );
-  const votes = new Map<number, number>();
-  for (const { offset } of candidates) addTo(votes, offset, 1);
-  const [offset, count] = largestFirst(votes)[0] ?? [0, 0];
-  return count > 1 ? candidates.find((candidate) => candidate.offset === offset) : undefined;
+/** Moves one input's times, in place of any earlier alignment. */
+export type Aligner = (input: Input, alignment: Alignment) => void;
+
+function rangesOf(inputs: readonly Input[]): Map<Input, TimeRange> {
+  const ranges = inputs.map((input) => [input, rangeOf(input)] as const);
+  return new Map(ranges.flatMap(([input, range]) => (range ? [[input, range]] : [])));
 }
 
-/** Logs that begin or end together are on one clock. */
-function looksAligned(input: Input, others: Input[]): boolean {
-  const endsOf = ({ segments }: Input): number[] => [
-    timingOf(segments[0]).earliest,
-    timingOf(segments[segments.length - 1]).latest,
-  ];
-  const own = endsOf(input);
-  return others.some((other) => endsOf(other).some((time, end) => Math.abs(time - own[end]) < QUARTER / 2));
+function alignYears(inputs: readonly Input[], align: Aligner): Map<Input, number> {
+  const isAssumed = ({ clock }: Input): boolean => clock.hasYearless && !clock.knowsYear;
+  const dated = [...rangesOf(inputs.filter((input) => !isAssumed(input))).values()];
+  const years = new Map<Input, number>();
+  for (const [input, range] of rangesOf(inputs.filter(isAssumed))) years.set(input, yearsOut(range, dated));
+  for (const [input, count] of years) align(input, { years: count, offset: undefined });
+  return years;
 }
 
-/** What the inputs that know their zone say about those that do not. Those in `doubt` may be hours out. */
-export async function alignments(
+/** Gives the inputs whose offset is not certain, each with the one that it was given. */
+export async function alignInputs(
   inputs: readonly Input[],
   index: Indexer,
-): Promise<{ found: Alignment[]; doubt: Input[] }> {
-  const filled = inputs.filter(({ segments }) => segments.length);
-  const zoned = filled.filter(({ clock }) => !clock.hasYearless && hasZone(clock.lastZone));
-  const unzoned = zoned.length ? filled.filter(({ clock }) => clock.isWallClock) : [];
-  const known = await requestsOf(unzoned.length ? zoned : [], index);
-  const found: Alignment[] = [];
-  const doubt: Input[] = [];
-  for (const input of unzoned) {
-    const own = await requestsOf(known.timeById.size || known.slow.length ? [input] : [], index);
-    const alignment = byId(input, own, known) ?? byTiming(input, own, known);
-    if (alignment && (alignment.years || alignment.offset)) found.push(alignment);
-    if (!alignment && !looksAligned(input, zoned)) doubt.push(input);
+  align: Aligner,
+): Promise<Map<Input, number>> {
+  for (const input of inputs) align(input, { years: 0, offset: undefined });
+  const years = alignYears(inputs, align);
+  const zoned = rangesOf(inputs.filter(({ clock }) => clock.knowsZone));
+  const unzoned = rangesOf(inputs.filter(({ clock }) => !clock.knowsZone));
+  if (!zoned.size || !unzoned.size) return new Map();
+  const anchors = Array.from(zoned, ([input, range]) => ({
+    range,
+    offset: input.offsetAt(range.end) ?? 0,
+    hasWallClock: input.clock.hasZoneless,
+  }));
+  const offsets = new Offsets(unzoned, anchors);
+  const known = await readRequests([...zoned.keys()], index);
+  for (const input of unzoned.keys()) {
+    const offset = await provenOffset(input, known, index);
+    if (offset !== undefined) offsets.settle(input, offset);
   }
-  return { found, doubt };
+  offsets.spread();
+  const doubts = new Map(offsets.matchEnds().map((input) => [input, offsets.found.get(input) ?? 0]));
+  for (const [input, wall] of offsets.waiting) doubts.set(input, offsets.likeliest(wall));
+  for (const [input, offset] of [...offsets.found, ...doubts])
+    align(input, { years: years.get(input) ?? 0, offset: offset || undefined });
+  return doubts;
 }

@@ -1,175 +1,145 @@
-// Puts an input's times on the store's axis. klog has no year, and the first word of one may come far down the file,
-// so what is added to each time is recorded and can be taken off again.
-import { DAY, HOUR, hasZone, NO_YEAR, NO_ZONE, PLACEHOLDER_YEAR, QUARTER } from "../../util/time.ts";
-import { type StatedTimes, yearShift, yearsBetween, zoneAt } from "./times.ts";
-import { Zone } from "./zone.ts";
+// Puts an input's times on the store's axis. klog has no year and no zone, and the first word of either may come far
+// down the file, so the segments before it are then settled again.
+import type { Block } from "../../decode/block.ts";
+import { hasZone, MAX_ZONE, NO_YEAR, QUARTER } from "../../util/time.ts";
+import type { AxisTimes } from "./axis.ts";
+import { dealLanes, type Lanes, NO_LANES, UNDEALT } from "./lanes.ts";
+import { type Calendar, NO_PROGRESS, type Settlement, settle, UNSETTLED, unsettle } from "./settle.ts";
+import { type StatedTimes, zoneAt } from "./times.ts";
+import { yearsBetween } from "./years.ts";
+import type { NamedZone } from "./zone.ts";
 
-export type Timing = StatedTimes & {
-  /** From each `index` on, `by` was added. */
-  shifts: { index: number; by: number }[];
-  earliest: number;
-  latest: number;
-  /** The latest time of the input up to the start, and up to the end, of this segment. Merging goes by these. */
-  reachedBefore: number;
-  reached: number;
-};
+export type Timing = AxisTimes & { settlement: Settlement; lanes: Lanes };
 
-/** Months that jump further than this have crossed New Year. */
-const NEW_YEAR_JUMP = 270 * DAY;
-/** A clock of unknown zone can be this far ahead of UTC. */
-const FURTHEST_ZONE = 14 * HOUR;
-const LEAP_DAY = Date.UTC(PLACEHOLDER_YEAR, 1, 29);
+/** What other inputs show of one that does not say: how many years its assumed year is out, and its offset. */
+export type Alignment = { years: number; offset: number | undefined };
+
+const NOT_ALIGNED: Alignment = { years: 0, offset: undefined };
+
+/** Far enough to reach a leap year. */
 const MAX_YEARS_BACK = 9;
-
-/** Moves the times from `first` on while they share its zone and quarter. Widens `range`, and gives the next index. */
-function shiftQuarter(
-  times: Float64Array,
-  zones: Int8Array,
-  first: number,
-  from: number,
-  by: number,
-  range: Float64Array,
-): number {
-  const isMixed = zones.length > 1;
-  let index = first;
-  for (; index < times.length && !(isMixed && zones[index] !== zones[first]); index++) {
-    const time = times[index];
-    if (Number.isNaN(from) ? !Number.isNaN(time) : !(time >= from && time < from + QUARTER)) break;
-    times[index] = time + by;
-    if (time + by < range[0]) range[0] = time + by;
-    if (time + by > range[1]) range[1] = time + by;
-  }
-  return Math.max(index, first + 1);
-}
 
 export class Clock {
   /** False while the year is only assumed. */
   knowsYear: boolean;
   hasYearless = false;
-  /** What the latest event stated. */
-  lastZone = NO_ZONE;
-  zone: Zone;
+  /** Whether some event has a time without a zone. */
+  hasZoneless = false;
+  readonly named: NamedZone | undefined;
   readonly #writtenBy: () => number;
   #firstYear: number;
-  #year = 0;
-  #lastYearless = Number.NaN;
-  #lastStated = Number.NaN;
-  #isImpossible = false;
+  #firstOffset: number | undefined;
+  #firstDate: number | undefined;
+  #alignment = NOT_ALIGNED;
+  /** The newest segment's, which is remembered even when the segment has been let go. */
+  #last: Timing | undefined;
 
   /** `writtenBy` is a time by which the whole log had been written. */
-  constructor(year: number | undefined, zone: Zone, writtenBy: () => number) {
+  constructor(year: number | undefined, named: NamedZone | undefined, writtenBy: () => number) {
     this.knowsYear = year !== undefined;
-    this.zone = zone;
-    this.#writtenBy = writtenBy;
-    this.#firstYear = this.#year = year ?? new Date(writtenBy() + FURTHEST_ZONE).getUTCFullYear();
+    this.named = named;
+    this.#writtenBy = (): number => writtenBy() + MAX_ZONE * QUARTER;
+    this.#firstYear = year ?? new Date(this.#writtenBy()).getUTCFullYear();
   }
 
-  /** Settles a new segment's times in place. `isRevised` says that those of the earlier segments moved too. */
+  /** Whether the log itself or `--tz` gives the zone. If not, and if it is not aligned, its axis is its wall clock. */
+  get knowsZone(): boolean {
+    return this.named !== undefined || this.#firstOffset !== undefined;
+  }
+
+  /** Whether the year and the zone are known, so that no later segment can change them. */
+  get isSettled(): boolean {
+    return this.#last !== undefined && this.knowsZone && (this.knowsYear || !this.hasYearless);
+  }
+
+  /** Settles a new segment's times in place. Those of `earlier` may have moved too, from the place `movedFrom` on. */
   add(
     stated: StatedTimes,
-    earlier: () => Timing[],
-    previous: Timing | undefined,
-  ): { timing: Timing; isRevised: boolean } {
-    this.#fillGaps(stated);
-    this.hasYearless ||= stated.zones.includes(NO_YEAR);
-    const timing: Timing = { ...stated, shifts: [], earliest: 0, latest: 0, reachedBefore: 0, reached: 0 };
-    this.#settle(timing, previous);
-    let isRevised = false;
+    origins: Block["origins"],
+    earlier: readonly Timing[],
+    replacesLast: boolean,
+  ): { timing: Timing; movedFrom: number } {
+    const side = replacesLast ? "before" : "after";
+    const settlement = { ...UNSETTLED, before: this.#last?.settlement[side] ?? NO_PROGRESS };
+    const lanes = { ...UNDEALT, before: this.#last?.lanes[side] ?? NO_LANES };
+    const timing: Timing = { ...stated, origins, shifts: [], earliest: 0, latest: 0, settlement, lanes };
+    const timings = [...earlier, timing];
+    this.#last = timing;
+    const hasTime = stated.times.some((time) => !Number.isNaN(time));
+    const provisional = hasTime ? earlier.findIndex((each) => each.settlement.isProvisional) : -1;
+    let movedFrom = this.#learnZone(stated) ? 0 : provisional < 0 ? earlier.length : provisional;
+    this.#settle(timings.slice(movedFrom));
     for (let tries = 0; !this.knowsYear && tries < MAX_YEARS_BACK; tries++) {
-      const years = this.#yearsOut(timing);
+      const years = this.#yearsOut(timings);
       if (!years) break;
-      this.#settleAgain([...earlier(), timing], years);
-      isRevised = true;
+      this.#firstYear += years;
+      movedFrom = 0;
+      this.#settle(timings);
     }
-    this.lastZone = zoneAt(timing, timing.times.length - 1);
-    return { timing, isRevised };
+    this.#deal(timings, movedFrom);
+    return { timing, movedFrom };
   }
 
-  /** Takes another log's word for the year and the zone. */
-  align(timings: Timing[], years: number, offset: number): void {
-    this.zone = new Zone(offset);
-    this.#settleAgain(timings, this.knowsYear ? 0 : years);
+  /** Takes other logs' word in place of any that was taken before. Says whether the times moved. */
+  align(timings: readonly Timing[], { years, offset }: Alignment): boolean {
+    if (years === this.#alignment.years && offset === this.#alignment.offset) return false;
+    this.#alignment = { years, offset };
+    this.#settle(timings);
+    this.#deal(timings, 0);
+    return true;
+  }
+
+  /** Says whether this is the first zone, and there are times that were waiting for one. */
+  #learnZone(stated: StatedTimes): boolean {
+    const { times, zones } = stated;
+    const wasWaiting = this.hasZoneless && !this.knowsZone;
+    this.hasYearless ||= zones.includes(NO_YEAR);
+    this.hasZoneless ||=
+      !zones.every(hasZone) && times.some((time, index) => !Number.isNaN(time) && !hasZone(zoneAt(stated, index)));
+    const zone = this.knowsZone ? undefined : zones.find(hasZone);
+    if (zone !== undefined) this.#firstOffset = zone * QUARTER;
+    return wasWaiting && this.knowsZone;
+  }
+
+  /** How far the assumed year is from that of the log's first date or, with none, from a possible one. */
+  #yearsOut(timings: readonly Timing[]): number {
+    const newest = timings[timings.length - 1];
+    const from = this.#firstDate === undefined ? (newest.dated?.index ?? 0) : 0;
+    this.#firstDate ??= newest.dated?.wall;
+    if (this.#firstDate === undefined) {
+      const limit = this.#writtenBy();
+      return !this.#alignment.years && timings.some(({ settlement }) => settlement.latestWall > limit) ? -1 : 0;
+    }
+    const nearest = this.hasYearless && timings.findLast(({ zones }) => zones.includes(NO_YEAR));
+    if (!nearest) return 0;
     this.knowsYear = true;
+    this.#firstYear += this.#alignment.years;
+    this.#alignment = { ...this.#alignment, years: 0 };
+    const { times, zones } = nearest;
+    const start = nearest === newest ? from : times.length - 1;
+    const after = zones.length > 1 ? zones.indexOf(NO_YEAR, start) : start;
+    return yearsBetween(times[after < 0 ? zones.lastIndexOf(NO_YEAR) : after], this.#firstDate);
   }
 
-  #yearsOut(timing: Timing): number {
-    const { zones, dated, times } = timing;
-    if (!dated || !zones.includes(NO_YEAR)) return this.#isImpossible ? -1 : 0;
-    const after = zones.length > 1 ? zones.indexOf(NO_YEAR, dated.index) : dated.index;
-    this.knowsYear = true;
-    return yearsBetween(times[after < 0 ? zones.lastIndexOf(NO_YEAR) : after], dated.wall);
-  }
-
-  /** An event with no time of its own takes its neighbour's. */
-  #fillGaps({ times, zones }: StatedTimes): void {
-    let time = this.#lastStated;
-    let zone = this.lastZone;
-    this.#lastStated = times[times.length - 1];
-    if (!times.includes(Number.NaN)) return;
-    if (Number.isNaN(time)) {
-      const first = times.findIndex((each) => !Number.isNaN(each));
-      if (first >= 0) [time, zone] = [times[first], zoneAt({ times, zones }, first)];
-    }
-    for (let index = 0; index < times.length; index++) {
-      const at = zones.length > 1 ? index : 0;
-      if (Number.isNaN(times[index])) {
-        times[index] = time;
-        zones[at] = zone;
-      }
-      time = times[index];
-      zone = zones[at];
-    }
-    this.#lastStated = time;
-  }
-
-  #settleAgain(timings: Timing[], years: number): void {
-    this.#firstYear += years;
-    this.#year = this.#firstYear;
-    this.#lastYearless = Number.NaN;
-    this.#isImpossible = false;
+  #settle(timings: readonly Timing[]): void {
+    const calendar: Calendar = {
+      firstYear: this.#firstYear + this.#alignment.years,
+      named: this.named,
+      offset: this.#firstOffset ?? this.#alignment.offset,
+    };
+    for (const timing of timings) unsettle(timing, timing.settlement);
     timings.forEach((timing, place) => {
-      const { times, shifts } = timing;
-      shifts.forEach(({ index, by }, run) => {
-        for (let at = index; at < (shifts[run + 1]?.index ?? times.length); at++) times[at] -= by;
-      });
-      this.#settle(timing, timings[place - 1]);
+      const before = timings[place - 1]?.settlement.after ?? timing.settlement.before;
+      timing.settlement = settle(timings.slice(place), before, calendar);
     });
   }
 
-  #settle(timing: Timing, previous: Timing | undefined): void {
-    const { times, zones } = timing;
-    const reachedBefore = previous?.reached ?? Number.NEGATIVE_INFINITY;
-    const shifts: Timing["shifts"] = [];
-    const range = Float64Array.of(Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY);
-    for (let index = 0; index < times.length; ) {
-      // One shift holds for a quarter of an hour at least, which is as often as a zone can change.
-      const from = Math.floor(times[index] / QUARTER) * QUARTER;
-      const by = Number.isNaN(from) ? 0 : this.#shiftAt(from, zoneAt(timing, index), Math.max(reachedBefore, range[1]));
-      if (by !== shifts.at(-1)?.by) shifts.push({ index, by });
-      index = shiftQuarter(times, zones, index, from, by, range);
+  #deal(timings: readonly Timing[], movedFrom: number): void {
+    const from = timings.findIndex(({ lanes }, place) => place >= movedFrom || lanes.isProvisional);
+    for (let place = from; place < timings.length; place++) {
+      // What was reached in segments that have been let go is not moved with the rest.
+      const first = movedFrom === 0 && timings.length > 1 ? NO_LANES : timings[0].lanes.before;
+      timings[place].lanes = dealLanes(timings.slice(place), timings[place - 1]?.lanes.after ?? first);
     }
-    const [earliest, latest] = range;
-    Object.assign(timing, { shifts, earliest, latest, reachedBefore, reached: Math.max(reachedBefore, latest) });
-  }
-
-  /** Whether this input's axis is its wall clock, even for the few records in it that state a zone. */
-  get isWallClock(): boolean {
-    return this.hasYearless && this.zone.given === undefined;
-  }
-
-  #shiftAt(time: number, zone: number, reached: number): number {
-    if (hasZone(zone)) return this.isWallClock ? zone * QUARTER : 0;
-    const wall = zone === NO_YEAR ? this.#withYear(time) : time;
-    return this.zone.fromWallClock(wall, zone, reached - 2 * QUARTER) - time;
-  }
-
-  #withYear(yearless: number): number {
-    const jump = yearless - this.#lastYearless;
-    if (Math.abs(jump) > NEW_YEAR_JUMP) this.#year -= Math.sign(jump);
-    this.#lastYearless = yearless;
-    const wall = yearless + yearShift(yearless, this.#year - PLACEHOLDER_YEAR);
-    const isMissingLeapDay = yearless >= LEAP_DAY && yearless < LEAP_DAY + DAY && new Date(wall).getUTCDate() !== 29;
-    this.#isImpossible ||= isMissingLeapDay || wall > this.#writtenBy() + FURTHEST_ZONE;
-    return wall;
   }
 }

@@ -1,28 +1,33 @@
-// Between the store's time axis and the clock on the wall. The axis is UTC where the zone is known.
+// Between UTC and the clock on the wall.
 import { tzOffset } from "@date-fns/tz/tzOffset";
-import { DAY, hasZone, MINUTE, QUARTER } from "../../util/time.ts";
+import { entryOf } from "../../util/collections.ts";
+import { DAY, MINUTE, QUARTER } from "../../util/time.ts";
 
-/** What is known of a log's zone besides what its events state: an IANA name, an offset in milliseconds, or nothing. */
-export class Zone {
-  readonly given: string | number | undefined;
-  #last = { quarter: Number.NaN, offset: 0 };
+/** Neighbouring times are never further out of order than this, unless the clock was changed. */
+export const MAX_JITTER = MINUTE;
 
-  constructor(given: string | number | undefined) {
-    this.given = given;
+const MAX_REMEMBERED = 1000;
+
+/** A zone by its IANA name, as `--tz` gives it. */
+export class NamedZone {
+  readonly #name: string;
+  readonly #offsets = new Map<number, number>();
+
+  constructor(name: string) {
+    this.#name = name;
   }
 
-  /** How far the wall clock is ahead of the axis, for an event that stated `zone`. Nothing if that is unknown. */
-  offsetAt(time: number, zone: number): number | undefined {
-    if (typeof this.given !== "string") return this.given ?? (hasZone(zone) ? zone * QUARTER : undefined);
+  /** How far the wall clock is ahead of UTC. */
+  offsetAt(time: number): number {
     const quarter = Math.floor(time / QUARTER);
-    if (quarter !== this.#last.quarter) this.#last = { quarter, offset: tzOffset(this.given, new Date(time)) * MINUTE };
-    return this.#last.offset;
+    if (this.#offsets.size > MAX_REMEMBERED) this.#offsets.clear();
+    return entryOf(this.#offsets, quarter, () => tzOffset(this.#name, new Date(time)) * MINUTE);
   }
 
   /** When the clocks go back an hour happens twice: it is the first, unless the log has already passed that. */
-  fromWallClock(wall: number, zone: number, notBefore = Number.NEGATIVE_INFINITY): number {
-    const candidates = [wall - DAY, wall + DAY].map((near) => wall - (this.offsetAt(near, zone) ?? 0));
-    const real = candidates.filter((time) => time + (this.offsetAt(time, zone) ?? 0) === wall);
+  fromWallClock(wall: number, notBefore = Number.NEGATIVE_INFINITY): number {
+    const candidates = [wall - DAY, wall + DAY].map((near) => wall - this.offsetAt(near));
+    const real = candidates.filter((time) => time + this.offsetAt(time) === wall);
     return real.find((time) => time >= notBefore) ?? real.at(-1) ?? candidates[0];
   }
 }
