@@ -24,15 +24,38 @@ export function parseMoment(text: string): Moment {
 
 /** A time of day is its last occurrence in the log, or else the one nearest to it. NaN if the log has no times. */
 export function resolveMoment(moment: Moment, store: Store): number {
-  const [input] = store.inputs;
-  if ("time" in moment) return hasZone(moment.zone) || !input ? moment.time : input.fromWallClock(moment.time);
+  if ("time" in moment)
+    return hasZone(moment.zone) ? moment.time : (store.inputs[0]?.fromWallClock(moment.time) ?? moment.time);
   const span = store.timeRange();
   if (!span) return Number.NaN;
   if ("ago" in moment) return span.end - moment.ago;
-  const endWall = span.end + (input.offsetAt(span.end) ?? 0);
-  const lastWall = moment.clock + Math.floor((endWall - moment.clock) / DAY) * DAY;
-  const [last, next] = [lastWall, lastWall + DAY].map((wall) => input.fromWallClock(wall));
+  const [last, next] = [clockBeside(span.end, -1, moment.clock, store), clockBeside(span.end, 1, moment.clock, store)];
   return span.start - last > next - span.end ? next : last;
+}
+
+/** The time of day that is nearest to `from` on one side of it, or at it. */
+function clockBeside(from: number, side: 1 | -1, clock: number, store: Store): number {
+  const [input] = store.inputs;
+  if (!input || Number.isNaN(from)) return Number.NaN;
+  const days = (from + (input.offsetAt(from) ?? 0) - clock) / DAY;
+  return input.fromWallClock(clock + (side > 0 ? Math.ceil(days) : Math.floor(days)) * DAY);
+}
+
+/** A query's use of a time. */
+export type TimeBound = { kind: string; moment: Moment };
+
+/** As `resolveMoment`, except that a time of day at one end of a range is taken from the day of the other end. */
+export function resolveMoments(bounds: readonly TimeBound[], store: Store): Map<Moment, number> {
+  const times = new Map(bounds.map(({ moment }) => [moment, resolveMoment(moment, store)]));
+  const [starts, ends] = ["since", "until"].map((kind) => bounds.filter((bound) => bound.kind === kind));
+  for (const [place, { moment: since }] of starts.slice(0, ends.length).entries()) {
+    const until = ends[place].moment;
+    if ("ago" in since || "ago" in until) continue;
+    const [start, end] = [times.get(since) as number, times.get(until) as number];
+    if ("clock" in until) times.set(until, clockBeside(start, 1, until.clock, store));
+    else if ("clock" in since) times.set(since, clockBeside(end, -1, since.clock, store));
+  }
+  return times;
 }
 
 export const readMoment = (text: string, store: Store): number => resolveMoment(parseMoment(text), store);
