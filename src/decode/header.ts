@@ -35,8 +35,11 @@ const CLOCK = String.raw`\d\d:\d\d:\d\d`;
 /** What journalctl's `short-monotonic` has after a time like the kernel's. That is a wrapper. */
 const HOST_AND_UNIT = String.raw`[\w.-]+ (?:[\w.@/()-]+\[\d+\]|kernel):`;
 
-/** A header of a text format other than klog. The groups of `pattern` are `time`, `uptime`, `level` and `logger`. */
+/** A header of a text format other than klog. */
 export type TextHeader = { format: Format; pattern: RegExp };
+
+/** What the groups of its pattern may capture. */
+export type HeaderGroups = Partial<Record<"time" | "uptime" | "level" | "logger" | "caller", string>>;
 
 const header = (format: Format, source: string): TextHeader => ({ format, pattern: new RegExp(source, "y") });
 
@@ -50,6 +53,12 @@ const TEXT_HEADERS: readonly TextHeader[] = [
   header("go", "(?=http2: (?:server|panic)|(?<level>panic|fatal error): )"),
   // etcd before 3.5
   header("go", String.raw`(?<time>\d{4}-\d\d-\d\d ${CLOCK}\.\d{6}) (?<level>[TDINWEC]) \| `),
+  // etcd with --log-format=console
+  header(
+    "zap",
+    String.raw`(?<time>\d{4}-\d\d-\d\dT${CLOCK}[\d.:Z+-]{1,16})\t(?<level>[A-Za-z]{4,6})\t` +
+      String.raw`(?:(?<logger>[\w.-]{1,40})\t)?(?<caller>\S{1,200}\.go:\d+)\t`,
+  ),
   header("e2e", String.raw`(?<time>[A-Z][a-z]{2} [ \d]?\d ${CLOCK}\.\d{3}): (?:(?<level>${LEVEL}|FAIL): )?`),
   header("e2e", String.raw`(?=STEP: .{1,999}? (?<time>\d\d/\d\d/\d\d ${CLOCK}(?:\.\d+)?)(?:\n|$))`),
   // dmesg, with seconds since boot or with -T. -r and -x put a level first.
@@ -59,6 +68,7 @@ const TEXT_HEADERS: readonly TextHeader[] = [
       String.raw`\[(?: {0,4}(?<uptime>\d{1,9}\.\d{6})|[A-Z][a-z]{2} (?<time>[A-Z][a-z]{2} [ \d]?\d ${CLOCK} \d{4}))\]` +
       String.raw`(?:\[ *[TC]\d+\])?(?! ${HOST_AND_UNIT}) ?`,
   ),
+  header("plain", String.raw`(?=\[(?<level>WARNING)\] Deprecated '--)`),
   header("plain", "(?=Flag --|(?<level>Error): |Command env: |Log file created at: )"),
 ];
 

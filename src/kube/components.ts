@@ -1,49 +1,65 @@
-// The subsystem of the API server that wrote a line, in an operator's words.
+// The part of a program that wrote a line, in an operator's words. Each program has a table in components/.
+import { serverComponent } from "./components/api-server.ts";
+import { CONTROLLER_MANAGER, KUBELET, SCHEDULER, SHARED } from "./components/clients.ts";
+import { etcdComponent } from "./components/etcd.ts";
+import type { ComponentTable } from "./components/table.ts";
+import { hasApiServer } from "./programs.ts";
 
-const FILES: Record<string, string> = {
-  etcd: `client clientconn endpoint passthrough logging retry_interceptor etcd3 compact store storage_factory watcher
-    object_count_tracker balancer_conn_wrappers controlbuf`,
-  "watch-cache": "cacher watch_cache cache_watcher reflector",
-  admission: "dispatcher plugins admission policy_source initialization",
-  aggregator: `aggregator apiservice_controller available_controller local_available_controller
-    remote_available_controller autoregister_controller handler_proxy`,
-  discovery: "handler handler_discovery",
-  crd: `apiapproval_controller crd_finalizer crdregistration_controller customresource_discovery_controller
-    customresource_handler establishing_controller naming_controller nonstructuralschema_controller`,
-  authn: "authentication cluster_authentication_trust_controller claims",
-  authz: "authorization rbac storage_rbac graph_populator webhook",
-  apf: "apf_controller apf_filter priority-and-fairness queueset storage_flowcontrol strategy",
-  http: "httplog wrap timeout finisher writers status errors get watch upgradeaware fieldmanager",
-  tls: "dynamic_cafile_content dynamic_serving_content tlsconfig named_certificates",
-  "service-ip": "alloc cidrallocator default_servicecidr_controller repairip services rest",
-  audit: "audit reader",
-  lifecycle: `server run options flags feature_gate registry master instance apis api_enablement genericapiserver
-    secure_serving healthz cache shared_informer controller_utils lease gc_controller storage_scheduling
-    system_namespaces_controller controller`,
+/** What a line says of where it comes from. `file` is the stem of `source`. */
+export type LineOrigin = {
+  readonly format: string;
+  readonly severity: string;
+  readonly source: string;
+  readonly file: string;
+  readonly body: string;
+  readonly parts: { message: string; logger?: string } | undefined;
 };
 
-const BY_FILE = new Map(
-  Object.entries(FILES).flatMap(([component, files]) => files.split(/\s+/).map((file) => [file, component] as const)),
+const BY_PROGRAM = new Map<string | null, ComponentTable>([
+  ["kube-controller-manager", CONTROLLER_MANAGER],
+  ["kube-scheduler", SCHEDULER],
+  ["kubelet", KUBELET],
+]);
+
+/** These run several programs in one process, or beside a log of their own. */
+const DISTRIBUTIONS = new Set<string | null>(["k3s", "rke2", "k0s", "kubelite"]);
+
+/** Go's runtime and common helpers, which log for whoever called them. */
+const HELPER =
+  /^(?:asm_\w+|proc|panic|runtime|wait|backoff|loop|value|once|sync|k?logs?|logging|utils?|helpers?|common|\W.*)$/;
+/** Names that many packages use, and that so mean nothing unless the program is known. */
+const AMBIGUOUS = /^(?:config|controller|core|factory|file|generic|handlers|manager|scope|transport|update|worker)$/;
+
+const ANY_CLIENT: ComponentTable = new Map(
+  [...BY_PROGRAM.values()]
+    .flatMap((table) => [...table])
+    .filter(([file]) => !HELPER.test(file) && !AMBIGUOUS.test(file)),
 );
 
-const BY_MESSAGE: readonly (readonly [RegExp, string])[] = [
-  [/^quota admission added evaluator/, "quota"],
-  [/ailed calling webhook|rejected by webhook/, "admission"],
-  [/conversion webhook for/, "crd"],
-  [/etcdserver:|mvcc:|logger="etcd-client"/, "etcd"],
-  [/legacy_token_tracking|legacy-service-account-token-tracking|webhook authenticator/, "authn"],
-  [/http: TLS handshake error|httputil:|^http2: /, "http"],
-];
-const OPENAPI = /penAPI|Error updating APIService/;
+const CONTROLLER_NAME = / logger="([a-z-]+)-controller"/;
 
-/** Many packages have a file of one of these names, or log on behalf of others: only the message tells them apart. */
-const SHARED_FILES = new Set(["", "controller", "aggregator", "log", "secure_serving", "server", "webhook"]);
+function klogComponent(program: string | null, { file, body }: LineOrigin): string | undefined {
+  const isMixed = program === null || DISTRIBUTIONS.has(program);
+  const table = isMixed ? ANY_CLIENT : BY_PROGRAM.get(program);
+  const known = table?.get(file) ?? SHARED.get(file);
+  if (known) return known;
+  const controller = table === CONTROLLER_MANAGER ? CONTROLLER_NAME.exec(body)?.[1] : undefined;
+  return controller ?? (file && !HELPER.test(file) ? file : undefined);
+}
 
-/** `file` is a stem such as `dispatcher`. An error can pass on any subsystem's complaint, so it is always read. */
-export function serverComponent(file: string, text: string, isTrouble: boolean): string | undefined {
-  if (isTrouble || SHARED_FILES.has(file)) {
-    for (const [message, component] of BY_MESSAGE) if (message.test(text)) return component;
-    if ((file === "controller" || file === "aggregator") && OPENAPI.test(text)) return "openapi";
+/** With no entry in a table, the source file's stem or the logger's name stands in. */
+export function componentOf(program: string | null, line: LineOrigin): string | undefined {
+  const { format, source, file, body, parts } = line;
+  if (program === "kernel" || program === "systemd") return program;
+  if (format === "kernel" || format === "e2e") return format;
+  const mayHaveEtcd = program === "etcd" || program === null || DISTRIBUTIONS.has(program);
+  if (parts && mayHaveEtcd && (format === "zap" || format === "go") && parts.logger !== "etcd-client") {
+    const component = etcdComponent(source, parts.message, parts.logger);
+    if (component) return component;
   }
-  return BY_FILE.get(file);
+  const isTrouble = line.severity !== "info" || format !== "klog";
+  const ofServer = hasApiServer(program) ? serverComponent(file, body, isTrouble) : undefined;
+  if (ofServer) return ofServer;
+  if (format === "logrus" && !file) return mayHaveEtcd ? "supervisor" : undefined;
+  return klogComponent(program, line) ?? parts?.logger;
 }

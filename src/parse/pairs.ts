@@ -87,7 +87,8 @@ export function writeStructured(message: string, fields: JsonObject): string {
   let pairs = "";
   for (const key in fields) {
     const value = fields[key];
-    pairs += ` ${key}=${typeof value === "number" ? value : JSON.stringify(valueText(value))}`;
+    // etcd has spaces in some keys, which would end the pairs there.
+    pairs += ` ${key.includes(" ") ? key.replaceAll(" ", "-") : key}=${typeof value === "number" ? value : JSON.stringify(valueText(value))}`;
   }
   return pairs ? JSON.stringify(message) + pairs : message;
 }

@@ -1,9 +1,9 @@
-import { serverComponent } from "../kube/components.ts";
+import { componentOf } from "../kube/components.ts";
 import { namespaceInKey, namespaceInText, namespaceInUrl } from "../kube/namespaces.ts";
-import { hasApiServer } from "../kube/programs.ts";
 import { isStream, NO_TARGET, refinedVerb, type Target, targetOf } from "../kube/urls.ts";
 import type { JsonObject } from "../util/json.ts";
 import { asObject, asText, withinDepth } from "../util/json.ts";
+import { storageDuration } from "./durations.ts";
 import type { Request } from "./event.ts";
 import { readStructured } from "./pairs.ts";
 import type { LogRecord } from "./record.ts";
@@ -60,7 +60,7 @@ export class ParsedEvent {
   }
 
   get durationMs(): number | undefined {
-    return (this.trace ?? this.request)?.durationMs;
+    return (this.trace ?? this.request)?.durationMs ?? storageDuration(this.record);
   }
 
   get audit(): JsonObject | undefined {
@@ -75,16 +75,10 @@ export class ParsedEvent {
   }
 
   get component(): string | undefined {
-    const { format, body, severity, file, parts } = this.record;
-    if (this.trace || format === "audit") {
-      if (this.wait) return componentOfWait(this.wait);
-      return format === "audit" ? "audit" : this.request ? "http" : "trace";
-    }
-    const isTrouble = severity !== "info" || format !== "klog";
-    const known = hasApiServer(this.program) ? serverComponent(file, body, isTrouble) : undefined;
-    // Beside the components that they embed or start, k3s and rke2 keep a log of their own.
-    const supervisor = format === "logrus" ? "supervisor" : undefined;
-    return known ?? (file || asText(parts?.fields.logger) || supervisor);
+    const isAudit = this.record.format === "audit";
+    if (!this.trace && !isAudit) return componentOf(this.program, this.record);
+    if (this.wait) return componentOfWait(this.wait);
+    return isAudit ? "audit" : this.request ? "http" : "trace";
   }
 
   get namespace(): string | undefined {

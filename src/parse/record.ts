@@ -1,8 +1,9 @@
 // One event's header, whatever its format. The text may be decoded, or bytes read as Latin-1.
 
 import type { Format, Severity } from "../decode/format.ts";
-import { formatAt, lineEnd, textHeaderAt } from "../decode/header.ts";
+import { formatAt, type HeaderGroups, lineEnd, textHeaderAt } from "../decode/header.ts";
 import { clockAt, type KlogHeader, readKlogHeader, stemOf } from "../decode/klog.ts";
+import { severityInText } from "../kube/json-severities.ts";
 import type { JsonObject } from "../util/json.ts";
 import { asObject, asText, isObject, tryJson } from "../util/json.ts";
 import { latin1View } from "../util/latin1.ts";
@@ -10,7 +11,7 @@ import { matchAt } from "../util/matching.ts";
 import { NO_YEAR, NO_ZONE, readDated, readEpoch, readHeaderTime, type Stamp } from "../util/time.ts";
 import { readPairs, writeStructured } from "./pairs.ts";
 
-/** Formats other than klog come taken apart. */
+/** Formats other than klog come taken apart. `logger` names the library or subsystem, where the record does. */
 type Parts = { stamp?: Stamp; message: string; fields: JsonObject; logger?: string };
 
 export type LogRecord = {
@@ -97,7 +98,9 @@ function auditRecord(fields: JsonObject): LogRecord {
   const isRefusal = status === 401 || status === 403 || status === 429;
   const severity = fields.stage === "Panic" || status >= 500 ? "error" : isRefusal ? "warning" : "info";
   const summary = [asText(fields.verb), asText(fields.requestURI), status || asText(fields.stage), asText(message)];
-  const stamp = stampIn(asText(fields.stageTimestamp) ?? asText(fields.requestReceivedTimestamp));
+  const stamp = stampIn(
+    asText(fields.stageTimestamp) ?? asText(fields.requestReceivedTimestamp) ?? asText(fields.timestamp),
+  );
   return record("audit", severity, { stamp, message: summary.filter(Boolean).join(" "), fields });
 }
 
@@ -108,12 +111,17 @@ function jsonRecord(text: string, format: Format): LogRecord | undefined {
   if (format === "audit") return auditRecord(json);
   const { ts, time, caller, msg, v, level, ...fields } = json;
   const stamp = stampIn(typeof ts === "number" ? ts : asText(ts ?? time));
-  const parts = { stamp, message: (asText(msg) ?? "").trimEnd() + text.slice(end), fields };
+  const parts = {
+    stamp,
+    message: (asText(msg) ?? "").trimEnd() + text.slice(end),
+    fields,
+    logger: asText(fields.logger),
+  };
   const source = asText(caller) ?? "";
   if (format === "zap") return record(format, severityNamed(asText(level)), parts, source);
   // Errors have no verbosity. Releases too old to log a caller gave them one, and only `err` hints at them.
   const isError = v === undefined || (!source && "err" in fields);
-  return record(format, isError ? "error" : "info", parts, source);
+  return record(format, isError ? "error" : v === 0 ? severityInText(parts.message) : "info", parts, source);
 }
 
 function logrusRecord(text: string): LogRecord {
@@ -129,24 +137,27 @@ const PREAMBLE = "Log file created at: ";
 const leadingStamp = (text: string): Stamp | undefined =>
   readDated(text, text.startsWith(PREAMBLE) ? PREAMBLE.length : Number(text[0] === "["));
 
+/** zap's console format has the fields of its JSON after a tab. */
+function consoleRecord(rest: string, stamp: Stamp | undefined, { level, logger, caller }: HeaderGroups): LogRecord {
+  const end = lineEnd(rest, 0);
+  const tab = rest.lastIndexOf("\t{", end);
+  const fields = tab < 0 ? undefined : tryJson(rest.slice(tab, end));
+  const message = isObject(fields) ? rest.slice(0, tab) + rest.slice(end) : rest;
+  return record("zap", severityNamed(level), { stamp, message, fields: asObject(fields), logger }, caller);
+}
+
 function textRecord(text: string): LogRecord {
   const header = textHeaderAt(text, 0);
   if (header && text.startsWith("time=")) return logrusRecord(text);
-  const match = header && matchAt(header.pattern, text, 0);
-  const { time, uptime, level, logger } = match?.groups ?? {};
-  const message = text.slice(match?.[0].length);
-  const stamp = time ? readHeaderTime(time) : leadingStamp(text);
-  const parts = { stamp, message, logger, fields: uptime ? { uptime: Number(uptime) } : {} };
   const format = header?.format ?? "plain";
-  return {
-    format,
-    severity: severityNamed(level),
-    source: "",
-    file: "",
-    body: message,
-    stamp: stamp ?? NO_STAMP,
-    parts,
-  };
+  const match = header && matchAt(header.pattern, text, 0);
+  const groups: HeaderGroups = match?.groups ?? {};
+  const { time, uptime, level, logger } = groups;
+  const body = text.slice(match?.[0].length);
+  const stamp = (time ? readHeaderTime(time) : leadingStamp(text)) ?? NO_STAMP;
+  if (format === "zap") return consoleRecord(body, stamp, groups);
+  const parts = { stamp, message: body, logger, fields: uptime ? { uptime: Number(uptime) } : {} };
+  return { format, severity: severityNamed(level), source: "", file: "", body, stamp, parts };
 }
 
 /** `text` is one event, without its final newline. */

@@ -9,7 +9,7 @@ const GAP = "\xe2\x80\xa6";
 const MAX_LENGTH = 320;
 const MAX_PAIRS = 16;
 
-// What a character does to a word. A regular expression for this took most of the time of the Patterns view.
+// What each character does to a word. A table is several times quicker here than a regular expression.
 const MAKES_VALUE = 1;
 const ENDS_WORD = 2;
 const ENDS_VALUE = 4;
@@ -67,9 +67,13 @@ function valueAt(text: string, at: number, end: number): number {
   return -next;
 }
 
-/** The first line, with a gap for quoted text, for brackets, and for any word with a digit, a slash or an inner dot. */
-function masked(text: string, from: number, to: number): string {
-  const end = Math.min(to, from + MAX_LENGTH);
+/**
+ * The first line, with a gap for quoted text, for brackets, and for any word with a digit, a slash or an inner dot.
+ * With `skipsQuotes`, quoted text does not count towards the length: etcd quotes a whole request before it says what
+ * became of it.
+ */
+function masked(text: string, from: number, to: number, skipsQuotes = false): string {
+  let end = Math.min(to, from + MAX_LENGTH);
   let template = "";
   let copied = from;
   let hasWordSinceGap = true;
@@ -86,6 +90,7 @@ function masked(text: string, from: number, to: number): string {
       at++;
       continue;
     }
+    if (skipsQuotes && code === QUOTE) end = Math.min(to, end + within(quotedEnd(text, at), to) - at);
     const next = valueAt(text, at, end);
     // A word that the limit cuts short would differ with the length of the values before it.
     const isGap = next > 0 || (end < to && -next === end);
@@ -123,5 +128,5 @@ export function templateOf({ trace, request, verb, record: { body, format } }: P
   if (request)
     return `${format === "audit" ? "Audit" : "HTTP"} ${verb} ${GAP}${request.code ? ` ${request.code}` : ""}`;
   const messageEnd = body[0] === '"' ? quotedEnd(body, 0) : -1;
-  return (messageEnd > 0 && structured(body, messageEnd)) || masked(body, 0, body.length) || GAP;
+  return (messageEnd > 0 && structured(body, messageEnd)) || masked(body, 0, body.length, format === "go") || GAP;
 }

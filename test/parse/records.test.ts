@@ -139,9 +139,11 @@ test("other records in the stream are events with their own severity", async () 
   ]);
 });
 
-test("the kubelet's server.go is not the API server's", async () => {
-  const events = await eventsOf(klog("10:00:00", "a", { source: "kubelet.go:1" }) + klog("10:00:01", "b"));
-  expect(events.map(({ component }) => component)).toEqual(["kubelet", "server"]);
+test("the kubelet's controller.go is not the API server's", async () => {
+  const events = await eventsOf(
+    klog("10:00:00", "a", { source: "kubelet.go:1" }) + klog("10:00:01", "b", { source: "controller.go:1" }),
+  );
+  expect(events.map(({ component }) => component)).toEqual(["pods", "node-status"]);
 });
 
 test("JSON logging marks an error by leaving out v, and writes a reference as an object", async () => {
