@@ -7,7 +7,7 @@ import { Selection } from "../query/selection.ts";
 import { compareEvents, type EventRef } from "../store/order.ts";
 import type { Store } from "../store/store.ts";
 import { UserError } from "../util/errors.ts";
-import { shellWord } from "../util/shell.ts";
+import { pastableWord } from "../util/shell.ts";
 import { lastOf } from "./model/listing.ts";
 
 const REFUSALS: Record<string, string> = {
@@ -17,7 +17,7 @@ const REFUSALS: Record<string, string> = {
 };
 
 export const commandLine = (words: readonly string[], query: string): string =>
-  [...words, ...(query ? ["-s", query] : [])].map(shellWord).join(" ");
+  [...words, ...(query ? ["-s", query] : [])].map(pastableWord).join(" ");
 
 /** `missed` were let go, past --keep, before their turn came. */
 export type Saved = { saved: number; missed: number };

@@ -2,6 +2,7 @@
 
 import type { Store } from "../store/store.ts";
 import { messageOf } from "../util/errors.ts";
+import { printable } from "../util/printable.ts";
 import { formatCount, plural } from "../util/units.ts";
 import { outcomeOf } from "./control/outcome.ts";
 import { pause } from "./control/steps.ts";
@@ -140,7 +141,7 @@ export class Session {
 
   #copyRow(): void {
     const { event, tableRow } = this.scene();
-    if (event) this.#copy(this.results.read(event).text, "the event");
+    if (event) this.#copy(printable(this.results.read(event).text), "the event");
     else if (tableRow) this.#copy(tableRow.detail().map(textOf).join("\n"), "the row");
   }
 

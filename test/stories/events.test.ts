@@ -64,6 +64,18 @@ test("y copies the event, and Y a command that prints the same matches", async (
   expect(execSync(command, { encoding: "utf8" })).toBe(`${event}\n`);
 });
 
+test("y and Y copy no control bytes, and the command still finds them", async () => {
+  const log = await tempLog(["bad \x15name\t\x1bc\u009b", "good name"]);
+  const user = await open(["-q", '"\x15name\t\x1bc\u009b"', log.path]);
+  user.presses("y");
+  await user.until(() => user.clipboard().endsWith("bad ^Uname\t^[c\\u009b"));
+  user.presses("Y");
+  await user.until(() => user.clipboard().startsWith("kaplore"));
+  expect(user.clipboard()).not.toMatch(/\p{Cc}/u);
+  const command = user.clipboard().replace("kaplore", `"${process.execPath}" "${KAPLORE}" --count`);
+  expect(execSync(command, { encoding: "utf8" })).toBe("1\n");
+});
+
 test("Ctrl-s saves the matches to a new file, and never over an old one", async () => {
   const log = await tempLog(["fine", "E broken\x07"]);
   const original = await readFile(log.path, "utf8");
