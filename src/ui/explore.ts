@@ -11,6 +11,8 @@ import { Canvas } from "./views/canvas.tsx";
 
 /** The first frame waits this long for some rows to show. */
 const FIRST_ROWS_MS = 150;
+/** Any later, and moving the cursor would interrupt someone who has begun to read. */
+const HEADLINE_MS = 500;
 
 /** Ends the process when the user quits. Rejects, with the terminal restored, if there is nothing to show. */
 export async function explore(options: ExploreOptions): Promise<void> {
@@ -26,7 +28,7 @@ export async function explore(options: ExploreOptions): Promise<void> {
     redraw: () => terminal.redraw(),
   });
   const { store } = options;
-  const { matches } = session.results;
+  const { matches, diagnosis } = session.results;
   const unreadable = store.until(() => store.error && store.eventCount === 0).then(() => Promise.reject(store.error));
   const firstRows = matches.until(() => matches.count > 0 || (store.loaded && matches.settled));
   await Promise.race([unreadable, firstRows, delay(FIRST_ROWS_MS)]);
@@ -36,6 +38,8 @@ export async function explore(options: ExploreOptions): Promise<void> {
       () => pacer.now(),
     );
     pacer.frame();
+    const diagnosed = diagnosis.until(() => store.loaded && diagnosis.settled).then(() => true);
+    void Promise.race([diagnosed, delay(HEADLINE_MS, false)]).then((isInTime) => isInTime && session.openOnHeadline());
     await Promise.race([unreadable, canvas.failure()]);
   } finally {
     terminal.leave();

@@ -1,12 +1,14 @@
 // Joins keys, state and the engine, and carries out whatever reaches beyond the screen.
 
+import { readQueries, saveQuery } from "../store/state/query-history.ts";
 import type { Store } from "../store/store.ts";
-import { messageOf } from "../util/errors.ts";
+import { messageOf, UserError } from "../util/errors.ts";
 import { printable } from "../util/printable.ts";
 import { formatCount, plural } from "../util/units.ts";
 import { outcomeOf } from "./control/outcome.ts";
-import { pause } from "./control/steps.ts";
+import { contextRow, pause } from "./control/steps.ts";
 import { commandLine, saveMatches } from "./export.ts";
+import { headlineOf } from "./model/findings.ts";
 import { Results } from "./model/results.ts";
 import { Scene } from "./model/scene.ts";
 import { isGrowing } from "./model/status.ts";
@@ -52,6 +54,7 @@ export class Session {
   readonly #keys: Key[] = [];
   #reopen: ExploreOptions["reopenFollowing"];
   #wasLive: boolean;
+  #hasHadKey = false;
   #analysis: Table["analysis"] | undefined;
   #waiting: NodeJS.Timeout | undefined;
   /** The user has pressed a key, and not yet seen all that comes of it. */
@@ -62,7 +65,11 @@ export class Session {
     this.#display = display;
     this.#reopen = options.reopenFollowing;
     this.#wasLive = options.following;
-    this.state = initialState(options.query, options.following);
+    this.state = initialState(
+      options.query,
+      options.following,
+      readQueries((text) => options.store.note(text)),
+    );
     this.results = this.#resultsFor(options.store);
   }
 
@@ -76,7 +83,16 @@ export class Session {
     return !this.results.matches.settled || this.#analysis?.settled === false;
   }
 
+  /** Puts the cursor on the headline's first evidence, unless the user has already chosen where to be. */
+  openOnHeadline(): void {
+    const cursor = headlineOf(this.results.diagnosis.value, false)?.example;
+    if (!cursor || this.#hasHadKey || this.state.tailing || this.state.query !== "") return;
+    this.#carryOut([{ type: "placeCursor", cursor, row: contextRow(this.scene()) }]);
+    this.#display.changed(true);
+  }
+
   press(key: Key): void {
+    this.#hasHadKey = true;
     this.#keys.push(key);
     this.#handleKeys();
   }
@@ -131,12 +147,24 @@ export class Session {
   #perform(effect: Effect): void {
     const { name } = effect;
     if (name === "save") void this.#save(effect.path);
+    else if (name === "saveMark") this.#keep(() => this.results.setMark(effect.event, effect.note));
+    else if (name === "saveQuery") this.#keep(() => saveQuery(effect.query, (text) => this.results.store.note(text)));
     else if (name === "follow") this.#follow();
     else if (name === "copy") this.#copyRow();
     else if (name === "copyCommand") {
       const line = commandLine(this.#options.command, this.results.query);
       this.#copy(line, line);
     } else this.#display[name]();
+  }
+
+  /** Work goes on even if it cannot be kept for another day. */
+  #keep(write: () => void): void {
+    try {
+      write();
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      this.results.store.note(error.message);
+    }
   }
 
   #copyRow(): void {
@@ -169,12 +197,12 @@ export class Session {
   }
 
   #adopt(store: Store): void {
-    const { query, view, history, panesHidden, allExpanded } = this.state;
+    const { query, view, history, panesHidden, allExpanded, wrapping, folding } = this.state;
     this.results.close();
     this.results.store.close();
     this.#wasLive = true;
     this.#analysis = undefined;
-    this.state = { ...initialState(query, true), view, history, panesHidden, allExpanded };
+    this.state = { ...initialState(query, true, history), view, panesHidden, allExpanded, wrapping, folding };
     this.results = this.#resultsFor(store);
     this.#display.changed(true);
   }

@@ -13,3 +13,7 @@ export function formatDuration(ms: number): string {
   if (seconds < 3600) return `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
   return `${Math.floor(seconds / 3600)} h ${Math.floor((seconds % 3600) / 60)} min`;
 }
+
+/** At most six characters below 100 hours, for a narrow column: `1m12s` for `1 min 12 s`. */
+export const shortDuration = (ms: number): string =>
+  ms < 59_950 ? formatDuration(ms) : formatDuration(ms).replaceAll("min", "m").replaceAll(" ", "");

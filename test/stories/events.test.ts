@@ -20,7 +20,7 @@ test("on call: from the headline to the evidence, and back", async () => {
 
 test("a slow request: where its time went, and what else was in flight", async () => {
   const user = await open([INCIDENT]);
-  user.types("/component:etcd took>1s\r");
+  user.types("g/component:etcd took>1s\r");
   await user.sees(/▌.*▸/);
   user.presses("enter");
   await user.sees("← slowest");

@@ -41,3 +41,12 @@ export async function tempLog(messages, name = "test.log") {
   await writeFile(path, textOf(messages));
   return { folder, path, append: (...more) => appendFile(path, textOf(more)) };
 }
+
+/** A log with just these lines. */
+export async function logOf(lines, name = "test.log") {
+  const log = await tempLog([], name);
+  await writeFile(log.path, `${lines.join("\n")}\n`);
+  return log;
+}
+
+export const SMALL = { columns: 80, rows: 24 };

@@ -1,5 +1,6 @@
 import { writeFile } from "node:fs/promises";
-import { afterEach, expect, test } from "vitest";
+import { afterEach, expect, test, vi } from "vitest";
+import { PLAIN } from "../../src/ui/text/style.ts";
 import { closeAll, INCIDENT, open, tempLog } from "../stories/support.ts";
 import { show } from "./support.tsx";
 
@@ -91,4 +92,28 @@ test("many corrections give way to the count", async () => {
   const user = await show(INCIDENT, { size });
   user.presses("/", "conection refsued webhok", "enter");
   await user.sees(/conection → connection.*… · \d+ of [\d,]+/);
+});
+
+test("a notice that is still going on is not red", async () => {
+  const log = await tempLog(["fine", "E the disk is full", "E the disk is full"]);
+  const user = await show(log.path, { size: { columns: 120, rows: 24 } });
+  user.presses("4");
+  await user.sees("ongoing");
+  const spans = user.patches().flatMap(({ lines }) => lines.flat());
+  expect(spans.filter(({ text }) => /^ongoing|^still going/.test(text)).map(({ style }) => style)).toEqual([
+    PLAIN,
+    PLAIN,
+  ]);
+});
+
+test.each([
+  ["with no key pressed", [], {}, /▌15:31:1.*refused/],
+  ["not after a key", ["k"], {}, /▌15:30:43/],
+  ["not under a query", [], { query: "severity:info" }, /▌15:30:43/],
+])("the screen opens on the headline's evidence: %s", async (_, keys, options, cursorRow) => {
+  const user = await show(INCIDENT, { size, ...options });
+  user.presses(...keys);
+  await vi.waitFor(() => expect(user.session.state.cursor === undefined).toBe(keys.length === 0));
+  user.session.openOnHeadline();
+  expect(user.frame()).toMatch(cursorRow);
 });

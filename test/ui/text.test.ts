@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { edit, editing } from "../../src/ui/state/editor.ts";
-import { fitted, fittedEnd, highlight, highlightAll, span, spread, textOf, widthOf } from "../../src/ui/text/line.ts";
+import { fitted, fittedName, highlight, highlightAll, span, spread, textOf, widthOf } from "../../src/ui/text/line.ts";
 import { MATCH, RED } from "../../src/ui/text/style.ts";
-import { wrap } from "../../src/ui/text/wrap.ts";
+import { chop, wrap } from "../../src/ui/text/wrap.ts";
 
 const texts = fc
   .array(fc.constantFrom("a", "word ", " ", "日", "本語", "🙂", "e\u0301"))
@@ -13,7 +13,7 @@ test("fitted text is exactly as wide as asked, wide characters and all", () => {
   fc.assert(
     fc.property(texts, texts, fc.integer({ min: 1, max: 30 }), (left, right, width) => {
       expect(widthOf(fitted([span(left), span(right)], width))).toBe(width);
-      expect(widthOf(fittedEnd([span(left), span(right)], width))).toBe(width);
+      expect(widthOf(fittedName([span(left), span(right)], width))).toBe(width);
       expect(widthOf(spread([span(left)], [span(right)], width))).toBe(width);
     }),
     { seed: 1 },
@@ -74,4 +74,19 @@ test.each([
 ])("the line editor obeys %j", (names, expected) => {
   const { text, caret } = names.reduce((editor, name) => edit(editor, { name }), editing("ns:shop 日🙂"));
   expect(`${text.slice(0, caret)}|${text.slice(caret)}`).toBe(expected);
+});
+
+test("chopping loses nothing, and overflows nowhere", () => {
+  fc.assert(
+    fc.property(texts, texts, fc.integer({ min: 4, max: 20 }), (left, right, width) => {
+      const rows = chop([span(left), span(right, RED)], width);
+      expect(rows.map(textOf).join("")).toBe(left + right);
+      expect(Math.max(...rows.map(widthOf))).toBeLessThanOrEqual(width);
+    }),
+    { seed: 1 },
+  );
+});
+
+test("a name that is cut keeps both of its ends", () => {
+  expect(textOf(fittedName([span("etcd-cka-controller1")], 12))).toBe("etcd-c…ller1");
 });

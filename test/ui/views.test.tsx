@@ -55,10 +55,10 @@ test("the end of a long event is in reach, sideways and in the detail pane", asy
   await user.sees(/▌04:19.*FINIS/);
 });
 
-test("the detail pane says what it leaves out of an enormous event", async () => {
-  const user = await show((await tempLog(["word ".repeat(220_000)])).path);
+test("the end of an enormous event is in reach too", async () => {
+  const user = await show((await tempLog([`${"word 日本 ".repeat(220_000)}FINIS`])).path);
   user.presses("enter", "G");
-  await user.sees(/and 100,0\d\d more characters/);
+  await user.sees(/F\s*I\s*N\s*I\s*S/);
 });
 
 test("requests are grouped, and a group opens its events", async () => {

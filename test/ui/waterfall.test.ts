@@ -47,3 +47,8 @@ test("a webhook's name is not what a narrow tree cuts", () => {
 test("a trace with no steps blames none", () => {
   expect(drawn(trace(1000))).toEqual([expect.stringMatching(/^Patch +▆+ +1.00 s *$/)]);
 });
+
+test("a narrow tree keeps its durations whole, and names the slowest step", () => {
+  const long = { ...trace(0, step("Txn call completed", 0, 72_000)), durationMs: 72_000 };
+  expect(drawn(long, 54)[1]).toMatch(/ 1m12s ← slowest$/);
+});

@@ -1,10 +1,12 @@
 // Moving the cursor, in whichever part of the screen has the focus.
+
 import type { JumpTarget } from "../../query/jump-targets.ts";
 import type { Direction } from "../../store/order.ts";
 import { clamp } from "../../util/clamp.ts";
 import { summaryOf } from "../draw/summary.ts";
 import { helpLines } from "../model/help.ts";
 import { beyond, firstOf, tableTopFor } from "../model/listing.ts";
+import type { Run } from "../model/runs.ts";
 import type { Scene } from "../model/scene.ts";
 import type { Action, Stride } from "../state/actions.ts";
 import { type Focus, isPane } from "../state/state.ts";
@@ -21,14 +23,15 @@ function moveInList(scene: Scene, stride: Stride, direction: Direction): Action[
   const from = scene.listing.cursor;
   if (!from || (scene.state.tailing && direction > 0)) return [];
   if (stride === "end") return goTo(scene, firstOf(scene.selection.walk()) ?? from.ref, direction);
-  let cursor = from.ref;
+  let reached: Run = from;
   let left = rowsIn(stride, scene.rows);
-  for (const ref of beyond(scene.selection, from.ref, direction < 0)) {
-    left -= scene.heightOf(direction > 0 ? cursor : ref);
-    if (left < 0 && cursor !== from.ref) break;
-    cursor = ref;
+  for (const run of scene.runsBeyond(from, direction < 0)) {
+    left -= scene.heightOf(direction > 0 ? reached : run);
+    if (left < 0 && reached !== from) break;
+    reached = run;
     if (left <= 0) break;
   }
+  const cursor = reached.ref;
   return stride === "row"
     ? goTo(scene, cursor, direction)
     : [pause(scene), { type: "placeCursor", cursor, row: from.row }];
@@ -44,7 +47,7 @@ export function move(scene: Scene, stride: Stride, direction: Direction): Action
   }
   if (state.focus === "detail") {
     const hidden = scene.detail.lines.length - layout.detailRows;
-    return [{ type: "scroll", part: "detailTop", to: stepped(state.detailTop, layout.detailRows, hidden) }];
+    return [{ type: "scroll", part: "detailTop", to: stepped(scene.detailTop, layout.detailRows, hidden) }];
   }
   if (isPane(state.focus)) {
     const pane = scene.panes.find(({ field }) => field === state.focus);
@@ -57,7 +60,7 @@ export function move(scene: Scene, stride: Stride, direction: Direction): Action
 }
 
 export function jump(scene: Scene, to: JumpTarget | "match", direction: Direction): Action[] {
-  const from = scene.listing.cursor?.ref;
+  const from = scene.listing.cursor?.[direction > 0 ? "last" : "first"];
   const [selection, where] = to === "match" ? [scene.results.matches, undefined] : [scene.selection, to];
   const target = from && firstOf(beyond(selection, from, direction < 0, where));
   if (target) return goTo(scene, target, direction);
@@ -72,7 +75,7 @@ export function refocus(scene: Scene, direction: Direction): Action[] {
 
 /** Scrolls the rows sideways. */
 export function shift(scene: Scene, direction: Direction): Action[] {
-  const widths = scene.listing.items.map(({ ref }) => widthOf(summaryOf(scene.results.read(ref).event, false)));
+  const widths = scene.listing.items.map(({ ref }) => widthOf(summaryOf(scene.results.read(ref).event)));
   const to = clamp(scene.state.shift + direction * SHIFT_COLUMNS, 0, Math.max(0, ...widths) - SHIFT_COLUMNS);
   return [{ type: "scroll", part: "shift", to }];
 }

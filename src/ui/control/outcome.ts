@@ -1,9 +1,13 @@
 // Turns a command into actions and effects. This is where the scene, and through it the log, is consulted.
+
 import { setBound, term, toggleValue } from "../../query/edit.ts";
-import { type EventRef, timeOf } from "../../store/order.ts";
+import { type Direction, type EventRef, timeOf } from "../../store/order.ts";
 import { durationOf } from "../draw/summary.ts";
 import type { Scene } from "../model/scene.ts";
+import { zoomed } from "../model/time-window.ts";
 import type { Action, Command, Outcome } from "../state/actions.ts";
+import { isExpanded } from "../state/state.ts";
+import { askForNote, goToHeadline, nextMark } from "./destinations.ts";
 import { jump, move, refocus, shift } from "./move.ts";
 import { contextRow, pause, say, visit } from "./steps.ts";
 import { typed } from "./typing.ts";
@@ -38,7 +42,7 @@ function openRow(scene: Scene): Action[] {
   const { query, event } = scene.tableRow ?? {};
   if (query !== undefined) return visit(scene, withTerms(scene.state.query, query));
   if (!event) return [];
-  const expand: Action[] = scene.isExpanded(event) ? [] : [{ type: "toggleTrace", ref: event }];
+  const expand: Action[] = isExpanded(scene.state, event) ? [] : [{ type: "toggleTrace", ref: event }];
   return [...expand, ...visit(scene, scene.state.query, event)];
 }
 
@@ -71,6 +75,13 @@ function toggleContext(scene: Scene): Action[] {
   ];
 }
 
+function zoom({ results, timeWindow }: Scene, direction: Direction): Action[] {
+  if (!timeWindow) return say(NO_TIMES);
+  const next = zoomed(results, timeWindow, direction);
+  if (next) return [{ type: "setZoom", zoom: next }];
+  return say(direction > 0 ? "The timeline zooms no further." : "The timeline shows the whole log.");
+}
+
 function resolve(command: Command, scene: Scene): Outcome {
   const onEvent = (act: (scene: Scene, ref: EventRef) => Outcome): Outcome =>
     scene.event ? act(scene, scene.event) : [];
@@ -95,6 +106,14 @@ function resolve(command: Command, scene: Scene): Outcome {
       const hidden = scene.tableRow?.query;
       return hidden ? [{ type: "setQuery", query: withTerms(scene.state.query, `-${hidden}`) }] : [];
     }
+    case "zoom":
+      return zoom(scene, command.direction);
+    case "headline":
+      return goToHeadline(scene);
+    case "nextMark":
+      return nextMark(scene);
+    case "mark":
+      return onEvent(askForNote);
     case "expand":
       return onEvent(expand);
     case "sameRequest":

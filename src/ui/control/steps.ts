@@ -1,6 +1,8 @@
 // The actions of which many outcomes are made.
-import { type Direction, type EventRef, sameEvent } from "../../store/order.ts";
+
+import type { Direction, EventRef } from "../../store/order.ts";
 import { lastOf, returnRow } from "../model/listing.ts";
+import { holds } from "../model/runs.ts";
 import type { Scene } from "../model/scene.ts";
 import type { Action } from "../state/actions.ts";
 
@@ -13,7 +15,7 @@ export const contextRow = (scene: Scene): number => Math.floor(scene.rows / 3);
 
 /** The list stays put if the event is already on screen. */
 export function goTo(scene: Scene, cursor: EventRef, direction: Direction): Action[] {
-  const item = scene.listing.items.find(({ ref }) => sameEvent(ref, cursor));
+  const item = scene.listing.items.find((each) => holds(each, cursor));
   const isWhole = item && item.row >= 0 && item.row + item.height <= scene.rows;
   return [pause(scene), { type: "placeCursor", cursor, row: isWhole ? item.row : returnRow(scene.rows, direction) }];
 }

@@ -21,11 +21,13 @@ function goToTime(scene: Scene, text: string): Outcome {
   }
 }
 
-function enter(scene: Scene, { kind, editor }: Prompt): Outcome {
+function enter(scene: Scene, { kind, editor, event }: Prompt): Outcome {
   const text = editor.text.trim();
   const { queryError } = scene.results;
   if (kind === "query" && queryError) return say(queryError.message, true);
+  if (event) return [ACCEPT, { type: "effect", name: "saveMark", event, note: text }];
   if (text === "") return [ACCEPT];
+  if (kind === "query") return [ACCEPT, { type: "effect", name: "saveQuery", query: text }];
   if (kind === "time") return goToTime(scene, text);
   return kind === "save" ? [ACCEPT, { type: "effect", name: "save", path: text }] : [ACCEPT];
 }
@@ -38,6 +40,7 @@ export function typed(scene: Scene, key: Key): Outcome {
   const { name } = key;
   if (name === "enter") return enter(scene, prompt);
   if (name === "escape") return [{ type: "cancel" }];
+  if (name === "ctrl+x" && prompt.event) return [ACCEPT, { type: "effect", name: "saveMark", event: prompt.event }];
   const direction = name === "up" || name === "shift+tab" ? -1 : 1;
   if (name === "up" || name === "down") {
     if (prompt.kind === "query") return [{ type: "recall", direction }];

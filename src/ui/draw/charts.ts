@@ -1,3 +1,4 @@
+import { cellsOf } from "../../output/cells.ts";
 import { clamp } from "../../util/clamp.ts";
 import type { TimeRange } from "../../util/time.ts";
 import { gap, type Line, type Span } from "../text/line.ts";
@@ -6,16 +7,30 @@ const EIGHTHS = " ▁▂▃▄▅▆▇█";
 /** Eighths left clear above the tallest bar, so that it does not run into the row above. Twice that in a tall chart. */
 const HEADROOM = 2;
 
+const BLANK = gap(1);
+
 /** The column in which a moment falls. */
 export const columnOf = (time: number, axis: TimeRange, width: number): number =>
   clamp(Math.floor(((time - axis.start) / (axis.end - axis.start || 1)) * width), 0, width - 1);
 
-/** Fills the columns that the ranges touch, so that even the shortest shows. */
-export function track(ranges: readonly TimeRange[], axis: TimeRange, width: number, fill: Span, empty = gap(1)): Line {
-  const cells = new Array<Span>(Math.max(0, width)).fill(empty);
-  for (const { start, end } of ranges.filter(({ start }) => Number.isFinite(start)))
+/** Fills the columns that the ranges touch, so that even the shortest shows. `under` has one span for each column. */
+export function track(
+  ranges: readonly TimeRange[],
+  axis: TimeRange,
+  width: number,
+  fill: Span,
+  under: Line = [],
+): Line {
+  const cells = Array.from({ length: width }, (_, column) => under[column] ?? BLANK);
+  for (const { start, end } of ranges.filter((range) => range.start <= axis.end && range.end >= axis.start))
     cells.fill(fill, columnOf(start, axis, width), columnOf(end, axis, width) + 1);
   return cells;
+}
+
+/** Writes text over cells of one column each, as far as they go. */
+export function overwrite(cells: Span[], from: number, { text, style }: Span): void {
+  for (const [at, cell] of cellsOf(text).entries())
+    if (from + at < cells.length) cells[from + at] = { text: cell, style };
 }
 
 /** A bar's height in eighths of a row. A square root, so that one burst does not flatten everything else. */

@@ -2,16 +2,11 @@
 
 import type { LogEvent, Request, Trace } from "../../parse/event.ts";
 import type { JsonObject } from "../../util/json.ts";
-import { MONTHS, twoDigits } from "../../util/time.ts";
-import { formatCount, plural } from "../../util/units.ts";
+import { formatCount } from "../../util/units.ts";
 import { gap, joined, type Line, span } from "../text/line.ts";
 import { AMBER, BOLD, CYAN, DIM, MAGENTA } from "../text/style.ts";
 import { codeSpan, SEVERITY_STYLES, valueText } from "./summary.ts";
 import { lengthOf, shareOf, slowestOf, stepsOf } from "./waterfall.ts";
-
-/** `26 Feb 2026`, from an ISO time. */
-export const dayOf = (time: string): string =>
-  `${twoDigits(time, 8)} ${MONTHS[twoDigits(time, 5) - 1]} ${time.slice(0, 4)}`;
 
 const linesOf = (text: string): Line[] => text.split("\n").map((line) => [span(line)]);
 
@@ -47,12 +42,8 @@ function fieldLines(fields: JsonObject): Line[] {
   });
 }
 
-/** `text` is the event as it was logged. If it has more than `most` characters, just those are shown. */
-export function eventDetail(event: LogEvent, text: string, most = Number.POSITIVE_INFINITY): Line[] {
-  if (text.length > most) {
-    const note = `… and ${plural(text.length - most, "more character")}: y copies the whole event, and Ctrl-s saves it.`;
-    return [...linesOf(text.slice(0, most)), [span(note, AMBER)]];
-  }
+/** `text` is the event as it was logged. */
+export function eventDetail(event: LogEvent, text: string): Line[] {
   const { request, trace, message, fields } = event;
   const [what = [], who = []] = request ? requestLines(request) : [];
   const facts = [what, trace ? slowestLine(trace) : [], who];

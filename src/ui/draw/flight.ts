@@ -1,12 +1,12 @@
 // Requests that were in flight together, and their steps, as bars on one time axis.
 import type { LogEvent, Trace } from "../../parse/event.ts";
-import type { Store } from "../../store/store.ts";
 import type { TimeRange } from "../../util/time.ts";
 import { formatDuration } from "../../util/units.ts";
 import { alignRight, fitted, gap, type Line, rule, type Span, span } from "../text/line.ts";
 import { AMBER, BOLD, CYAN, DIM } from "../text/style.ts";
 import { columnOf, track } from "./charts.ts";
-import { clockOf, durationOf, durationSpan, subjectOf } from "./summary.ts";
+import { durationOf, durationSpan, subjectOf } from "./summary.ts";
+import type { TimeLabels } from "./time-labels.ts";
 import { labelOf, lengthOf, lookOf, slowestOf, stepsOf } from "./waterfall.ts";
 
 /** The moment that a `during:` term names, and the time that the requests in flight then cover. */
@@ -25,9 +25,9 @@ function row(label: Line, ranges: TimeRange[], fill: Span, { axis, moment }: Fli
   return [...fitted(label, labelWidthIn(width)), gap(1), ...bar];
 }
 
-export function flightAxis({ axis, moment }: Flight, store: Store, width: number): Line {
-  const label = [span("In flight at ", BOLD), span(clockOf(store.formatTime(moment)), AMBER | BOLD)];
-  const [start, length] = [clockOf(store.formatTime(axis.start)), `+${formatDuration(axis.end - axis.start)}`];
+export function flightAxis({ axis, moment }: Flight, times: TimeLabels, width: number): Line {
+  const label = [span("In flight at ", BOLD), span(times.moment(moment, true).trim(), AMBER | BOLD)];
+  const [start, length] = [times.clock(axis.start, true), `+${formatDuration(axis.end - axis.start)}`];
   const labelWidth = labelWidthIn(width);
   return [...fitted(label, labelWidth + 1), ...rule([span(start, DIM)], [span(length, DIM)], width - labelWidth - 1)];
 }

@@ -4,9 +4,9 @@ import type { Severity } from "../../decode/format.ts";
 import { agentName } from "../../kube/urls.ts";
 import type { LogEvent, Request } from "../../parse/event.ts";
 import type { JsonObject } from "../../util/json.ts";
-import { formatDuration, plural } from "../../util/units.ts";
+import { plural, shortDuration } from "../../util/units.ts";
 import { alignRight, gap, joined, type Line, type Span, span } from "../text/line.ts";
-import { AMBER, BOLD, DIM, PLAIN, RED, REVERSE, type Style } from "../text/style.ts";
+import { AMBER, BOLD, DIM, MAGENTA, PLAIN, RED, REVERSE, type Style } from "../text/style.ts";
 
 /** No row is scrolled further than this. The detail pane has the rest. */
 const LONGEST_ROW = 2000;
@@ -15,18 +15,16 @@ const SLOW_MS = 1000;
 
 export const SEVERITY_STYLES: Record<Severity, Style> = { info: PLAIN, warning: AMBER, error: RED, fatal: RED | BOLD };
 
-export function severityMark(severity: Severity): Span {
+export function severityLetter(severity: Severity): Span {
   const emphasis = severity === "info" ? DIM : severity === "fatal" ? REVERSE : BOLD;
   return span(severity[0].toUpperCase(), SEVERITY_STYLES[severity] | emphasis);
 }
 
-/** `04:19:39.878`, from an ISO time. */
-export const clockOf = (time: string): string => time.slice(11, 23);
-export const secondOf = (time: string): string => time.slice(11, 19);
+export const MARK = span("◆", MAGENTA | BOLD);
 
 export const durationOf = (event: LogEvent): number | undefined => event.trace?.durationMs ?? event.request?.durationMs;
 
-export const durationSpan = (ms: number): Span => span(formatDuration(ms), ms >= SLOW_MS ? AMBER | BOLD : PLAIN);
+export const durationSpan = (ms: number): Span => span(shortDuration(ms), ms >= SLOW_MS ? AMBER | BOLD : PLAIN);
 
 export const valueText = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));
 
@@ -45,7 +43,7 @@ function requestSummary({ verb, resource, subresource, name, url, code, userAgen
 }
 
 /** What happened, without how long it took. */
-export function subjectOf({ request, trace, message, fields, severity }: LogEvent): Line {
+export function subjectOf({ request, trace, message, fields, severity }: LogEvent, hasEveryLine = false): Line {
   if (request) return requestSummary(request);
   if (trace)
     return [
@@ -54,20 +52,22 @@ export function subjectOf({ request, trace, message, fields, severity }: LogEven
         Object.fromEntries(Object.entries(trace.fields).filter(([key, value]) => value && key !== "audit-id")),
       ),
     ];
-  const [first, ...rest] = message.trim().split("\n");
+  const [first, ...rest] = hasEveryLine
+    ? [message.trim().slice(0, LONGEST_ROW).replace(/\n\s*/g, "\n")]
+    : message.trim().split("\n");
   const style = severity === "warning" ? PLAIN : SEVERITY_STYLES[severity];
   const more = rest.length > 0 ? ` +${plural(rest.length, "line")}` : "";
   return [span(first.slice(0, LONGEST_ROW), style), span(more, DIM), ...pairsOf(fields)];
 }
 
-export function summaryOf(event: LogEvent, expanded: boolean): Line {
+export function summaryOf(event: LogEvent, { isExpanded = false, hasEveryLine = false } = {}): Line {
   const ms = durationOf(event);
-  if (ms === undefined) return subjectOf(event);
-  const handle = event.trace ? (expanded ? "▾" : "▸") : " ";
+  if (ms === undefined) return subjectOf(event, hasEveryLine);
+  const handle = event.trace ? (isExpanded ? "▾" : "▸") : " ";
   return [
     span(handle),
     gap(1),
-    ...alignRight([durationSpan(ms)], Math.max(6, formatDuration(ms).length)),
+    ...alignRight([durationSpan(ms)], Math.max(6, shortDuration(ms).length)),
     gap(1),
     ...subjectOf(event),
   ];

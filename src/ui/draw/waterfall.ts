@@ -4,7 +4,7 @@ import { MAX_TRACE_DEPTH } from "../../decode/limits.ts";
 import type { Trace, TraceItem } from "../../parse/event.ts";
 import { clamp } from "../../util/clamp.ts";
 import type { TimeRange } from "../../util/time.ts";
-import { formatDuration } from "../../util/units.ts";
+import { shortDuration } from "../../util/units.ts";
 import { alignRight, fitted, gap, type Line, span, widthOf } from "../text/line.ts";
 import { AMBER, BOLD, CYAN, DIM, PLAIN, type Style } from "../text/style.ts";
 import { track } from "./charts.ts";
@@ -30,9 +30,10 @@ const LEAST_UNACCOUNTED_MS = 3;
 /** An outer step often covers an inner one. The inner is the better answer if it explains this much of it. */
 const EXPLAINS = 0.9;
 const WIDEST_BAR = 90;
-const DURATION_WIDTH = 9;
-/** Below this width there is room for an arrow, but not for the word beside it or for shares. */
-const WORDY_WIDTH = 80;
+const DURATION_WIDTH = 8;
+const POINTER = " ← slowest";
+/** Below this width there is no room for shares. */
+const ROOM_FOR_SHARES = 80;
 
 const rangeOf = ({ offsetMs, durationMs }: TraceItem): TimeRange => ({ start: offsetMs, end: offsetMs + durationMs });
 
@@ -103,7 +104,7 @@ export function slowestOf(steps: readonly WaterfallRow[]): WaterfallRow | undefi
     .sort((a, b) => innermost(b) - innermost(a))[0];
 }
 
-export const lengthOf = (step: WaterfallRow): string => (step.estimated ? "~" : "") + formatDuration(step.durationMs);
+export const lengthOf = (step: WaterfallRow): string => (step.estimated ? "~" : "") + shortDuration(step.durationMs);
 
 export const shareOf = (step: WaterfallRow, trace: Trace): string =>
   `${Math.min(100, Math.round((100 * step.durationMs) / (trace.durationMs || 1)))}%`;
@@ -126,12 +127,11 @@ export function labelOf(step: WaterfallRow, isSlowest: boolean, width = Number.P
 export function waterfall(trace: Trace, width: number): Line[] {
   const steps = stepsOf(trace);
   const slowest = slowestOf(steps);
-  const pointer = width >= WORDY_WIDTH ? " ← slowest" : " ←";
-  const shareWidth = width >= WORDY_WIDTH ? " 100%".length : 0;
-  const room = width - DURATION_WIDTH - shareWidth - pointer.length - 1;
+  const shareWidth = width >= ROOM_FOR_SHARES ? " 100%".length : 0;
+  const room = width - DURATION_WIDTH - shareWidth - POINTER.length - 1;
   // A floor on the labels' width keeps the bars of neighbouring traces in line.
   const widest = steps.reduce((most, step) => Math.max(most, widthOf(labelOf(step, false))), 34);
-  const labelWidth = Math.min(widest, Math.floor(room * 0.7));
+  const labelWidth = Math.min(widest, Math.floor(room * 0.75));
   const barWidth = clamp(room - labelWidth, 0, WIDEST_BAR);
   return steps.map((step) => {
     const look = lookOf(step, step === slowest);
@@ -141,7 +141,7 @@ export function waterfall(trace: Trace, width: number): Line[] {
       ...track(step.ranges, { start: 0, end: trace.durationMs }, barWidth, span(look.glyph, look.bar)),
       ...alignRight([span(lengthOf(step), look.text)], DURATION_WIDTH),
       ...alignRight([span(step.kind === "whole" ? "" : shareOf(step, trace), DIM)], shareWidth),
-      span(step === slowest ? pointer : "", AMBER),
+      span(step === slowest ? POINTER : "", AMBER),
     ];
   });
 }

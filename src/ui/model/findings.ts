@@ -1,44 +1,51 @@
 // The Findings view: what went wrong, worst first, and then what the log cannot show.
 import { diagnose } from "../../analysis/findings/diagnose.ts";
-import type { Episode, Finding, FindingSeverity } from "../../analysis/findings/finding.ts";
-import type { Store } from "../../store/store.ts";
+import type { Diagnosis, Episode, Finding, FindingSeverity } from "../../analysis/findings/finding.ts";
 import { formatCount, plural } from "../../util/units.ts";
 import { track } from "../draw/charts.ts";
-import { secondOf } from "../draw/summary.ts";
+import type { TimeLabels } from "../draw/time-labels.ts";
 import { gap, joined, type Line, type Span, span } from "../text/line.ts";
 import { AMBER, BOLD, CYAN, DIM, PLAIN, RED, type Style } from "../text/style.ts";
 import type { Results } from "./results.ts";
 import type { Table, TableRow } from "./table.ts";
 
-const LOOKS: Record<FindingSeverity, { mark: string; style: Style }> = {
-  critical: { mark: "■", style: RED },
-  warning: { mark: "▲", style: AMBER },
-  notice: { mark: "○", style: PLAIN },
+const LOOKS: Record<FindingSeverity, { glyph: string; style: Style }> = {
+  critical: { glyph: "■", style: RED },
+  warning: { glyph: "▲", style: AMBER },
+  notice: { glyph: "○", style: PLAIN },
 };
 
 const WHEN_WIDTH = 20;
-/** In a narrower table, marks stand for the words "critical" and "ongoing", so that titles fit. */
+/** In a narrower table, glyphs stand for the words "critical" and "ongoing", so that titles fit. */
 const WORDY_WIDTH = 110;
 /** So many fit in one row. */
 const FEW_EPISODES = 2;
 const MOST_EPISODES = 8;
 
-export const findingMark = (severity: FindingSeverity): Span => span(LOOKS[severity].mark, LOOKS[severity].style);
+export const findingGlyph = (severity: FindingSeverity): Span => span(LOOKS[severity].glyph, LOOKS[severity].style);
 
-function episodesLine(store: Store, episodes: readonly Episode[]): Line {
+/** The trouble to name first: the worst or, in a live log, the worst that is going on now. */
+export function headlineOf({ findings }: Diagnosis, isLive: boolean): Finding | undefined {
+  const serious = findings.filter(({ severity }) => severity !== "notice");
+  return serious.find(({ ongoing }) => isLive && ongoing) ?? serious.at(0);
+}
+
+function episodesLine(times: TimeLabels, episodes: readonly Episode[]): Line {
   const timed = episodes.filter(({ start }) => Number.isFinite(start));
-  const listed = timed.slice(0, MOST_EPISODES).map(({ start, end, count }) => {
-    const [from, to] = [start, end].map((time) => secondOf(store.formatTime(time)));
-    return [span(from === to ? from : `${from}–${to}`), span(count > 1 ? ` ×${formatCount(count)}` : "", DIM)];
-  });
+  const listed = timed
+    .slice(0, MOST_EPISODES)
+    .map((episode) => [
+      span(times.range(episode)),
+      span(episode.count > 1 ? ` ×${formatCount(episode.count)}` : "", DIM),
+    ]);
   const more = timed.length > listed.length ? `and ${formatCount(timed.length - listed.length)} more` : "";
   return joined([...listed, [span(more, DIM)]], span(", ", DIM));
 }
 
-function whenLine(store: Store, episodes: readonly Episode[]): Line {
-  if (episodes.length <= FEW_EPISODES) return episodesLine(store, episodes);
+function whenLine(times: TimeLabels, episodes: readonly Episode[]): Line {
+  if (episodes.length <= FEW_EPISODES) return episodesLine(times, episodes);
   const whole = { ...episodes[0], end: episodes[episodes.length - 1].end, count: 1 };
-  return [...episodesLine(store, [whole]), span(`, in ${plural(episodes.length, "episode")}`)];
+  return [...episodesLine(times, [whole]), span(`, in ${plural(episodes.length, "episode")}`)];
 }
 
 const paragraph = (label: string, line: Line): Line => [
@@ -49,27 +56,27 @@ const paragraph = (label: string, line: Line): Line => [
 function findingRow(results: Results, finding: Finding): TableRow {
   const { kind, subject, severity, title, episodes, details, query, advice, ongoing } = finding;
   const { style } = LOOKS[severity];
-  const period = results.cached("period", () => results.store.timeRange());
+  const period = results.store.timeRange();
   return {
     cells: [
-      [findingMark(severity), span(ongoing ? "→" : "", RED | BOLD)],
-      [findingMark(severity), gap(1), span(severity, style)],
-      period ? track(episodes, period, WHEN_WIDTH, span("━", style), span("·", DIM)) : [],
-      [span(ongoing ? "ongoing " : "", RED | BOLD), span(title)],
+      [findingGlyph(severity), span(ongoing ? "→" : "", style)],
+      [findingGlyph(severity), gap(1), span(severity, style)],
+      period ? track(episodes, period, WHEN_WIDTH, span("━", style), new Array(WHEN_WIDTH).fill(span("·", DIM))) : [],
+      [span(ongoing ? "ongoing " : "", style), span(title)],
       [span(title)],
     ],
     caption: [
       [span(severity, style)],
-      [span(ongoing ? "still going on as the log ends" : "", RED)],
+      [span(ongoing ? "still going on as the log ends" : "", style)],
       [span(kind)],
       [span(subject ?? "")],
     ],
     detail: () => [
       [span(title, BOLD)],
-      paragraph("When", whenLine(results.store, episodes)),
+      paragraph("When", whenLine(results.times, episodes)),
       paragraph("Next", [span(advice)]),
       ...details.map((sentence, index) => paragraph(index === 0 ? "Seen" : "", [span(sentence)])),
-      ...(episodes.length > FEW_EPISODES ? [paragraph("Each", episodesLine(results.store, episodes))] : []),
+      ...(episodes.length > FEW_EPISODES ? [paragraph("Each", episodesLine(results.times, episodes))] : []),
       paragraph("Query", [span(query)]),
     ],
     query,

@@ -1,16 +1,46 @@
 // How a field's values are written where there is little room.
 
 import { columnsOf } from "../../output/cells.ts";
+import type { LogEvent } from "../../parse/event.ts";
+import type { Instance } from "../../store/instances.ts";
+import { sum } from "../../util/collections.ts";
 import type { PaneField } from "../state/state.ts";
 import type { Results } from "./results.ts";
+
+type WriterField = "program" | "host" | "input" | "origin";
+
+type WriterLabels = { of(event: LogEvent, isMixed: boolean): string; widest: number };
 
 export type Labels = { of(value: string): string; widest: number };
 
 /** Among this many values, one is sure to fill any column. */
 const MOST_MEASURED = 200;
+const LONGEST_WHOLE_HOST = 8;
 
-/** These name files and pods, whose names are long and much alike. */
-export const isSource = (field: PaneField): boolean => field === "input" || field === "origin";
+/** These name hosts, files and pods, whose names are long and much alike. */
+export const isLongName = (field: PaneField): boolean => field === "host" || field === "input" || field === "origin";
+
+const SHORT_PROGRAMS: Record<string, string> = {
+  "kube-apiserver": "apiserver",
+  "kube-controller-manager": "ctrl-mgr",
+  "cloud-controller-manager": "cloud-mgr",
+  "kube-scheduler": "scheduler",
+};
+
+const shortProgram = (program: string): string =>
+  Object.hasOwn(SHORT_PROGRAMS, program) ? SHORT_PROGRAMS[program] : program;
+
+/** The values that a field has anywhere in the log. */
+const namesOf = (results: Results, field: PaneField): string[] =>
+  [...results.valuesOf(field).keys()].filter((name) => name !== null);
+
+export const hasSeveral = (results: Results, field: PaneField): boolean =>
+  field === "input"
+    ? results.store.inputs.length > 1
+    : results.cached(`several ${field}`, () => namesOf(results, field).length > 1);
+
+export const hasSeveralInstances = (results: Results): boolean =>
+  hasSeveral(results, "program") || hasSeveral(results, "host");
 
 const EXTENSIONS = /(?<=.)(?:\.(?:log|txt|jsonl?|csv|gz))+$/;
 
@@ -33,12 +63,51 @@ export function distinguisher(names: readonly string[]): (name: string) => strin
       .join("") || name;
 }
 
+/** Short hosts stay whole: `node-1` says more than `1`. */
+const hostShortener = (hosts: readonly string[]): ((host: string) => string) =>
+  hosts.every((host) => host.length <= LONGEST_WHOLE_HOST) ? String : distinguisher(hosts);
+
 export function labelsOf(results: Results, field: PaneField): Labels {
   return results.cached(`labels ${field}`, () => {
     const counts = results.valuesOf(field);
-    if (!isSource(field) && counts.size > MOST_MEASURED) return { of: String, widest: Number.POSITIVE_INFINITY };
-    const names = [...counts.keys()].filter((name) => name !== null);
-    const of = isSource(field) ? distinguisher(names) : String;
+    if (!isLongName(field) && counts.size > MOST_MEASURED) return { of: String, widest: Number.POSITIVE_INFINITY };
+    const names = namesOf(results, field);
+    const of =
+      field === "program"
+        ? shortProgram
+        : field === "host"
+          ? hostShortener(names)
+          : isLongName(field)
+            ? distinguisher(names)
+            : String;
     return { of, widest: names.reduce((most, name) => Math.max(most, columnsOf(of(name))), 0) };
   });
+}
+
+/** `etcd cp1`. Empty if nothing is known of it. */
+export const instanceLabel = (results: Results, { program, host }: Instance): string =>
+  [program && shortProgram(program), host && labelsOf(results, "host").of(host)].filter(Boolean).join(" ");
+
+/**
+ * Who wrote an event, by what tells the writers apart: program and host, or else origin or input. Nothing if the log
+ * has just one writer.
+ */
+export function writerLabels(results: Results): WriterLabels | undefined {
+  const varying = (fields: readonly WriterField[]): WriterField[] =>
+    fields.filter((field) => hasSeveral(results, field));
+  const [byInstance, byName] = [varying(["program", "host"]), varying(["input", "origin"])];
+  const fields = byInstance.length > 0 ? byInstance : byName;
+  if (fields.length === 0) return undefined;
+  const label = (event: LogEvent, among: WriterField[]): string =>
+    among.flatMap((field) => (event[field] ? labelsOf(results, field).of(event[field]) : [])).join(" ");
+  return {
+    of: (event, isMixed) =>
+      isMixed
+        ? label(
+            event,
+            byInstance.filter((field) => field === "program"),
+          ) || "several"
+        : label(event, fields) || label(event, byName),
+    widest: sum(fields, (field) => labelsOf(results, field).widest + 1) - 1,
+  };
 }

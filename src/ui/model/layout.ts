@@ -6,6 +6,8 @@ import type { Size } from "../terminal/painter.ts";
 export type Layout = Size & {
   /** Rows of bars, above the timeline's axis. */
   barRows: number;
+  /** With the axis, and a row for its labels if there is room. */
+  timelineRows: number;
   hasBorders: boolean;
   bodyRows: number;
   /** 0 while the panes are not shown. */
@@ -18,8 +20,8 @@ export type Layout = Size & {
 
 export const SMALLEST: Size = { columns: 40, rows: 12 };
 
-/** The title, the headline, the timeline's axis, the tabs, the query and the hints. */
-const FIXED_ROWS = 6;
+/** The title, the headline, the tabs, the query and the hints. */
+const FIXED_ROWS = 5;
 const SHORTEST_WITH_BORDERS = 32;
 const NARROWEST_WITH_PANES = 70;
 /** A table, or a chart of what was in flight, needs more room than the list of events before there is some to spare. */
@@ -45,7 +47,8 @@ export function layoutOf(
   const { columns, rows } = size;
   const barRows = rows >= 56 ? 3 : rows >= 32 ? 2 : 1;
   const hasBorders = rows >= SHORTEST_WITH_BORDERS;
-  const bodyRows = Math.max(3, rows - FIXED_ROWS - barRows - Number(hasBanner) - 2 * Number(hasBorders));
+  const timelineRows = barRows + 1 + Number(hasBorders);
+  const bodyRows = Math.max(3, rows - FIXED_ROWS - timelineRows - Number(hasBanner) - 2 * Number(hasBorders));
   const narrowest = isTabular ? NARROWEST_TABLE_WITH_PANES : NARROWEST_WITH_PANES;
   const paneColumns = state.panesHidden || columns < narrowest ? 0 : clamp(Math.round(columns * 0.17), 21, 36);
   const listColumns = paneColumns === 0 ? columns : columns - paneColumns - 1;
@@ -60,6 +63,7 @@ export function layoutOf(
     columns,
     rows,
     barRows,
+    timelineRows,
     hasBorders,
     bodyRows,
     paneColumns,

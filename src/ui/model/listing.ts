@@ -4,9 +4,13 @@ import type { JumpTarget } from "../../query/jump-targets.ts";
 import type { Selection } from "../../query/selection.ts";
 import { type Direction, type EventRef, isKept, sameEvent, timeOf } from "../../store/order.ts";
 import { clamp } from "../../util/clamp.ts";
+import type { Run } from "./runs.ts";
 
-/** An event and its rows. `row` is negative if it begins above the list. */
-export type ListItem = { ref: EventRef; row: number; height: number };
+/** A run and its rows. `row` is negative if it begins above the list. */
+export type ListItem = Run & { row: number; height: number };
+
+/** What a listing is made from. */
+type RunSource = { rows: number; heightOf(run: Run): number; runsBeyond(run: Run, backward: boolean): Iterable<Run> };
 
 export type Listing = { items: ListItem[]; cursor?: ListItem };
 
@@ -38,27 +42,24 @@ export function nearest(selection: Selection, from: EventRef | undefined): Event
 }
 
 /** Puts the cursor as near to `wantedRow` as it can while it shows whole, and no row is wasted. */
-export function listAround(
-  selection: Selection,
-  cursor: EventRef,
-  wantedRow: number,
-  rows: number,
-  heightOf: (ref: EventRef) => number,
-): Listing {
-  const own: ListItem = { ref: cursor, row: 0, height: heightOf(cursor) };
+export function listAround(list: RunSource, cursor: Run, wantedRow: number): Listing {
+  const { rows } = list;
+  const own: ListItem = { ...cursor, row: 0, height: list.heightOf(cursor) };
   const items = [own];
   let below = own.height;
-  for (const ref of beyond(selection, cursor, false)) {
+  for (const run of list.runsBeyond(cursor, false)) {
     if (below >= rows) break;
-    items.push({ ref, row: below, height: heightOf(ref) });
-    below += heightOf(ref);
+    const height = list.heightOf(run);
+    items.push({ ...run, row: below, height });
+    below += height;
   }
   const room = Math.max(0, Math.min(Math.max(wantedRow, rows - below), rows - own.height));
   let above = 0;
-  for (const ref of beyond(selection, cursor, true)) {
+  for (const run of list.runsBeyond(cursor, true)) {
     if (above >= room) break;
-    above += heightOf(ref);
-    items.unshift({ ref, row: -above, height: heightOf(ref) });
+    const height = list.heightOf(run);
+    above += height;
+    items.unshift({ ...run, row: -above, height });
   }
   for (const item of items) item.row += Math.min(room, above);
   return { items: items.filter(({ row }) => row < rows), cursor: own };

@@ -1,8 +1,10 @@
 // What the panes list: each field's values, with live counts.
+
 import Fuse from "fuse.js";
 import { Heap } from "heap-js";
 import { SEVERITIES } from "../../decode/format.ts";
 import { PANE_FIELDS, type PaneField, type State } from "../state/state.ts";
+import { hasSeveral, hasSeveralInstances } from "./labels.ts";
 import type { Results } from "./results.ts";
 
 export type PaneValue = { value: string | null; count: number };
@@ -60,12 +62,10 @@ function narrowed(results: Results, field: PaneField, values: PaneValue[], text:
     .map(({ item }) => item);
 }
 
-/** Inputs and origins are worth a pane, and a column, only when there are several. */
-export function isShown(results: Results, field: PaneField): boolean {
-  if (field === "input") return results.store.inputs.length > 1;
-  if (field !== "origin") return true;
-  const origins = results.valuesOf(field);
-  return origins.size - Number(origins.has(null)) > 1;
+/** Who wrote the events is worth a pane only where there are several, and by name only if instances do not tell. */
+function isShown(results: Results, field: PaneField): boolean {
+  if (field === "program" || field === "host") return hasSeveral(results, field);
+  return field === "input" || field === "origin" ? hasSeveral(results, field) && !hasSeveralInstances(results) : true;
 }
 
 export function panesOf(results: Results, state: State): Pane[] {

@@ -1,11 +1,10 @@
 // The Patterns view: events that differ only in their values, one row each.
 import { foldPatterns, type Pattern } from "../../analysis/patterns.ts";
 import { SEVERITIES } from "../../decode/format.ts";
-import type { Store } from "../../store/store.ts";
 import { formatCount, plural } from "../../util/units.ts";
 import { sparkline } from "../draw/charts.ts";
 import { labelled } from "../draw/event-detail.ts";
-import { SEVERITY_STYLES, secondOf, severityMark } from "../draw/summary.ts";
+import { SEVERITY_STYLES, severityLetter } from "../draw/summary.ts";
 import type { State } from "../state/state.ts";
 import { joined, type Line, span } from "../text/line.ts";
 import { CYAN, DIM, PLAIN } from "../text/style.ts";
@@ -25,15 +24,18 @@ const SPARKLINE_WIDTH = 16;
 const templateLine = (template: string): Line =>
   template.split(/([…*])/).map((part, index) => span(part, index % 2 === 1 ? CYAN : PLAIN));
 
-function rowOf(store: Store, { template, query, count, severity, first, last, volume }: Pattern): TableRow {
+function rowOf(
+  { store, times }: Results,
+  { template, query, count, severity, first, last, volume }: Pattern,
+): TableRow {
   const [from, to] = [first, last].map((time) => (Number.isFinite(time) ? store.formatTime(time) : ""));
   return {
     cells: [
       [span(formatCount(count))],
-      [severityMark(severity)],
+      [severityLetter(severity)],
       [span(sparkline(volume, SPARKLINE_WIDTH), SEVERITY_STYLES[severity] || CYAN)],
-      [span(secondOf(from), DIM)],
-      [span(secondOf(to), DIM)],
+      [span(times.moment(first), DIM)],
+      [span(times.moment(last), DIM)],
       templateLine(template),
     ],
     caption: [[span(severity, SEVERITY_STYLES[severity])], [span(plural(count, "event"))]],
@@ -54,12 +56,12 @@ export function patternsTable(results: Results, state: State): Table {
       { title: "count", width: Math.max(5, formatCount(results.matches.count).length), right: true },
       { title: "", width: 1 },
       { title: "when", width: SPARKLINE_WIDTH, from: 60 },
-      { title: "first", width: 8, from: 110 },
-      { title: "last", width: 8, from: 110 },
+      { title: "first", width: results.times.width(), from: 110 },
+      { title: "last", width: results.times.width(), from: 110 },
       { title: "pattern" },
     ],
     length: patterns.length,
-    row: (index) => rowOf(results.store, patterns[index]),
+    row: (index) => rowOf(results, patterns[index]),
     empty: results.query ? "No event matches. Esc clears the query." : "There are no events.",
   };
 }

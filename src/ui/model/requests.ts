@@ -1,9 +1,9 @@
 // The Requests view: the slowest one by one, or in groups.
 import { GROUPINGS, type RequestGroup, tallyRequests } from "../../analysis/requests.ts";
-import { compareEvents, type EventRef, isKept } from "../../store/order.ts";
+import { compareEvents, type EventRef, isKept, timeOf } from "../../store/order.ts";
 import { formatCount, formatDuration, plural } from "../../util/units.ts";
 import { eventCaption, eventDetail, labelled } from "../draw/event-detail.ts";
-import { clockOf, durationOf, durationSpan, subjectOf } from "../draw/summary.ts";
+import { durationOf, durationSpan, subjectOf } from "../draw/summary.ts";
 import type { State } from "../state/state.ts";
 import { gap, joined, type Line, span } from "../text/line.ts";
 import { BOLD, CYAN, DIM, MAGENTA } from "../text/style.ts";
@@ -11,7 +11,6 @@ import type { Results } from "./results.ts";
 import { type Column, choiceLine, chosenOf, type Table, type TableRow } from "./table.ts";
 
 const SINGLE_COLUMNS: Column[] = [
-  { title: "ended", width: 12 },
   { title: "took", width: 7, right: true },
   { title: "component", width: 11 },
   { title: "namespace", width: 18, from: 110 },
@@ -27,7 +26,7 @@ function singleRow(results: Results, ref: EventRef): TableRow {
   const { event, text } = results.read(ref);
   return {
     cells: [
-      [span(clockOf(event.time ?? ""), DIM)],
+      [span(results.times.moment(timeOf(ref), true), DIM)],
       [durationSpan(durationOf(event) ?? 0)],
       [span(event.component ?? "", CYAN)],
       [span(event.namespace ?? "", MAGENTA)],
@@ -81,7 +80,7 @@ export function requestsTable(results: Results, state: State): Table {
       ...common,
       caveat: refs.length < count ? `The slowest ${formatCount(refs.length)} of ${common.caveat}` : common.caveat,
       heading: heading(SINGLE_ORDERS),
-      columns: SINGLE_COLUMNS,
+      columns: [{ title: "ended", width: results.times.width(true) }, ...SINGLE_COLUMNS],
       length: refs.length,
       row: (index) => singleRow(results, refs[index]),
     };

@@ -1,4 +1,5 @@
 // The engine's live answers to what is on screen. Each is started when first wanted, and cancelled when outdated.
+
 import type { Analysis } from "../../analysis/analysis.ts";
 import { diagnose } from "../../analysis/findings/diagnose.ts";
 import type { Diagnosis } from "../../analysis/findings/finding.ts";
@@ -6,9 +7,12 @@ import { type Field, parseQuery, type Query, QueryError } from "../../query/gram
 import { Selection } from "../../query/selection.ts";
 import type { EventRef } from "../../store/order.ts";
 import { type ReadEvent, readEvent } from "../../store/read-event.ts";
+import { type Mark, Marks } from "../../store/state/marks.ts";
 import type { Store } from "../../store/store.ts";
 import { entryOf } from "../../util/collections.ts";
+import { TimeLabels } from "../draw/time-labels.ts";
 import { PANE_FIELDS } from "../state/state.ts";
+import { PatternKeys } from "./runs.ts";
 
 type Subscribable = { subscribe(listener: () => void): () => void; close(): void };
 
@@ -34,6 +38,8 @@ export class Results {
   /** About a term that `matches` leaves out. */
   queryError: QueryError | undefined;
   #typed = "";
+  #patternKeys: PatternKeys | undefined;
+  readonly #marks: Marks;
   readonly #analyses = new Map<Selection, { name: string; analysis: Subscribable }>();
   readonly #tallies = new Map<Field, Selection>();
   readonly #cache = new Map<string, unknown>();
@@ -42,6 +48,7 @@ export class Results {
   constructor(store: Store, onChange: () => void) {
     this.store = store;
     this.#onChange = onChange;
+    this.#marks = new Marks(store);
     store.subscribe(() => this.#changed());
     this.everything = this.matches = this.#selectAll(PANE_FIELDS);
     this.diagnosis = this.#watched(diagnose(this.everything));
@@ -50,6 +57,28 @@ export class Results {
   /** The part of the query that could be read. */
   get query(): string {
     return this.matches.query.text;
+  }
+
+  get times(): TimeLabels {
+    return this.cached("times", () => new TimeLabels(this.store));
+  }
+
+  get markList(): Mark[] {
+    return this.cached("marks", () => this.#marks.list());
+  }
+
+  /** With no note, removes the mark. Throws a `UserError` if the change cannot be saved. */
+  setMark(ref: EventRef, note: string | undefined): void {
+    this.#changed();
+    if (note === undefined) this.#marks.remove(ref);
+    else this.#marks.set(ref, note);
+  }
+
+  /** Patterns are worked out only while they are wanted, as that costs time for every event. */
+  patternKeys(isWanted: boolean): PatternKeys | undefined {
+    if (!isWanted) this.#patternKeys?.close();
+    this.#patternKeys = isWanted ? (this.#patternKeys ?? this.#watched(new PatternKeys(this.store))) : undefined;
+    return this.#patternKeys;
   }
 
   setQuery(text: string): void {
@@ -97,6 +126,7 @@ export class Results {
 
   close(): void {
     this.diagnosis.close();
+    this.#patternKeys?.close();
     for (const selection of [this.matches, this.everything, ...this.#tallies.values()]) this.#release(selection);
   }
 

@@ -1,31 +1,30 @@
 // What the screen holds for one state. The views draw it, and control/ consults it: neither changes it.
 import type { Selection } from "../../query/selection.ts";
-import { type EventRef, sameEvent } from "../../store/order.ts";
-import { eventCaption, eventDetail } from "../draw/event-detail.ts";
+import { type EventRef, timeOf } from "../../store/order.ts";
+import { clamp } from "../../util/clamp.ts";
+import type { TimeRange } from "../../util/time.ts";
 import type { Flight } from "../draw/flight.ts";
 import { stepsOf } from "../draw/waterfall.ts";
-import type { State } from "../state/state.ts";
+import { isExpanded, type State } from "../state/state.ts";
 import type { Size } from "../terminal/painter.ts";
-import { highlight, highlightAll, type Line, textOf } from "../text/line.ts";
-import { MATCH } from "../text/style.ts";
+import type { Line } from "../text/line.ts";
 import { wrap } from "../text/wrap.ts";
+import { type Detail, detailOf } from "./detail.ts";
 import { flightOf } from "./flight.ts";
 import { type Layout, layoutOf } from "./layout.ts";
+import { type ListColumns, listColumnsOf } from "./list-columns.ts";
 import { type Listing, lastOf, listAround, nearest } from "./listing.ts";
+import { messageRows } from "./messages.ts";
 import { type Pane, panesOf } from "./panes.ts";
 import type { Results } from "./results.ts";
+import { type Run, type RunKey, runAround, runsBeyond } from "./runs.ts";
 import { bannerOf } from "./status.ts";
 import type { Table, TableRow } from "./table.ts";
 import { tableFor } from "./tables.ts";
+import { timeWindow } from "./time-window.ts";
 
 /** A table's heading and the titles of its columns. */
 const TABLE_HEAD_ROWS = 2;
-
-/** How many characters of an event the detail pane wraps: with the focus, and as the cursor merely passes. */
-const MOST_READ = 1_000_000;
-const MOST_GLANCED = 20_000;
-
-type Detail = { caption: readonly Line[]; lines: Line[] };
 
 export class Scene {
   readonly results: Results;
@@ -36,6 +35,7 @@ export class Scene {
   readonly banner: Line | undefined;
   readonly table: Table | undefined;
   readonly flight: Flight | undefined;
+  readonly #runKey: RunKey;
   #listing: Listing | undefined;
 
   constructor(results: Results, state: State, size: Size, wasLive: boolean) {
@@ -45,6 +45,9 @@ export class Scene {
     this.banner = bannerOf(results.store);
     this.table = tableFor(results, state);
     this.flight = state.view === "events" && !state.context ? flightOf(results) : undefined;
+    const patterns = results.patternKeys(state.folding && !this.flight);
+    // In context, a match is not folded in with what the query hides.
+    this.#runKey = (place) => patterns?.of(place)?.concat(state.context ? ` ${results.matches.has(place)}` : "");
     const shortListRows = state.view === "findings" ? (this.table?.length ?? 0) + TABLE_HEAD_ROWS + 1 : undefined;
     this.layout = layoutOf(size, state, {
       hasBanner: this.banner !== undefined,
@@ -72,9 +75,9 @@ export class Scene {
   }
 
   get listing(): Listing {
-    const { table, event, selection, state, rows } = this;
+    const { table, event, selection, state } = this;
     if (table || !event) return { items: [] };
-    this.#listing ??= listAround(selection, event, state.cursorRow, rows, (ref) => this.heightOf(ref));
+    this.#listing ??= listAround(this, runAround(selection, event, this.#runKey), state.cursorRow);
     return this.#listing;
   }
 
@@ -100,30 +103,47 @@ export class Scene {
     return this.#detailAt(this.layout.listColumns);
   }
 
-  #detailAt(columns: number): Detail {
-    const width = columns - 2;
-    const wrapped = (lines: Line[]): Line[] => lines.flatMap((line) => wrap(line, width));
-    const { tableRow, event: ref, results } = this;
-    if (tableRow) return { caption: tableRow.caption, lines: wrapped(tableRow.detail()) };
-    if (!ref) return { caption: [], lines: [] };
-    const { event, text } = results.read(ref);
-    const most = this.state.focus === "detail" ? MOST_READ : MOST_GLANCED;
-    const lines = results.cached(`detail ${results.keyOf(ref)} ${width} ${most}`, () =>
-      wrapped(highlightAll(eventDetail(event, text, most), results.matches.highlights, MATCH)),
+  /** The first row shown of the detail. */
+  get detailTop(): number {
+    const { lines, hitRow } = this.detail;
+    const rows = this.layout.detailRows;
+    return clamp(
+      this.state.detailTop ?? (hitRow < rows ? 0 : hitRow - Math.floor((rows - 1) / 2)),
+      0,
+      lines.length - rows,
     );
-    return { caption: eventCaption(event), lines };
   }
 
-  highlighted(line: Line): Line {
-    return highlight(line, this.results.matches.highlights(textOf(line)), MATCH);
+  get timeWindow(): TimeRange | undefined {
+    const { event, results, state, isLive } = this;
+    const cursor = event ? timeOf(event) : (this.tableRow?.episodes?.[0]?.start ?? Number.NaN);
+    return timeWindow(results, state.zoom, cursor, isLive);
   }
 
-  isExpanded(ref: EventRef): boolean {
-    return this.state.allExpanded !== this.state.toggled.some((other) => sameEvent(other, ref));
+  get columns(): ListColumns {
+    const { results, layout } = this;
+    return results.cached(`columns ${layout.listColumns}`, () => listColumnsOf(results, layout.listColumns));
   }
 
-  heightOf(ref: EventRef): number {
-    const trace = this.isExpanded(ref) ? this.results.read(ref).event.trace : undefined;
-    return trace ? Math.min(this.rows, 1 + stepsOf(trace).length) : 1;
+  runsBeyond(run: Run, backward: boolean): Iterable<Run> {
+    return runsBeyond(this.selection, run, backward, this.#runKey);
+  }
+
+  messageRows(run: Run): Line[] {
+    return messageRows(this.results, this.state, run, this.columns.messageWidth);
+  }
+
+  heightOf(run: Run): number {
+    const trace = isExpanded(this.state, run.ref) ? this.results.read(run.ref).event.trace : undefined;
+    const own = this.state.wrapping && !this.flight ? this.messageRows(run).length : 1;
+    return Math.min(this.rows, own + (trace ? stepsOf(trace).length : 0));
+  }
+
+  #detailAt(columns: number): Detail {
+    const { tableRow, event, results } = this;
+    const width = columns - 2;
+    if (event && !tableRow) return detailOf(results, event, width);
+    const lines = (tableRow?.detail() ?? []).flatMap((line) => wrap(line, width));
+    return { caption: tableRow?.caption ?? [], lines, hitRow: -1 };
   }
 }

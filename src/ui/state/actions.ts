@@ -3,7 +3,7 @@
 import type { JumpTarget } from "../../query/jump-targets.ts";
 import type { Direction, EventRef } from "../../store/order.ts";
 import type { Key } from "../terminal/keys.ts";
-import type { Completions, Focus, PaneField, Prompt, StatusMessage, View } from "./state.ts";
+import type { Completions, Focus, PaneField, Prompt, StatusMessage, View, Zoom } from "./state.ts";
 
 export type Stride = "row" | "half" | "page" | "end";
 
@@ -19,13 +19,14 @@ export type Action =
   | { type: "visit"; query: string; cursor: EventRef | undefined; row: number }
   | { type: "pause"; newest: EventRef | undefined }
   | { type: "toggleTrace"; ref: EventRef }
+  | { type: "setZoom"; zoom: Zoom }
   | { type: "view"; view: View }
   | { type: "say"; message: StatusMessage | undefined }
-  | { type: "tail" | "expandAll" | "panes" | "help" | "back" | "group" | "order" }
+  | { type: "tail" | "wrap" | "fold" | "expandAll" | "panes" | "help" | "back" | "group" | "order" }
   | PromptAction;
 
 export type PromptAction =
-  | { type: "ask"; kind: Prompt["kind"]; text?: string }
+  | { type: "ask"; kind: Prompt["kind"]; text?: string; event?: EventRef }
   | { type: "edit"; key: Key }
   | { type: "recall"; direction: Direction }
   | { type: "complete"; completions: Completions; direction: Direction }
@@ -33,16 +34,21 @@ export type PromptAction =
 
 export type Intent =
   | { type: "move"; stride: Stride; direction: Direction }
-  | { type: "shift" | "focus"; direction: Direction }
+  | { type: "shift" | "focus" | "zoom"; direction: Direction }
   | { type: "jump"; to: JumpTarget | "match"; direction: Direction }
   | { type: "tick"; how: "tick" | "exclude" }
   | { type: "bound"; bound: "since" | "until" }
   | { type: "type"; key: Key }
-  | { type: "expand" | "context" | "inFlight" | "sameRequest" | "open" | "hide" };
+  | { type: "expand" | "context" | "inFlight" | "sameRequest" | "open" | "hide" | "mark" | "nextMark" | "headline" };
 
 export type SimpleEffect = "quit" | "suspend" | "redraw" | "follow" | "copy" | "copyCommand";
 
-export type Effect = { type: "effect"; name: SimpleEffect } | { type: "effect"; name: "save"; path: string };
+export type Effect =
+  | { type: "effect"; name: SimpleEffect }
+  | { type: "effect"; name: "save"; path: string }
+  | { type: "effect"; name: "saveQuery"; query: string }
+  /** With no note, the mark is removed. */
+  | { type: "effect"; name: "saveMark"; event: EventRef; note?: string };
 
 /** What a key is bound to. */
 export type Command = Action | Intent | Effect;

@@ -48,6 +48,8 @@ export const KEYMAP: Readonly<Record<string, readonly Binding[]>> = {
     bind(EVENTS, jumps("s", "slow"), "Next, previous slow request", "next slow"),
     bind(EVENTS, jumps("n", "match"), "Next, previous match"),
     bind(EVENTS, { "@": { type: "ask", kind: "time" } }, "Go to a time"),
+    bind(ANYWHERE, { "!": { type: "headline" } }, "Go to the headline's evidence", "evidence"),
+    bind(ANYWHERE, { "'": { type: "nextMark" } }, "Go to the next mark", "next mark"),
   ],
   Filter: [
     bind(ALWAYS, { "/": { type: "ask", kind: "query" } }, "Edit the query", "search"),
@@ -76,6 +78,14 @@ export const KEYMAP: Readonly<Record<string, readonly Binding[]>> = {
   Look: [
     bind(EVENTS, { enter: { type: "expand" } }, "Expand a trace, read an event"),
     bind(EVENTS, { t: { type: "expandAll" } }, "Expand or fold all traces"),
+    bind(EVENTS, { z: { type: "wrap" } }, "Wrap long rows, or cut them", "wrap"),
+    bind(EVENTS, { r: { type: "fold" } }, "Fold repeats into one row", "fold repeats"),
+    bind(
+      ANYWHERE,
+      { "+": { type: "zoom", direction: 1 }, "-": { type: "zoom", direction: -1 } },
+      "Zoom the timeline in, out",
+      "zoom",
+    ),
     bind(ON_A_REQUEST, { i: { type: "inFlight" } }, "What else was in flight", "in flight"),
     bind(ON_A_REQUEST, { a: { type: "sameRequest" } }, "All records of this request", "same request"),
     bind(ANYWHERE, { f: effect("follow") }, "Follow the log, or pause", "follow"),
@@ -93,6 +103,7 @@ export const KEYMAP: Readonly<Record<string, readonly Binding[]>> = {
     bind(["patterns"], { x: { type: "hide" } }, "Hide the pattern's events", "hide"),
   ],
   Other: [
+    bind(ON_A_REQUEST, { m: { type: "mark" } }, "Mark the event, with a note", "mark"),
     bind(ANYWHERE, { y: effect("copy") }, "Copy the event or row", "copy"),
     bind(ANYWHERE, { Y: effect("copyCommand") }, "Copy this view's command"),
     bind(ANYWHERE, { "ctrl+s": { type: "ask", kind: "save" } }, "Save matches to a new file"),

@@ -1,14 +1,14 @@
-// The reducer's part for typing: the query, a pane's narrowing, a time to go to, a file to save to.
+// The reducer's part for typing: the query, a pane's narrowing, a time to go to, a file to save to, a note.
 import type { Direction } from "../../store/order.ts";
 import { clamp } from "../../util/clamp.ts";
 import type { PromptAction } from "./actions.ts";
 import { edit, editing, replaceTo } from "./editor.ts";
 import { type Completions, FROM_THE_TOP, type Prompt, type State } from "./state.ts";
 
-function ask(state: State, kind: Prompt["kind"], given = ""): State {
+function ask(state: State, { kind, text: given = "", event }: PromptAction & { type: "ask" }): State {
   // The space makes what is typed next a term of its own.
   const text = kind === "query" && state.query !== "" ? `${state.query} ` : given;
-  return { ...state, helpTop: undefined, prompt: { kind, editor: editing(text), before: state.query } };
+  return { ...state, helpTop: undefined, prompt: { kind, event, editor: editing(text), before: state.query } };
 }
 
 /** The query and the narrowing take effect as they are typed. */
@@ -40,7 +40,7 @@ function accept(state: State, { kind, editor }: Prompt): State {
 }
 
 export function reducePrompt(state: State, action: PromptAction): State {
-  if (action.type === "ask") return ask(state, action.kind, action.text);
+  if (action.type === "ask") return ask(state, action);
   const { prompt } = state;
   if (!prompt) return state;
   switch (action.type) {

@@ -9,7 +9,7 @@ function visit(state: State, there: Pick<ViewState, "query" | "cursor" | "cursor
   const { view, query, cursor, cursorRow, tableIndex, tableTop } = state;
   const from: ViewState = { view, query, cursor, cursorRow, tableIndex, tableTop };
   const visits = [...state.visits, { from, query: there.query }];
-  return { ...state, ...there, view: "events", visits, focus: "list", context: false, detailTop: 0 };
+  return { ...state, ...there, view: "events", visits, focus: "list", context: false, detailTop: undefined };
 }
 
 const endVisit = (state: State): State => ({
@@ -21,7 +21,7 @@ const endVisit = (state: State): State => ({
 function back(state: State): State {
   if (state.helpTop !== undefined) return { ...state, helpTop: undefined };
   if (state.narrowing !== "") return { ...state, narrowing: "" };
-  if (state.focus !== "list") return { ...state, focus: "list", detailTop: 0 };
+  if (state.focus !== "list") return { ...state, focus: "list", detailTop: undefined };
   if (state.context && state.view === "events") return { ...state, context: false };
   if (state.visits.length > 0) return endVisit(state);
   return state.query === "" ? { ...state, view: "events" } : { ...state, query: "" };
@@ -38,19 +38,19 @@ function switchView(state: State, view: View): State {
 function apply(state: State, action: Action): State {
   switch (action.type) {
     case "placeCursor": {
-      const detailTop = sameEvent(action.cursor, state.cursor) ? state.detailTop : 0;
+      const detailTop = sameEvent(action.cursor, state.cursor) ? state.detailTop : undefined;
       return { ...state, cursor: action.cursor, cursorRow: action.row, detailTop };
     }
     case "placeTableCursor":
-      return { ...state, tableIndex: action.index, tableTop: action.top, detailTop: 0 };
+      return { ...state, tableIndex: action.index, tableTop: action.top, detailTop: undefined };
     case "placePaneCursor":
       return { ...state, paneCursors: { ...state.paneCursors, [action.field]: action.value } };
     case "scroll":
       return { ...state, [action.part]: action.to };
     case "setFocus":
-      return { ...state, focus: action.focus, narrowing: "", detailTop: 0 };
+      return { ...state, focus: action.focus, narrowing: "", detailTop: undefined };
     case "setQuery":
-      return { ...state, query: action.query, detailTop: 0 };
+      return { ...state, query: action.query, detailTop: undefined };
     case "setContext":
       return { ...state, context: action.context, cursorRow: action.row };
     case "visit":
@@ -58,13 +58,19 @@ function apply(state: State, action: Action): State {
     case "pause":
       return state.tailing ? { ...state, tailing: false, pausedAt: action.newest } : state;
     case "tail":
-      return { ...state, tailing: true, detailTop: 0 };
+      return { ...state, tailing: true, detailTop: undefined };
     case "toggleTrace": {
       const others = state.toggled.filter((other) => !sameEvent(other, action.ref));
       return { ...state, toggled: others.length < state.toggled.length ? others : [...others, action.ref] };
     }
     case "expandAll":
       return { ...state, allExpanded: !state.allExpanded, toggled: [] };
+    case "wrap":
+      return { ...state, wrapping: !state.wrapping, shift: 0 };
+    case "fold":
+      return { ...state, folding: !state.folding };
+    case "setZoom":
+      return { ...state, zoom: action.zoom };
     case "say":
       return { ...state, message: action.message };
     case "back":

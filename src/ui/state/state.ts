@@ -1,10 +1,10 @@
-import type { EventRef } from "../../store/order.ts";
+import { type EventRef, sameEvent } from "../../store/order.ts";
 import type { Editor } from "./editor.ts";
 
 export const VIEWS = ["events", "requests", "patterns", "findings"] as const;
 export type View = (typeof VIEWS)[number];
 
-export const PANE_FIELDS = ["severity", "component", "namespace", "input", "origin"] as const;
+export const PANE_FIELDS = ["severity", "component", "namespace", "program", "host", "input", "origin"] as const;
 export type PaneField = (typeof PANE_FIELDS)[number];
 
 export type Focus = "list" | "detail" | PaneField;
@@ -15,7 +15,10 @@ export const isPane = (focus: Focus): focus is PaneField => focus !== "list" && 
 export type Completions = { start: number; options: readonly string[] };
 
 export type Prompt = {
-  kind: "query" | "narrow" | "time" | "save";
+  /** `mark` asks for a new mark's note, and `note` edits that of an old one. */
+  kind: "query" | "narrow" | "time" | "save" | "mark" | "note";
+  /** The event that is being marked. */
+  event?: EventRef;
   editor: Editor;
   /** The query that Esc brings back. */
   before: string;
@@ -24,6 +27,9 @@ export type Prompt = {
   /** Set while Tab steps through the options. */
   completing?: Completions & { index: number };
 };
+
+/** The length of time that the timeline shows, for as long as the query's time range is written as `range`. */
+export type Zoom = { ms: number; range: string };
 
 export type StatusMessage = { text: string; failed?: boolean };
 
@@ -54,7 +60,12 @@ export type State = Readonly<
     context: boolean;
     /** How many columns of each row are scrolled off to the left. */
     shift: number;
-    detailTop: number;
+    /** Long rows wrap, and runs of one pattern fold into a row. */
+    wrapping: boolean;
+    folding: boolean;
+    zoom?: Zoom;
+    /** Unset until the detail pane is scrolled: it then shows the first search hit. */
+    detailTop?: number;
     allExpanded: boolean;
     /** Traces that are the opposite of `allExpanded`. */
     toggled: readonly EventRef[];
@@ -76,7 +87,7 @@ export type State = Readonly<
   }
 >;
 
-export const initialState = (query: string, tailing: boolean): State => ({
+export const initialState = (query: string, tailing: boolean, history: readonly string[] = []): State => ({
   view: "events",
   query,
   cursorRow: 0,
@@ -87,7 +98,8 @@ export const initialState = (query: string, tailing: boolean): State => ({
   tailing,
   context: false,
   shift: 0,
-  detailTop: 0,
+  wrapping: false,
+  folding: false,
   allExpanded: false,
   toggled: [],
   panesHidden: false,
@@ -96,8 +108,11 @@ export const initialState = (query: string, tailing: boolean): State => ({
   grouping: 0,
   requestOrder: 0,
   patternOrder: 0,
-  history: [],
+  history,
 });
 
 /** Scrolls a table and the detail pane back to their first rows. */
-export const FROM_THE_TOP = { tableIndex: 0, tableTop: 0, detailTop: 0 } as const;
+export const FROM_THE_TOP = { tableIndex: 0, tableTop: 0, detailTop: undefined } as const;
+
+export const isExpanded = ({ allExpanded, toggled }: State, ref: EventRef): boolean =>
+  allExpanded !== toggled.some((other) => sameEvent(other, ref));

@@ -53,10 +53,13 @@ export function fitted(line: Line, width: number): Line {
 
 export const alignRight = (line: Line, width: number): Line => [gap(width - widthOf(line)), ...clip(line, width)];
 
-/** Exactly `width` columns, keeping the end: names of pods and files differ there. */
-export function fittedEnd(line: Line, width: number): Line {
+/** Exactly `width` columns, cut in the middle: a name begins with its program and ends with its host. */
+export function fittedName(line: Line, width: number): Line {
   const excess = widthOf(line) - width;
-  return excess > 0 ? [span("…", DIM), ...slice(line, excess + 1)] : fitted(line, width);
+  const head = Math.floor(width / 2);
+  return excess > 0
+    ? [...slice(line, 0, head), span("…", DIM), ...slice(line, head + excess + 1)]
+    : fitted(line, width);
 }
 
 /** One line at each edge. The left gives way. */

@@ -1,4 +1,4 @@
-import { cellsOf } from "../../output/cells.ts";
+import { cellsOf, isNarrow } from "../../output/cells.ts";
 import { gap, type Line, type Span, widthOf } from "./line.ts";
 import type { Style } from "./style.ts";
 
@@ -18,6 +18,28 @@ export function wrap(line: Line, width: number): Line[] {
   for (let start = 0, end = 0; start < cells.length; start = cells[end]?.text === " " ? end + 1 : end) {
     end = start + room >= cells.length ? cells.length : rowEnd(cells, start, room);
     rows.push(merged(cells.slice(start, end)));
+  }
+  return rows;
+}
+
+/** As `wrap`, but at any character and without measuring: one that is not known to be narrow is taken to be wide. */
+export function chop(line: Line, width: number): Line[] {
+  const rows: Span[][] = [[]];
+  let room = width;
+  for (const { text, style } of line) {
+    for (let at = 0; at < text.length; ) {
+      if (room < (isNarrow(text[at]) ? 1 : 4)) {
+        rows.push([]);
+        room = width;
+      }
+      const isPlain = isNarrow(text.slice(at, at + room));
+      const piece = text
+        .slice(at, at + (isPlain ? room : Math.max(1, room >> 1)))
+        .replace(/(?<=.)[\ud800-\udbff]$/, "");
+      rows[rows.length - 1].push({ text: piece, style });
+      room -= piece.length * (isPlain ? 1 : 2);
+      at += piece.length;
+    }
   }
   return rows;
 }

@@ -1,5 +1,4 @@
 import type { ReactElement } from "react";
-import { clamp } from "../../util/clamp.ts";
 import { plural } from "../../util/units.ts";
 import type { Scene } from "../model/scene.ts";
 import { gap, joinedWithin, rule, span, widthOf } from "../text/line.ts";
@@ -11,7 +10,7 @@ const ROOM_FOR_KEY = 70;
 export function Detail({ scene }: { scene: Scene }): ReactElement {
   const { listColumns: width, detailRows: rows } = scene.layout;
   const { caption, lines } = scene.detail;
-  const top = clamp(scene.state.detailTop, 0, lines.length - rows);
+  const top = scene.detailTop;
   const shown = lines.slice(top, top + rows);
   const hidden = lines.length - shown.length;
   const unfocused =

@@ -1,76 +1,72 @@
 import type { ReactElement } from "react";
-import type { LogEvent, Trace } from "../../parse/event.ts";
-import { type EventRef, timeOf } from "../../store/order.ts";
+import type { Trace } from "../../parse/event.ts";
+import { timeOf } from "../../store/order.ts";
 import { flightAxis, flightRow, flightTree } from "../draw/flight.ts";
-import { clockOf, secondOf, severityMark, summaryOf } from "../draw/summary.ts";
+import { MARK, severityLetter } from "../draw/summary.ts";
 import { waterfall } from "../draw/waterfall.ts";
-import { isSource, labelsOf } from "../model/labels.ts";
 import type { ListItem } from "../model/listing.ts";
-import { isShown } from "../model/panes.ts";
+import { holds, type Run } from "../model/runs.ts";
 import type { Scene } from "../model/scene.ts";
-import { clip, fitted, fittedEnd, gap, type Line, restyle, slice, span, widthOf } from "../text/line.ts";
-import { CURSOR, CYAN, DIM, GREEN, MAGENTA, PLAIN, REVERSE } from "../text/style.ts";
+import { isExpanded } from "../state/state.ts";
+import { alignRight, fitted, fittedName, gap, highlight, type Line, restyle, span, textOf } from "../text/line.ts";
+import { CURSOR, CYAN, DIM, GREEN, MATCH, PLAIN, REVERSE } from "../text/style.ts";
 import { Rows } from "./rows.tsx";
 
-/** The width of the list from which each of these has room beside the message. */
-const ROOM_FOR = { milliseconds: 70, indentedTrees: 110 };
+/** The width of the list from which a trace's tree begins under the severity. */
+const ROOM_FOR_INDENTED_TREES = 110;
 
-/** Each takes up to a share of the list's width, while that leaves the message `leaves` columns. */
-const LABEL_COLUMNS = [
-  { field: "input", style: GREEN, share: 0.14, leaves: 0 },
-  { field: "origin", style: GREEN, share: 0.14, leaves: 0 },
-  { field: "component", style: CYAN, share: 0.085, leaves: 46 },
-  { field: "namespace", style: MAGENTA, share: 0.115, leaves: 66 },
-] as const;
-const NARROWEST_LABEL = 9;
+/** The cursor's edge, the time and the place for a mark. */
+const leadWidthIn = ({ columns }: Scene): number => columns.timeWidth + 2;
 
-function labelColumns(scene: Scene, event: LogEvent): Line {
-  const { results, layout } = scene;
-  let room = layout.listColumns - leadWidthIn(scene);
-  return LABEL_COLUMNS.flatMap(({ field, style, share, leaves }) => {
-    const { of, widest } = labelsOf(results, field);
-    const width = Math.min(widest, Math.max(NARROWEST_LABEL, Math.round(layout.listColumns * share)));
-    if (!isShown(results, field) || width === 0 || room - width < leaves) return [];
-    room -= width + 1;
-    return [...(isSource(field) ? fittedEnd : fitted)([span(of(event[field] ?? ""), style)], width), gap(1)];
+const isDimmed = ({ state, results }: Scene, { ref }: Run): boolean => state.context && !results.matches.has(ref);
+
+/** Only these columns show the cursor: a bar across the row would cost a slow link two rows for every move. */
+function leadOf(scene: Scene, run: Run, hasCursor: boolean): Line {
+  const { state, results, columns } = scene;
+  const time =
+    results.times.moment(timeOf(run.ref), columns.hasMilliseconds) || String(results.read(run.ref).event.line);
+  const hasFocus = state.focus === "list";
+  const isMatchInContext = state.context && !isDimmed(scene, run);
+  const edge = hasCursor ? span("▌", hasFocus ? CYAN : DIM) : isMatchInContext ? span("•", GREEN) : gap(1);
+  const style = hasCursor ? (hasFocus ? CURSOR : DIM | REVERSE) : isMatchInContext ? PLAIN : DIM;
+  const isMarked = results.markList.some(({ ref }) => holds(run, ref));
+  return [edge, ...alignRight([span(time, style)], columns.timeWidth), isMarked ? MARK : gap(1)];
+}
+
+function eventRows(scene: Scene, run: Run, hasCursor: boolean): Line[] {
+  const { results, layout, flight, columns } = scene;
+  const { event } = results.read(run.ref);
+  const lead = leadOf(scene, run, hasCursor);
+  if (flight)
+    return [[...lead, ...flightRow(event, timeOf(run.ref), flight, layout.listColumns - leadWidthIn(scene) - 1)]];
+  const labels = columns.labels.flatMap(({ name, of, style, width }) => {
+    const label = [span(of(event, run.isMixed), style)];
+    return [...(name === "writer" ? fittedName : fitted)(label, width), gap(1)];
+  });
+  const indent = [span(hasCursor ? "▌" : " ", CYAN), gap(layout.listColumns - columns.messageWidth - 2)];
+  return scene.messageRows(run).map((message, row) => {
+    const rest = row === 0 ? [severityLetter(event.severity), gap(1), ...labels, ...message] : message;
+    return [...(row === 0 ? lead : indent), ...(isDimmed(scene, run) ? restyle(rest, DIM) : rest)];
   });
 }
 
-function eventRow(scene: Scene, ref: EventRef, hasCursor: boolean): Line {
-  const { state, results, layout, flight } = scene;
-  const { event } = results.read(ref);
-  const clock = (layout.listColumns >= ROOM_FOR.milliseconds ? clockOf : secondOf)(event.time ?? "");
-  // Only the first column shows the cursor: a bar across the row would cost a slow link two rows for every move.
-  const cursorStyle = state.focus === "list" ? CURSOR : DIM | REVERSE;
-  const lead = [
-    span(hasCursor ? "▌" : " ", state.focus === "list" ? CYAN : DIM),
-    span(clock || String(event.line).padStart(6), hasCursor ? cursorStyle : DIM),
-  ];
-  if (flight)
-    return [...lead, gap(1), ...flightRow(event, timeOf(ref), flight, layout.listColumns - widthOf(lead) - 2)];
-  const labels = [gap(1), severityMark(event.severity), gap(1), ...labelColumns(scene, event)];
-  const summary = scene.highlighted(summaryOf(event, scene.isExpanded(ref)));
-  const shifted = state.shift > 0 ? [span("…", DIM), ...slice(summary, state.shift + 1)] : summary;
-  const rest = clip([...labels, ...shifted], layout.listColumns - widthOf(lead) - 1);
-  if (!state.context) return [...lead, ...rest];
-  if (!results.matches.has(ref)) return [...lead, ...restyle(rest, DIM)];
-  return [...(hasCursor ? lead : [span("•", GREEN), { ...lead[1], style: PLAIN }]), ...rest];
-}
-
-/** The cursor's edge, the time and a space. */
-const leadWidthIn = ({ layout }: Scene): number => (layout.listColumns >= ROOM_FOR.milliseconds ? 14 : 10);
-
-function treeRows(scene: Scene, ref: EventRef, trace: Trace, hasCursor: boolean): Line[] {
-  const { flight, layout } = scene;
-  const indent = flight ? leadWidthIn(scene) : layout.listColumns >= ROOM_FOR.indentedTrees ? 16 : 3;
+function treeRows(scene: Scene, { ref }: Run, trace: Trace, hasCursor: boolean): Line[] {
+  const { flight, layout, results } = scene;
+  const leadWidth = leadWidthIn(scene);
+  const indent = flight ? leadWidth : layout.listColumns >= ROOM_FOR_INDENTED_TREES ? leadWidth + 2 : 3;
   const width = layout.listColumns - indent - 1;
   const tree = flight ? flightTree(trace, timeOf(ref), flight, width) : waterfall(trace, width);
-  return tree.map((line) => [span(hasCursor ? "▌" : " ", CYAN), gap(indent - 1), ...scene.highlighted(line)]);
+  return tree.map((line) => [
+    span(hasCursor ? "▌" : " ", CYAN),
+    gap(indent - 1),
+    ...highlight(line, results.matches.highlights(textOf(line)), MATCH),
+  ]);
 }
 
-function itemRows(scene: Scene, { ref, row, height }: ListItem, hasCursor: boolean): Line[] {
-  const trace = height > 1 ? scene.results.read(ref).event.trace : undefined;
-  const rows = [eventRow(scene, ref, hasCursor), ...(trace ? treeRows(scene, ref, trace, hasCursor) : [])];
+function itemRows(scene: Scene, item: ListItem, hasCursor: boolean): Line[] {
+  const { ref, row, height } = item;
+  const trace = height > 1 && isExpanded(scene.state, ref) ? scene.results.read(ref).event.trace : undefined;
+  const rows = [...eventRows(scene, item, hasCursor), ...(trace ? treeRows(scene, item, trace, hasCursor) : [])];
   const rest = [gap(3), span(`… ${rows.length - height + 1} more in the detail pane`, DIM)];
   return (rows.length > height ? [...rows.slice(0, height - 1), rest] : rows).slice(Math.max(0, -row));
 }
@@ -88,7 +84,7 @@ export function EventList({ scene }: { scene: Scene }): ReactElement {
   const rows = listing.items.flatMap((item) => itemRows(scene, item, item === listing.cursor));
   if (flight && rows.length > 0) {
     const indent = leadWidthIn(scene);
-    rows.unshift([gap(indent), ...flightAxis(flight, results.store, layout.listColumns - indent - 1)]);
+    rows.unshift([gap(indent), ...flightAxis(flight, results.times, layout.listColumns - indent - 1)]);
   }
   const lines = rows.length > 0 ? rows : [[], [gap(2), span(whyEmpty(scene), DIM)]];
   return <Rows lines={lines} width={layout.listColumns} height={layout.listRows} />;

@@ -1,10 +1,11 @@
 import type { ReactElement } from "react";
 import { plural } from "../../util/units.ts";
 import { completionsFor } from "../model/completions.ts";
+import { headlineOf } from "../model/findings.ts";
 import { helpLines } from "../model/help.ts";
 import type { Scene } from "../model/scene.ts";
 import { hintFor, labelOf } from "../state/keymap.ts";
-import { isPane, type Prompt } from "../state/state.ts";
+import { isExpanded, isPane, type Prompt } from "../state/state.ts";
 import { gap, joined, joinedWithin, type Line, span, spread, widthOf } from "../text/line.ts";
 import { BOLD, CURSOR, CYAN, DIM, GREEN, RED } from "../text/style.ts";
 import { Rows } from "./rows.tsx";
@@ -18,6 +19,8 @@ const PROMPT_HINTS: Record<Prompt["kind"], Line[]> = {
   narrow: [hint("↑ ↓", "choose"), hint("Enter", "keep"), hint("Esc", "undo")],
   time: [hint("Enter", "go"), hint("Esc", "cancel"), [span("04:19, 2026-02-26 04:19:30, or 10m before the end", DIM)]],
   save: [hint("Enter", "save"), hint("Esc", "cancel"), [span("a new file; JSON Lines if it ends in .jsonl", DIM)]],
+  mark: [hint("Enter", "mark"), hint("Esc", "cancel"), [span("the note may be empty", DIM)]],
+  note: [hint("Enter", "save"), hint("Ctrl-x", "remove the mark"), hint("Esc", "cancel")],
 };
 
 function promptLine({ results }: Scene, prompt: Prompt, width: number): Line {
@@ -43,14 +46,32 @@ function usefulKeys(scene: Scene): string[] {
   const search = state.query ? ["/"] : [];
   if (table) return ["enter", "b", "o", "x", ...onRequest, ...search, "y"];
   const panes = scene.layout.paneColumns > 0 ? ["tab"] : [];
-  return [...search, ...panes, "enter", ...(state.query ? ["c"] : []), ...onRequest, "e", "s", "f", "y"];
+  const headline = state.query === "" && headlineOf(scene.results.diagnosis.value, scene.isLive) ? ["!"] : [];
+  const marks = scene.results.markList.length > 0 ? ["'", "m"] : ["m"];
+  const context = state.query ? ["c"] : [];
+  return [
+    ...search,
+    ...headline,
+    ...panes,
+    "enter",
+    ...context,
+    ...onRequest,
+    "e",
+    "r",
+    ...marks,
+    "z",
+    "+",
+    "s",
+    "f",
+    "y",
+  ];
 }
 
 /** Enter does one of three things to an event. */
 function enterHint(scene: Scene): string | undefined {
   if (!scene.event) return undefined;
   if (!scene.results.read(scene.event).event.trace) return "read";
-  return scene.isExpanded(scene.event) ? "fold" : "expand";
+  return isExpanded(scene.state, scene.event) ? "fold" : "expand";
 }
 
 function keysLine(scene: Scene, width: number): Line {

@@ -6,11 +6,11 @@ import { NONE } from "../../query/grammar.ts";
 import { clamp } from "../../util/clamp.ts";
 import { formatCount } from "../../util/units.ts";
 import { SEVERITY_STYLES } from "../draw/summary.ts";
-import { isSource, labelsOf } from "../model/labels.ts";
+import { isLongName, labelsOf } from "../model/labels.ts";
 import { shareRows } from "../model/layout.ts";
 import type { Pane, PaneValue } from "../model/panes.ts";
 import type { Scene } from "../model/scene.ts";
-import { fittedEnd, gap, type Line, restyle, span, spread } from "../text/line.ts";
+import { fittedName, gap, type Line, restyle, span, spread } from "../text/line.ts";
 import { BOLD, CURSOR, CYAN, DIM, GREEN, PLAIN, RED } from "../text/style.ts";
 import { Rows } from "./rows.tsx";
 import { capitalised } from "./tabs.tsx";
@@ -33,7 +33,7 @@ function valueLine(scene: Scene, { field }: Pane, { value, count }: PaneValue, h
   const figure = (scene.layout.paneColumns >= ROOMY_COLUMNS ? formatCount : shortCount)(count);
   const labels = labelsOf(scene.results, field);
   const name = [span(value === null ? NONE : labels.of(value), style)];
-  const label = isSource(field) ? fittedEnd(name, width - figure.length - 3) : name;
+  const label = isLongName(field) ? fittedName(name, width - figure.length - 3) : name;
   const line = spread([box, ...label], [span(figure, DIM)], width);
   return [gap(1), ...(hasCursor ? restyle(line, CURSOR) : line)];
 }

@@ -9,7 +9,14 @@ import { clip, gap, highlight, joined, type Line, slice, span, spread, widthOf }
 import { AMBER, BOLD, CYAN, DIM, RED, REVERSE, UNDERLINE } from "../text/style.ts";
 import { Rows } from "./rows.tsx";
 
-const LEADS: Record<Prompt["kind"], string> = { query: "/", narrow: "Find a value:", time: "Go to:", save: "Save to:" };
+const LEADS: Record<Prompt["kind"], string> = {
+  query: "/",
+  narrow: "Find a value:",
+  time: "Go to:",
+  save: "Save to:",
+  mark: "Mark, with a note:",
+  note: "Note:",
+};
 
 /** The text with its caret, scrolled so that the caret shows. */
 function editorLine({ text, caret }: Editor, fault: Range[], width: number): Line {
@@ -37,7 +44,8 @@ function figuresOf(scene: Scene, width: number): Line {
     ? [span(formatCount(matches.count), BOLD), span(` of ${formatCount(store.eventCount)}`, DIM)]
     : [];
   const context = scene.state.context && !table ? [span("in context", CYAN)] : [];
-  const figures = joined([progress, position, context, count]);
+  const folded = scene.state.folding && !table ? [span("repeats folded", CYAN)] : [];
+  const figures = joined([progress, position, folded, context, count]);
   return joined([clip(joined(corrections), width - widthOf(figures) - " · ".length), figures]);
 }
 

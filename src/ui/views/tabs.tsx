@@ -1,20 +1,34 @@
 import type { ReactElement } from "react";
+import { formatDuration } from "../../util/units.ts";
 import type { Scene } from "../model/scene.ts";
 import { VIEWS } from "../state/state.ts";
-import { type Line, span } from "../text/line.ts";
+import { joined, type Line, span, spread, widthOf } from "../text/line.ts";
 import { BOLD, CURSOR, CYAN, DIM } from "../text/style.ts";
 import { Rows } from "./rows.tsx";
 
 export const capitalised = (word: string): string => word[0].toUpperCase() + word.slice(1);
 
-export function Tabs({ scene: { state, layout } }: { scene: Scene }): ReactElement {
+/** The zone of every time on screen, and how much of the log the timeline shows if that is not all. */
+function clockLine({ results, timeWindow }: Scene, width: number): Line {
+  const whole = results.store.timeRange();
+  if (!whole || !timeWindow) return [];
+  const [shown, all] = [timeWindow, whole].map(({ start, end }) => formatDuration(end - start).replace(/ 0 \w+$/, ""));
+  const zone = [span(results.times.zone(timeWindow.start), DIM)];
+  const both = joined([[span(shown === all ? "" : `${shown} of ${all}`, CYAN)], zone]);
+  return [both, zone].find((line) => widthOf(line) < width) ?? [];
+}
+
+export function Tabs({ scene }: { scene: Scene }): ReactElement {
+  const { state, layout } = scene;
   const tab = (key: string, name: string, isOpen: boolean): Line =>
     isOpen ? [span(" "), span(` ${key} ${name} `, CURSOR | BOLD)] : [span(`  ${key}`, CYAN | BOLD), span(` ${name} `)];
   const isHelp = state.helpTop !== undefined;
   const tabs = VIEWS.flatMap((view, index) =>
     tab(String(index + 1), capitalised(view), view === state.view && !isHelp),
   );
-  return <Rows lines={[[...tabs, ...(isHelp ? tab("?", "Help", true) : [])]]} width={layout.columns} />;
+  const left = [...tabs, ...(isHelp ? tab("?", "Help", true) : [])];
+  const width = layout.columns - 1;
+  return <Rows lines={[spread(left, clockLine(scene, width - widthOf(left)), width)]} width={layout.columns} />;
 }
 
 /** The line above the body or below it, which meets the edge of the panes. */

@@ -1,52 +1,96 @@
 import type { ReactElement } from "react";
 import { timeOf } from "../../store/order.ts";
-import { barGlyph, barHeight, track } from "../draw/charts.ts";
-import { secondOf } from "../draw/summary.ts";
+import type { TimeRange } from "../../util/time.ts";
+import { barGlyph, barHeight, overwrite, track } from "../draw/charts.ts";
+import { MARK } from "../draw/summary.ts";
+import { type Tick, tickLabels, ticksOf } from "../draw/ticks.ts";
 import type { Scene } from "../model/scene.ts";
-import { gap, type Line, type Span, span } from "../text/line.ts";
+import { alignRight, gap, type Line, type Span, span } from "../text/line.ts";
 import { AMBER, BOLD, CYAN, DIM, RED } from "../text/style.ts";
 import { Rows } from "./rows.tsx";
 
-type Bin = { info: number; warning: number; error: number };
+type BarCounts = { info: number; warning: number; error: number };
 
 /** A time, with a space on either side. */
 const MARGIN = 10;
 
-const CURSOR_MARK = span("▲", BOLD);
+const CURSOR_CELL = span("▲", BOLD);
+const PLAIN_CELL = span("─", DIM);
 
-const totalOf = ({ info, warning, error }: Bin): number => info + warning + error;
+const totalOf = ({ info, warning, error }: BarCounts): number => info + warning + error;
 
 /** Errors lie at the bottom of a bar, then warnings. A cell takes the colour of what fills its middle. */
-function barCell(bin: Bin, height: number, row: number): Span {
-  const middle = ((row * 8 + Math.min(height, row * 8 + 8)) / 2 / height) * totalOf(bin);
+function barCell(bar: BarCounts, height: number, row: number): Span {
+  const middle = ((row * 8 + Math.min(height, row * 8 + 8)) / 2 / height) * totalOf(bar);
   return span(
     barGlyph(height, row),
-    middle <= bin.error ? RED : middle <= bin.error + bin.warning ? AMBER : CYAN | DIM,
+    middle <= bar.error ? RED : middle <= bar.error + bar.warning ? AMBER : CYAN | DIM,
   );
 }
 
-/** One error among thousands of events colours no bar, so the axis marks it. */
-const axisCell = ({ error, warning }: Bin): Span =>
-  error ? span("×", RED) : warning ? span("•", AMBER) : span("─", DIM);
+/** One error among thousands of events colours no bar, so the axis shows it. */
+const axisCell = ({ error, warning }: BarCounts): Span =>
+  error ? span("×", RED) : warning ? span("•", AMBER) : PLAIN_CELL;
+
+/** The rows of bars from the top down, and the axis. */
+function chartOf({ results, layout }: Scene, axis: TimeRange, width: number): { bars: Line[]; cells: Line } {
+  return results.cached(`timeline ${axis.start} ${axis.end} ${width} ${layout.barRows}`, () => {
+    const { info, warning, error } = results.matches.histogram(axis.start, axis.end, width);
+    const counts = Array.from(info, (_, at): BarCounts => ({ info: info[at], warning: warning[at], error: error[at] }));
+    const most = Math.max(...counts.map(totalOf));
+    const barRow = (row: number): Line =>
+      counts.map((bar) => barCell(bar, barHeight(totalOf(bar), most, layout.barRows), row));
+    return {
+      bars: Array.from({ length: layout.barRows }, (_, row) => barRow(row)).reverse(),
+      cells: counts.map(axisCell),
+    };
+  });
+}
+
+/** A tick hides nothing else. With no row of their own, labels go on the axis where it is clear. */
+function withTicks(line: Line, ticks: readonly Tick[], hasLabelRow: boolean): Line {
+  const cells = [...line];
+  const isClear = (from: number, length: number): boolean =>
+    from + length <= cells.length && cells.slice(from, from + length).every((cell) => cell === PLAIN_CELL);
+  for (const { column, label } of ticks) {
+    const text = hasLabelRow ? "┬" : isClear(column, label.length + 1) ? `┴${label}` : "┴";
+    if (isClear(column, 1)) overwrite(cells, column, span(text, DIM));
+  }
+  return cells;
+}
 
 export function Timeline({ scene }: { scene: Scene }): ReactElement {
-  const { results, layout, event } = scene;
-  const period = results.store.timeRange();
-  if (!period) return <Rows lines={[]} width={layout.columns} height={layout.barRows + 1} />;
+  const { results, layout, event, timeWindow: axis } = scene;
+  const { times } = results;
+  if (!axis) return <Rows lines={[]} width={layout.columns} height={layout.timelineRows} />;
   const width = layout.columns - 2 * MARGIN;
-  const { bars, marks } = results.cached(`timeline ${width} ${layout.barRows}`, () => {
-    const { info, warning, error } = results.matches.histogram(period.start, period.end, width);
-    const bins = Array.from(info, (_, at): Bin => ({ info: info[at], warning: warning[at], error: error[at] }));
-    const most = Math.max(...bins.map(totalOf));
-    const barRow = (row: number): Line =>
-      bins.map((bin) => barCell(bin, barHeight(totalOf(bin), most, layout.barRows), row));
-    const rows = Array.from({ length: layout.barRows }, (_, row) => [gap(MARGIN), ...barRow(row)]);
-    return { bars: rows.reverse(), marks: bins.map(axisCell) };
-  });
-  const here = event ? [{ start: timeOf(event), end: timeOf(event) }] : (scene.tableRow?.episodes ?? []);
-  const axis = track(here, period, width, CURSOR_MARK).map((cell, column) =>
-    cell === CURSOR_MARK ? cell : marks[column],
+  const { bars, cells } = chartOf(scene, axis, width);
+  const ticks = ticksOf(axis, width, times);
+  const hasLabelRow = layout.timelineRows > layout.barRows + 1;
+  const instant = (time: number): TimeRange => ({ start: time, end: time });
+  const marked = track(
+    results.markList.map(({ time }) => instant(time)),
+    axis,
+    width,
+    MARK,
+    cells,
   );
-  const label = (time: number): Span => span(` ${secondOf(results.store.formatTime(time))} `, DIM);
-  return <Rows lines={[...bars, [label(period.start), ...axis, label(period.end)]]} width={layout.columns} />;
+  const here = event ? [instant(timeOf(event))] : (scene.tableRow?.episodes ?? []);
+  const between = (line: Line, [start, end]: string[]): Line => [
+    ...alignRight([span(`${start} `, DIM)], MARGIN),
+    ...line,
+    span(` ${end}`, DIM),
+  ];
+  const ends = [axis.start, axis.end];
+  const [firstDay, lastDay] = ends.map((time) => times.day(time));
+  const days = [firstDay, times.needsDates || lastDay !== firstDay ? lastDay : ""];
+  const lines = [
+    ...bars.map((line, row) => between(line, row === bars.length - 1 ? days : ["", ""])),
+    between(
+      withTicks(track(here, axis, width, CURSOR_CELL, marked), ticks, hasLabelRow),
+      ends.map((time) => times.clock(time)),
+    ),
+    ...(hasLabelRow ? [[gap(MARGIN), ...tickLabels(ticks, width)]] : []),
+  ];
+  return <Rows lines={lines} width={layout.columns} />;
 }

@@ -1,10 +1,9 @@
 import type { ReactElement } from "react";
 import { isKept } from "../../store/order.ts";
-import type { Store } from "../../store/store.ts";
 import { formatCount, plural } from "../../util/units.ts";
-import { dayOf } from "../draw/event-detail.ts";
-import { percent, secondOf } from "../draw/summary.ts";
-import { findingMark } from "../model/findings.ts";
+import { percent } from "../draw/summary.ts";
+import { findingGlyph, headlineOf } from "../model/findings.ts";
+import type { Results } from "../model/results.ts";
 import type { Scene } from "../model/scene.ts";
 import { gap, joined, joinedWithin, type Line, span, spread, widthOf } from "../text/line.ts";
 import { AMBER, BOLD, CYAN, DIM, GREEN, RED } from "../text/style.ts";
@@ -13,12 +12,11 @@ import { Rows } from "./rows.tsx";
 /** Several inputs are named if that takes no more of the title than this, and otherwise counted. */
 const NAMES_SHARE = 0.35;
 
-function periodOf(store: Store): string {
+function periodOf({ store, times }: Results): string {
   const period = store.timeRange();
   if (!period) return "";
-  const [start, end] = [store.formatTime(period.start), store.formatTime(period.end)];
-  const sameDay = dayOf(start) === dayOf(end);
-  return `${dayOf(start)} ${secondOf(start)}${sameDay ? "–" : ` – ${dayOf(end)} `}${secondOf(end)}`;
+  const [first, last] = [times.date(period.start), times.date(period.end)];
+  return `${first} ${times.clock(period.start)}${first === last ? "–" : ` – ${last} `}${times.clock(period.end)}`;
 }
 
 function newSincePause({ state: { pausedAt }, results: { matches } }: Scene): number {
@@ -39,25 +37,31 @@ function statusOf(scene: Scene): Line {
   return [span("‖ paused", AMBER | BOLD), span(arrived > 0 ? `, ${formatCount(arrived)} new` : "", AMBER)];
 }
 
-function headline({ results, layout, state }: Scene): Line {
+function headline({ results, layout, state, isLive }: Scene): Line {
   const { value, settled } = results.diagnosis;
   const { findings, blindSpots } = value;
   const key = (text: string): Line =>
     state.view === "findings" ? [] : [span(`${text}: press `, DIM), span("4", CYAN | BOLD)];
-  const [worst] = findings;
+  const worst = headlineOf(value, isLive);
   const width = layout.columns - 2;
-  if (worst && worst.severity !== "notice") {
-    const title = [findingMark(worst.severity), gap(1), span(worst.title, BOLD)];
+  if (worst) {
+    const now = isLive && worst.ongoing ? [span("Going on now: ", RED | BOLD)] : [];
+    const title = [findingGlyph(worst.severity), gap(1), ...now, span(worst.title, BOLD)];
     if (findings.length === 1) return spread(title, key("details"), width);
     const others = formatCount(findings.length - 1);
     const more = key(`${others} more`);
     return spread(title, widthOf(title) + widthOf(more) < width ? more : key(`+${others}`), width);
   }
   if (!settled || !results.store.loaded) return [span("Looking for trouble…", DIM)];
-  if (!worst && results.store.eventCount > 0 && !results.store.timeRange())
+  const hasNotices = findings.length > 0;
+  if (!hasNotices && results.store.eventCount > 0 && !results.store.timeRange())
     return [span("? ", AMBER | BOLD), span("No line has a time that kaplore knows. Is this a Kubernetes log?")];
-  const more = worst ? key(plural(findings.length, "notice")) : blindSpots.length > 0 ? key("blind spots") : [];
-  return spread([span("✓ ", GREEN | BOLD), span(worst ? "Nothing serious found" : "No trouble found")], more, width);
+  const more = hasNotices ? key(plural(findings.length, "notice")) : blindSpots.length > 0 ? key("blind spots") : [];
+  return spread(
+    [span("✓ ", GREEN | BOLD), span(hasNotices ? "Nothing serious found" : "No trouble found")],
+    more,
+    width,
+  );
 }
 
 export function Title({ scene }: { scene: Scene }): ReactElement {
@@ -68,7 +72,7 @@ export function Title({ scene }: { scene: Scene }): ReactElement {
   const name = namesFit ? names : plural(store.inputs.length, "input");
   const { server } = results.diagnosis.value;
   const right = joined([statusOf(scene), [span(plural(store.eventCount, "event"))]]);
-  const parts = [[span(name, BOLD)], [span(server ?? "")], [span(periodOf(store), DIM)]];
+  const parts = [[span(name, BOLD)], [span(server ?? "")], [span(periodOf(results), DIM)]];
   const title = spread(joinedWithin(parts, layout.columns - 3 - widthOf(right)), right, layout.columns - 2);
   const lines = [title, headline(scene), ...(banner ? [banner] : [])];
   return <Rows lines={lines.map((line) => [gap(1), ...line])} width={layout.columns} />;

@@ -1,0 +1,70 @@
+// The part of the log's time that the timeline shows.
+import { resolveMoment } from "../../query/moment.ts";
+import { clamp } from "../../util/clamp.ts";
+import { MINUTE, SECOND, type TimeRange } from "../../util/time.ts";
+import type { Zoom } from "../state/state.ts";
+import type { Results } from "./results.ts";
+
+const FOLLOWING_MS = 5 * MINUTE;
+/** A followed log's window moves on in steps of this share, as each move redraws every bar. */
+const FOLLOWING_STEP = 1 / 20;
+const NARROWEST_MS = SECOND;
+const ZOOM_FACTOR = 4;
+
+const lengthOf = ({ start, end }: TimeRange): number => end - start;
+
+const boundsOf = ({ matches }: Results): Results["matches"]["query"]["terms"] =>
+  matches.query.terms.filter(({ kind, negated }) => (kind === "since" || kind === "until") && !negated);
+
+/** The query's time range as written. A zoom lasts until this changes. */
+const rangeTextOf = (results: Results): string =>
+  boundsOf(results)
+    .map(({ start, end }) => results.query.slice(start, end))
+    .join(" ");
+
+function queryRange(results: Results, whole: TimeRange): TimeRange | undefined {
+  let { start, end } = whole;
+  const bounds = boundsOf(results);
+  for (const bound of bounds) {
+    if (bound.kind === "since") start = Math.max(start, resolveMoment(bound.moment, results.store));
+    if (bound.kind === "until") end = Math.min(end, resolveMoment(bound.moment, results.store));
+  }
+  return bounds.length > 0 && start < end ? { start, end } : undefined;
+}
+
+/** Moves in steps of half its length, so that it stays put while the cursor moves a little. */
+function around(time: number, length: number, within: TimeRange): TimeRange {
+  const start = clamp(Math.floor(time / (length / 2)) * (length / 2) - length / 4, within.start, within.end - length);
+  return { start, end: start + length };
+}
+
+/** `cursor` is the time under the cursor, or NaN. Nothing if the log has no times. */
+export function timeWindow(
+  results: Results,
+  zoom: Zoom | undefined,
+  cursor: number,
+  isLive: boolean,
+): TimeRange | undefined {
+  const whole = results.store.timeRange();
+  if (!whole) return undefined;
+  const range = queryRange(results, whole);
+  const usual = range ? lengthOf(range) : isLive ? FOLLOWING_MS : lengthOf(whole);
+  const length = zoom?.range === rangeTextOf(results) ? zoom.ms : usual;
+  if (length >= lengthOf(whole)) return whole;
+  if (range && length === lengthOf(range)) return range;
+  const step = length * FOLLOWING_STEP;
+  const end = Math.ceil(whole.end / step) * step;
+  if (isLive && !range && !(cursor < end - length)) return { start: end - length, end };
+  const within = range && length < lengthOf(range) ? range : whole;
+  return around(Number.isNaN(cursor) ? within.start : cursor, length, within);
+}
+
+/** One step in (1) or out (-1) from `shown`. Nothing if there is no further to go. */
+export function zoomed(results: Results, shown: TimeRange, direction: number): Zoom | undefined {
+  const whole = results.store.timeRange() ?? shown;
+  const isAtLimit = direction > 0 ? lengthOf(shown) <= NARROWEST_MS : lengthOf(shown) >= lengthOf(whole);
+  const wanted = Math.max(NARROWEST_MS, lengthOf(shown) / ZOOM_FACTOR ** direction);
+  // All of a growing log stays all of it. The margin allows for rounding on the way in.
+  const ms = wanted > lengthOf(whole) - 1 ? Number.POSITIVE_INFINITY : wanted;
+  return isAtLimit ? undefined : { ms, range: rangeTextOf(results) };
+}
