@@ -2,11 +2,13 @@
 
 import { setMaxListeners } from "node:events";
 import { type Stats, statSync } from "node:fs";
+import { basename } from "node:path";
 import { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { UserError } from "../util/errors.ts";
 import { openFiles } from "./files/files.ts";
 import { localDisk } from "./files/local.ts";
+import { someOf } from "./files/omissions.ts";
 import { namer } from "./names.ts";
 import type { Context, OpenedInput, SourceDraft } from "./opener.ts";
 import type { Arrival, Source, SourceOptions, Sources } from "./source.ts";
@@ -27,16 +29,23 @@ function statOf(path: string): Stats | undefined {
 
 /** One at a time, because each may put a question to the user. */
 async function openInputs(specs: string[], context: Context): Promise<OpenedInput[]> {
-  const inputs: OpenedInput[] = [];
+  const inputs: (OpenedInput | Promise<OpenedInput>)[] = [];
   const local: string[] = [];
   const remote = new Map<string, string[]>();
+  // Pipes are all opened before any is waited for, as one writer may be feeding several.
+  function addPipe(opening: Promise<OpenedInput>): void {
+    opening.catch(() => {});
+    inputs.push(opening);
+  }
+  // A silent pipe must not keep the screen from showing the other inputs.
+  const isPatient = !context.follow && (specs.length === 1 || !process.stdout.isTTY);
   for (const spec of new Set(specs)) {
     const stats = statOf(spec);
     const [, host, path] = (!stats && REMOTE.exec(spec)) || [];
     if (spec === "-" || spec === "/dev/stdin") {
-      inputs.push({ drafts: [(await import("./pipe.ts")).openStdin(context)] });
+      addPipe((await import("./pipe.ts")).openStdin(context, isPatient));
     } else if (stats?.isFIFO()) {
-      inputs.push({ drafts: [(await import("./pipe.ts")).openFifo(spec, context)] });
+      addPipe((await import("./pipe.ts")).openFifo(spec, context, isPatient));
     } else if (spec.startsWith("k8s://")) {
       inputs.push(await (await import("./kubectl/pods.ts")).openPods(spec, context));
     } else if (!stats && /^\w+:\/\//.test(spec)) {
@@ -50,7 +59,7 @@ async function openInputs(specs: string[], context: Context): Promise<OpenedInpu
     const { connectDisk } = await import("./ssh/remote.ts");
     inputs.push(await openFiles(await connectDisk(host, context), paths, context));
   }
-  return inputs;
+  return Promise.all(inputs);
 }
 
 /** Reads a draft a little ahead of its consumer, and stops it when the consumer leaves or the sources close. */
@@ -113,13 +122,15 @@ export async function openSources(specs: string[], options: SourceOptions): Prom
   function toSources(drafts: SourceDraft[]): Source[] {
     const names = name(drafts.map(({ naming }) => naming));
     return drafts.map((draft, index) => {
-      const { naming, modified, progress, path } = draft;
+      const { naming, modified, progress, path, head, withoutRepeats } = draft;
       return {
         name: names[index],
         location: naming[naming.length - 1],
         modified,
         progress,
         path,
+        head,
+        withoutRepeats,
         read: (from) => arrivalsOf(draft, signal, from),
       };
     });
@@ -130,9 +141,10 @@ export async function openSources(specs: string[], options: SourceOptions): Prom
     const drafts = inputs.flatMap((input) => input.drafts);
     const empty = drafts.flatMap((draft) => draft.empty ?? []);
     if (empty.length > 0 && empty.length === drafts.length) {
-      throw new UserError(`${empty[0]}: add --follow to wait for its first lines`);
+      throw new UserError(`${empty[0]} is empty: add --follow to wait for its first lines`);
     }
-    notes.push(...empty);
+    if (empty.length === 1) notes.push(`${empty[0]} is empty`);
+    if (empty.length > 1) notes.push(`empty: ${someOf(empty.map((path) => basename(path)))}`);
     return {
       initial: toSources(drafts.filter((draft) => !draft.empty)),
       later: {

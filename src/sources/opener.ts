@@ -11,9 +11,9 @@ export type Context = SourceOptions & {
 };
 
 /** A source that has yet to be named. */
-export type SourceDraft = Pick<Source, "modified" | "progress" | "path"> & {
+export type SourceDraft = Pick<Source, "modified" | "progress" | "path" | "head" | "withoutRepeats"> & {
   naming: Naming;
-  /** Set when it holds nothing and never will: the line that says so. */
+  /** Set when it holds nothing and never will: its path. */
   empty?: string;
   /** `interject` says something ahead of the next arrival, for use while that is awaited. */
   read(reading: { signal: AbortSignal; interject(arrival: Arrival): void; from?: number }): AsyncIterable<Arrival>;

@@ -30,6 +30,8 @@ export type Source = {
   progress?: { read: number; total: number };
   /** Set for a lone local file of unpacked UTF-8 that is read once and whole: it may be indexed where it lies. */
   path?: string;
+  /** With `path`: how the file began when it was found. Whatever lies there now and begins otherwise is another. */
+  head?: Buffer;
   /** Pulls no faster than it is consumed. `from` is a byte offset, and is given only where `path` is set. */
   read(from?: number): AsyncIterable<Arrival>;
   /** Is given each decoded block in order, and takes out the events that another source delivers. */

@@ -1,33 +1,12 @@
 // Holds the text that cannot be read again where it came from: a little in memory, the rest in nameless files.
-import { closeSync, mkdtempSync, openSync, rmSync, statfsSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { messageOf, UserError } from "../util/errors.ts";
+import { closeSync } from "node:fs";
+import { appendToTempFile, openTempFile } from "../util/temp-file.ts";
 import type { Text } from "./text.ts";
 
 const MEMORY_BYTES = 16 * 2 ** 20;
 const MAX_FILE_BYTES = 64 * 2 ** 20;
-/** On a node the disk may be etcd's, so this much is always left free, or a tenth of a small disk. */
-const RESERVE_BYTES = 2 ** 30;
 
 type SpoolFile = { fd: number; length: number; users: number };
-
-const noRoom = (reason: string): UserError =>
-  new UserError(`stopped reading: ${reason}; set TMPDIR to a roomier folder, or read less with --tail or --keep`);
-
-/** The name is gone before any text is written, so the file is private and no exit can leave it behind. */
-function namelessFile(): number {
-  const folder = mkdtempSync(join(tmpdir(), "kaplore-"));
-  const fd = openSync(join(folder, "spool"), "wx+", 0o600);
-  rmSync(folder, { recursive: true });
-  return fd;
-}
-
-function checkRoom(bytes: number): void {
-  const { bavail, blocks, bsize } = statfsSync(tmpdir());
-  if (bavail * bsize - bytes < Math.min(RESERVE_BYTES, (blocks * bsize) / 10))
-    throw noRoom(`${tmpdir()} is nearly full`);
-}
 
 export class Spool {
   readonly #fileBytes: number;
@@ -48,11 +27,7 @@ export class Spool {
       this.#inMemory.add(text);
       return text;
     }
-    try {
-      return this.#write(bytes);
-    } catch (error) {
-      throw error instanceof UserError ? error : noRoom(`cannot write to ${tmpdir()} (${messageOf(error)})`);
-    }
+    return this.#write(bytes);
   }
 
   /** Text that this spool does not hold is ignored. */
@@ -71,13 +46,12 @@ export class Spool {
   }
 
   #write(bytes: Buffer): Text {
-    checkRoom(bytes.length);
     if (!this.#current || this.#current.length >= this.#fileBytes) {
-      this.#current = { fd: namelessFile(), length: 0, users: 0 };
+      this.#current = { fd: openTempFile(), length: 0, users: 0 };
       this.#files.set(this.#current.fd, this.#current);
     }
     const file = this.#current;
-    writeFileSync(file.fd, bytes);
+    appendToTempFile(file.fd, bytes);
     file.users++;
     file.length += bytes.length;
     return { fd: file.fd, offset: file.length - bytes.length, length: bytes.length };

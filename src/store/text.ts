@@ -1,20 +1,54 @@
-import { readSync } from "node:fs";
+import { fstatSync, readSync } from "node:fs";
+import { crc32 } from "node:zlib";
 import { UserError } from "../util/errors.ts";
 
-/** Where a segment's text lies: in an open file, which every thread can read, or in memory. */
-export type Text = { length: number } & ({ fd: number; offset: number } | { bytes: Uint8Array });
+/** A user's file as it was when opened. `ends` is a checksum of its first and last bytes. */
+export type Snapshot = { size: number; modified: number; ends: number };
+
+/** Text in an open file, which every thread can read. The spool's own files never change, and have no snapshot. */
+export type FileText = { fd: number; offset: number; length: number; snapshot?: Snapshot };
+
+/** Where a segment's text lies: in a file or in memory. */
+export type Text = FileText | { bytes: Uint8Array; length: number };
 
 export class TextGoneError extends UserError {
   constructor() {
-    super("the log was truncated after it was opened; open it again, with -f if it is still being written");
+    super(
+      "the log was truncated or rewritten after it was opened; open it again, with -f if it is still being written",
+    );
   }
+}
+
+const END_BYTES = 2048;
+
+function checksumOfEnds(fd: number, size: number): number {
+  const ends = Buffer.alloc(2 * END_BYTES);
+  const length = Math.min(size, END_BYTES);
+  readSync(fd, ends, 0, length, 0);
+  readSync(fd, ends, END_BYTES, length, size - length);
+  return crc32(ends);
+}
+
+/** All that an open file holds now. Reading it later gives this text, or throws `TextGoneError`. */
+export function snapshotText(fd: number): FileText {
+  const { size, mtimeMs } = fstatSync(fd);
+  return { fd, offset: 0, length: size, snapshot: { size, modified: mtimeMs, ends: checksumOfEnds(fd, size) } };
+}
+
+/** Whether the file is as it was, or has only been added to. */
+function isIntact(fd: number, { size, modified, ends }: Snapshot): boolean {
+  const now = fstatSync(fd);
+  if (now.size === size && now.mtimeMs === modified) return true;
+  // An append sets the time before the size, so the size is asked for again.
+  return checksumOfEnds(fd, size) === ends && fstatSync(fd).size > size;
 }
 
 function readInto(allocate: (length: number) => Buffer, text: Text, from: number, to: number): Buffer {
   const length = to - from;
   if ("bytes" in text) return Buffer.from(text.bytes.buffer, text.bytes.byteOffset + from, length);
   const buffer = allocate(length);
-  if (readSync(text.fd, buffer, 0, length, text.offset + from) < length) throw new TextGoneError();
+  const count = readSync(text.fd, buffer, 0, length, text.offset + from);
+  if (count < length || (text.snapshot && !isIntact(text.fd, text.snapshot))) throw new TextGoneError();
   return buffer;
 }
 
@@ -52,7 +86,7 @@ const LEAD_IN_BYTES = 32 * 1024;
 export function leadInFrom(text: Text): Text {
   const length = Math.min(text.length, LEAD_IN_BYTES);
   const from = text.length - length;
-  if ("fd" in text) return { fd: text.fd, offset: text.offset + from, length };
+  if ("fd" in text) return { ...text, offset: text.offset + from, length };
   return { bytes: new Uint8Array(text.bytes.subarray(from)), length };
 }
 

@@ -1,17 +1,15 @@
 // A place in one file's text, which it can recognise in a copy of that file.
 
 import { NEWLINE } from "../../util/latin1.ts";
-import { unpackedBytes } from "./content.ts";
-import { type Disk, type FileInfo, nextReadSize, type OpenFile } from "./disk.ts";
-import { BrokenGzip } from "./gzip.ts";
+import { decompress } from "../compression/decompress.ts";
+import { type Disk, type FileInfo, MARK_BYTES, nextReadSize, type OpenFile, storedBytes } from "./disk.ts";
+import { Damaged } from "./errors.ts";
+import { uncompressedName } from "./rotation.ts";
 import { NOTHING, startsWith, utf8Converter, withoutHole } from "./text.ts";
-
-/** Several lines, so that it holds a timestamp and other text cannot pass for it. */
-const MARK_BYTES = 1024;
 
 /** Lets a rotated file that has been compressed be read like any other, though only forwards. */
 function unpacking(disk: Disk, file: OpenFile): OpenFile {
-  const pieces = unpackedBytes(disk, file);
+  const pieces = decompress(storedBytes(disk, file));
   let held = NOTHING;
   let heldFrom = 0;
   return {
@@ -27,16 +25,19 @@ function unpacking(disk: Disk, file: OpenFile): OpenFile {
           held = Buffer.concat([held, value]);
         }
       } catch (error) {
-        if (!(error instanceof BrokenGzip)) throw error;
+        if (!(error instanceof Damaged)) throw error;
       }
       return held.subarray(0, length);
     },
-    close: file.close,
+    close(): void {
+      pieces.return(undefined).catch(() => {});
+      file.close();
+    },
   };
 }
 
 export const openRotated = (disk: Disk, info: FileInfo): OpenFile =>
-  info.path.endsWith(".gz") ? unpacking(disk, disk.open(info)) : disk.open(info);
+  uncompressedName(info.path) !== info.path ? unpacking(disk, disk.open(info)) : disk.open(info);
 
 export class Cursor {
   /** The file no longer holds what was read from it: it was truncated, or is out of reach. */

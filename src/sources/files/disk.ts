@@ -1,6 +1,10 @@
 // The little that reading and following need of a file system. The local disk and ssh both supply it.
 
 import type { Arrival } from "../source.ts";
+import { Unreadable } from "./errors.ts";
+import { NOTHING, startsWith } from "./text.ts";
+
+export { Unreadable };
 
 export type FileInfo = {
   path: string;
@@ -9,6 +13,8 @@ export type FileInfo = {
   size: number;
   /** Milliseconds since 1970. */
   modified: number;
+  /** Set for a member of an archive, which is read from here and not from the disk. */
+  extracted?: OpenFile;
 };
 
 export type FoundFile = FileInfo & {
@@ -25,6 +31,15 @@ export type OpenFile = {
   close(): void;
 };
 
+/** What an input names, at any depth. */
+export type Listing = {
+  files: FoundFile[];
+  /** A line on each place that could not be searched. */
+  problems: string[];
+  /** The paths of what is no file, such as a socket or a link to nothing. */
+  skipped?: string[];
+};
+
 export type Disk = {
   /** What goes before a path in a message: nothing, or `host:`. */
   prefix: string;
@@ -35,8 +50,7 @@ export type Disk = {
   pollDelay?(idleMs: number): number;
   /** The most that is worth asking for in one read. */
   readBytes: number;
-  /** The files that an input names, at any depth, and a line on each place that could not be searched. */
-  find(input: string): Promise<{ files: FoundFile[]; problems: string[] }>;
+  find(input: string): Promise<Listing>;
   /** The files of one directory whose names start so. */
   list(directory: string, start: string): Promise<FileInfo[]>;
   stat(path: string): Promise<FileInfo | undefined>;
@@ -46,8 +60,7 @@ export type Disk = {
   watchConnection?(listener: (trouble: string | undefined) => void, signal: AbortSignal): void;
 };
 
-/** Its message completes a sentence that starts with the file's name. */
-export class Unreadable extends Error {}
+export const openFile = (disk: Disk, info: FileInfo): OpenFile => info.extracted ?? disk.open(info);
 
 export const note = (text: string): Arrival => ({ type: "note", text });
 
@@ -57,13 +70,20 @@ const FIRST_READ_BYTES = 256 * 1024;
 export const nextReadSize = (disk: Disk, last = 0): number =>
   Math.min(disk.readBytes, Math.max(FIRST_READ_BYTES, last * 4));
 
-/** A file's stored bytes from an offset to its end. */
+/** Each read asks again for this much of the last. Several lines, so that other text cannot pass for them. */
+export const MARK_BYTES = 1024;
+
+/** A file's stored bytes from an offset to its end. It never joins the text of a file to that of its rewrite. */
 export async function* storedBytes(disk: Disk, file: OpenFile, from = 0): AsyncGenerator<Buffer> {
+  let mark = NOTHING;
   for (let offset = from, length = nextReadSize(disk); ; length = nextReadSize(disk, length)) {
-    const bytes = await file.read(offset, length);
+    const bytes = await file.read(offset - mark.length, mark.length + length);
     if (!bytes) throw new Unreadable("was removed while it was being read");
-    if (bytes.length > 0) yield bytes;
-    if (bytes.length < length) return;
+    if (!startsWith(bytes, mark)) throw new Unreadable("was truncated or rewritten while it was being read");
+    const fresh = bytes.subarray(mark.length);
+    mark = Buffer.from(fresh.subarray(-MARK_BYTES));
+    if (fresh.length > 0) yield fresh;
+    if (fresh.length < length) return;
     offset += length;
   }
 }

@@ -1,77 +1,55 @@
-// Files, directories and wildcards on one disk, as sources.
+// Files, directories, archives and wildcards on one disk, as sources.
 
 import { UserError } from "../../util/errors.ts";
 import type { Context, OpenedInput, SourceDraft } from "../opener.ts";
-import { admitAll, chain, type Log } from "./catalogue.ts";
-import type { Disk, FoundFile } from "./disk.ts";
+import { Admission } from "./admission.ts";
+import { chain, type Log } from "./catalogue.ts";
+import type { LogFile } from "./content.ts";
+import { Discovery } from "./discovery.ts";
+import type { Disk } from "./disk.ts";
 import { draftOf } from "./history.ts";
-import { writtenAs } from "./rotation.ts";
-import { repeatedIn } from "./severities.ts";
+import { someOf } from "./omissions.ts";
 
-const POLLS_PER_DISCOVERY = 20;
-
-async function withoutRepeats(logs: Log[], others: Log[], notes: string[]): Promise<Log[]> {
-  const kept: Log[] = [];
-  for (const log of logs) {
-    const holder = await repeatedIn(log, others);
-    if (holder) notes.push(`skipped ${log.disk.prefix}${log.title}: its records are also in ${holder.title}`);
-    else kept.push(log);
-  }
-  return kept;
-}
-
-/** Makes a function that finds the logs which have appeared in these directories, and that no follower will read. */
-function discoverer(disk: Disk, inputs: string[], found: FoundFile[], logs: Log[]): () => Promise<SourceDraft[]> {
-  // An empty file has yet to show what it is, so it is judged when it has grown.
-  const withText = (files: FoundFile[]): FoundFile[] => files.filter(({ size }) => size > 0);
-  let judged = new Set(withText(found).map(({ id }) => id));
-  return async () => {
-    const results = await Promise.all(inputs.map((input) => disk.find(input)));
-    const present = withText(results.flatMap(({ files }) => files));
-    const keys = new Set(logs.map(({ key }) => key));
-    const entered = logs.flatMap((log) => log.entered.splice(0));
-    const fresh = present.filter(
-      ({ id, real }) => !judged.has(id) && !entered.includes(id) && !keys.has(writtenAs(real)),
+/** Makes logs of the files that were admitted from `input`, and tells of all that was left out. */
+export async function logsOf(
+  input: string,
+  files: LogFile[],
+  { disk, omissions }: Admission,
+  context: Context,
+): Promise<{ logs: Log[]; drafts: SourceDraft[] }> {
+  if (files.length === 0 && !context.follow) {
+    const { losses, skipped } = omissions;
+    const others = skipped.length > 0 ? ` (it has ${someOf(skipped)})` : "";
+    throw new UserError(
+      losses[0]?.text ?? `${disk.prefix}${input} holds no logs${others}: name a file to read it as one`,
     );
-    judged = new Set([...present.map(({ id }) => id), ...entered]);
-    const unnamed = fresh.map((file) => ({ ...file, named: false }));
-    const added = chain(disk, await admitAll(disk, unnamed, () => {})).filter(({ key }) => !keys.has(key));
-    logs.push(...added);
-    return (await withoutRepeats(added, logs, [])).map((log) => draftOf(log, { follow: true }));
-  };
+  }
+  const logs = chain(disk, files);
+  context.notes.push(...omissions.notes);
+  for (const { text } of omissions.losses) context.losses.push(text);
+  return { logs, drafts: logs.map((log) => draftOf(log, context)) };
 }
 
 export async function openFiles(disk: Disk, inputs: readonly string[], context: Context): Promise<OpenedInput> {
-  const skipped: string[] = [];
-  const skip = (path: string, reason: string): void => void skipped.push(`${disk.prefix}${path} ${reason}`);
+  const admission = new Admission(disk, context.signal);
   const results = await Promise.all(inputs.map((input) => disk.find(input)));
-  for (const { files, problems } of results) {
+  for (const { files, problems, skipped = [] } of results) {
     if (files.length === 0 && problems.length > 0) throw new UserError(problems[0]);
-    skipped.push(...problems);
+    context.losses.push(...problems);
+    for (const path of skipped) admission.omissions.skip(path);
   }
   const found = results.flatMap(({ files }) => files);
-  const all = chain(disk, await admitAll(disk, found, skip));
+  const { logs, drafts } = await logsOf(inputs[0], await admission.admit(found), admission, context);
+
   // A named file is followed by its name. Only a directory or a wildcard can come to mean other files.
   const growing = inputs.filter((input, index) => !results[index].files.some(({ path }) => path === input));
-  if (all.length === 0 && !context.follow) {
-    const example = skipped.length > 0 ? ` (${skipped[0]})` : "";
-    throw new UserError(`${disk.prefix}${inputs[0]} holds no logs${example}: name a file to read it as one`);
-  }
-  context.notes.push(...skipped.map((reason) => `skipped: ${reason}`));
-  const logs = await withoutRepeats(all, all, context.notes);
-
-  const discover = discoverer(disk, growing, found, all);
-  let lastFound = Date.now();
-  async function look(): Promise<SourceDraft[]> {
-    const drafts = await discover();
-    if (drafts.length > 0) lastFound = Date.now();
-    return drafts;
-  }
+  if (!context.follow || growing.length === 0) return { drafts };
+  const discovery = new Discovery(disk, growing, found, logs, context.signal);
   return {
-    drafts: logs.map((log) => draftOf(log, context)),
-    discover: growing.length > 0 ? look : undefined,
+    drafts,
+    discover: () => discovery.search(),
     get discoverMs(): number {
-      return Math.max(disk.pollMs * POLLS_PER_DISCOVERY, 5 * (disk.pollDelay?.(Date.now() - lastFound) ?? 0));
+      return discovery.delayMs;
     },
   };
 }

@@ -4,15 +4,24 @@
 // When its file is truncated or compressed, the cursor finds its text again in the copy. It leaves a file only once
 // a later one has text, because until then the writer may still be using the old one.
 
-import { dirname } from "node:path";
+import { basename, dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { NEWLINE } from "../../util/latin1.ts";
 import type { Arrival } from "../source.ts";
 import type { Log } from "./catalogue.ts";
 import { Cursor, openRotated } from "./cursor.ts";
 import { type FileInfo, note, type OpenFile, Unreadable } from "./disk.ts";
-import { compareAge, isRotated, oldestFirst, restartOf, rotationOf, writtenAs } from "./rotation.ts";
-import { NOTHING } from "./text.ts";
+import {
+  compareAge,
+  familyPrefix,
+  isRotated,
+  oldestFirst,
+  restartOf,
+  rotationOf,
+  uncompressedName,
+  writtenAs,
+} from "./rotation.ts";
+import { NOTHING, SAMPLE_BYTES } from "./text.ts";
 
 /** Once in so many polls the files are looked at even though the name shows no change. */
 const POLLS_PER_LISTING = 5;
@@ -20,6 +29,7 @@ const POLLS_PER_LISTING = 5;
 const POLLS_FOR_HALF_LINE = 10;
 /** How long a file that was left is still watched, after it last grew. */
 const LINGER_MS = 60_000;
+const KEPT_BEGINNINGS = 16;
 
 const versionOf = (file?: FileInfo): string => `${file?.id} ${file?.size} ${file?.modified}`;
 
@@ -104,26 +114,36 @@ class Follower {
 
   private async *drain(): AsyncGenerator<Arrival> {
     do {
+      const isFirst = !this.cursor.started;
       const bytes = await this.cursor.read();
       if (bytes.length === 0) continue;
       this.lastChange = Date.now();
+      if (isFirst) this.remember(bytes);
       yield { type: "bytes", bytes };
     } while (this.cursor.behind);
+  }
+
+  /** Keeps how a file began, so that a copy of it is not taken for a new log. */
+  private remember(beginning: Buffer): void {
+    this.log.beginnings = [
+      ...this.log.beginnings.slice(-KEPT_BEGINNINGS),
+      beginning.toString("latin1", 0, SAMPLE_BYTES),
+    ];
   }
 
   /** The log's files as they are now, oldest first. */
   private async files(): Promise<FileInfo[]> {
     const { disk, restarts } = this.log;
-    const { stem } = rotationOf(this.real);
-    const start = restarts ? "" : stem.replace(/\.\w+$/, "");
+    // Someone who names api.log.1 does not mean api.log, so the name is not traced back.
+    const stem = basename(this.real);
+    const start = restarts ? "" : familyPrefix(stem);
     const [listed, named] = await Promise.all([disk.list(dirname(this.real), start), disk.stat(this.path)]);
     const files = listed.filter(({ path }) => {
       const other = rotationOf(path).stem;
       return restarts ? restartOf(path) !== undefined && !this.unwanted.has(other) : other === stem;
     });
-    // Someone who names api.log.1 does not mean api.log.
-    const ordered = restarts || !isRotated(this.real) ? oldestFirst(files) : [];
-    // A symbolic link may have been pointed elsewhere.
+    const ordered = oldestFirst(files);
+    // The name may itself look rotated, or be a symbolic link that has been pointed elsewhere.
     return named && !ordered.some(({ id }) => id === named.id) ? [...ordered, named] : ordered;
   }
 
@@ -186,7 +206,7 @@ class Follower {
       const now = await this.files();
       if (!cursor.started) {
         // An empty file still has a size once it is compressed.
-        if (next.path.endsWith(".gz") && !cursor.lost) this.passed.add(versionOf(next));
+        if (uncompressedName(next.path) !== next.path && !cursor.lost) this.passed.add(versionOf(next));
         return this.passed.has(versionOf(next));
       }
       if (old.lost !== lost || old.started !== started || layoutOf(now) !== layoutOf(files)) return true;
@@ -195,6 +215,7 @@ class Follower {
       if (lost || !mayGrow) old.close();
       else this.previous.push({ cursor: old, half: NOTHING, until: Date.now() + LINGER_MS });
       this.cursor = cursor;
+      this.remember(bytes);
       this.log.entered.push(next.id);
       this.passed = new Set(files.slice(0, files.indexOf(next)).map(versionOf));
       if (this.log.restarts) this.path = writtenAs(next.path);
@@ -237,7 +258,16 @@ class Follower {
   }
 }
 
-/** Delivers the log's newest file from an offset, says `live`, and goes on until the signal aborts. */
-export function follow(log: Log, file: OpenFile, offset: number, signal: AbortSignal): AsyncGenerator<Arrival> {
-  return new Follower(log, new Cursor(log.disk, log.files[log.files.length - 1], file, offset), signal).run();
+/** Stands for a file whose text is gone. */
+const LOST_FILE: OpenFile = { read: async () => undefined, close(): void {} };
+
+/** Delivers one of the log's files from an offset, says `live`, and goes on until the signal aborts. */
+export function follow(
+  log: Log,
+  info: FileInfo,
+  file: OpenFile | undefined,
+  offset: number,
+  signal: AbortSignal,
+): AsyncGenerator<Arrival> {
+  return new Follower(log, new Cursor(log.disk, info, file ?? LOST_FILE, offset), signal).run();
 }

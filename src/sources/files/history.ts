@@ -3,40 +3,38 @@
 import { basename } from "node:path";
 import { sum } from "../../util/collections.ts";
 import { UserError } from "../../util/errors.ts";
-import { namingOfPath } from "../names.ts";
+import { type Naming, namingOfPath } from "../names.ts";
 import type { Context, SourceDraft } from "../opener.ts";
 import type { Arrival } from "../source.ts";
-import type { Log, LogFile } from "./catalogue.ts";
-import { textOf } from "./content.ts";
-import { note, type OpenFile, Unreadable } from "./disk.ts";
+import { isFollowable, type Log } from "./catalogue.ts";
+import { isSeekable, type LogFile, readableText, textOf } from "./content.ts";
+import { type OpenFile, openFile } from "./disk.ts";
+import { Damaged, TooLarge, Unreadable } from "./errors.ts";
 import { follow } from "./follower.ts";
-import { BrokenGzip, OversizedGzip } from "./gzip.ts";
+import { tellingNames } from "./layouts.ts";
+import { reopen } from "./reopen.ts";
 import { countLines, LastLines, tailOffset } from "./tail.ts";
 
 /** Where reading begins: in which file, and at an offset or, where one cannot seek, with so many last lines. */
 type Start = { index: number; offset: number; lines?: number };
 
-async function findTail(log: Log, wanted: number): Promise<Start> {
-  for (let index = log.files.length - 1, lines = wanted; ; index--) {
-    const member = log.files[index];
-    const seekable = member.form !== "gzip" && member.form !== "utf-16";
-    if (!seekable && index === 0) return { index, offset: 0, lines };
-    const file = log.disk.open(member);
-    try {
-      if (seekable) {
-        const { offset, missing } = await tailOffset(file, member.size, lines);
-        if (missing === 0 || index === 0) return { index, offset };
-        lines = missing;
-      } else {
-        let count = 0;
-        for await (const arrival of readOnce(log, member, file)) {
-          if (arrival.type === "bytes") count += countLines(arrival.bytes);
-          if (count >= lines) return { index, offset: 0, lines };
-        }
-        lines -= count;
+const GONE = "was removed or rewritten before it was read";
+
+async function findTail({ disk, files }: Log, wanted: number): Promise<Start> {
+  for (let index = files.length - 1, lines = wanted; ; index--) {
+    if (isSeekable(files[index])) {
+      const file = openFile(disk, files[index]);
+      const { offset, missing } = await tailOffset(file, files[index].size, lines).finally(file.close);
+      if (missing === 0 || index === 0) return { index, offset };
+      lines = missing;
+    } else {
+      if (index === 0) return { index, offset: 0, lines };
+      let count = 0;
+      for await (const bytes of readableText(disk, files[index])) {
+        count += countLines(bytes);
+        if (count >= lines) return { index, offset: 0, lines };
       }
-    } finally {
-      file.close();
+      lines -= count;
     }
   }
 }
@@ -56,29 +54,56 @@ async function* withLastLines(arrivals: AsyncIterable<Arrival>, lines: number | 
   if (last) yield { type: "bytes", bytes: (await last.take()).bytes };
 }
 
-async function* readOnce(log: Log, member: LogFile, file: OpenFile, offset = 0): AsyncGenerator<Arrival> {
-  const name = log.disk.prefix + member.path;
-  try {
-    for await (const bytes of textOf(log.disk, file, member, offset)) yield { type: "bytes", bytes };
-  } catch (error) {
-    if (error instanceof OversizedGzip) throw new UserError(`${name} ${error.message}`);
-    if (!(error instanceof BrokenGzip || error instanceof Unreadable)) throw error;
-    if (error instanceof Unreadable && log.files.length === 1) throw new UserError(`${name} ${error.message}`);
-    yield note(`${name} ${error.message}`);
-  }
-}
-
 const sizeOf = (files: readonly LogFile[]): number => sum(files, ({ size }) => size);
 
-export function draftOf(log: Log, options: Pick<Context, "follow" | "tail">): SourceDraft {
-  const { disk, files } = log;
-  const newest = files[files.length - 1];
-  const follows = options.follow && newest.form !== "gzip";
-  const progress = { read: 0, total: sizeOf(files) };
+/** One reading of a log, from its oldest wanted file on. */
+class HistoryReader {
+  /** The first file that changed or failed under the reader. Unless it is following, that fails the run. */
+  failure: string | undefined;
 
-  function open(member: LogFile): OpenFile {
-    const file = disk.open({ ...member, path: member.real });
-    const before = sizeOf(files.slice(0, files.indexOf(member)));
+  constructor(
+    private readonly log: Log,
+    private readonly follows: boolean,
+    private readonly progress: { read: number; total: number },
+    private readonly signal: AbortSignal,
+  ) {}
+
+  async *read(start: Start): AsyncGenerator<Arrival> {
+    const { files } = this.log;
+    for (let index = start.index; index < files.length; index++) {
+      const isFirst = index === start.index;
+      if (!isFirst) yield { type: "file" };
+      if (files.length > 1) yield { type: "name", name: basename(files[index].path) };
+      yield* withLastLines(this.readFile(index, isFirst ? start.offset : 0), isFirst ? start.lines : undefined);
+    }
+    if (this.failure) throw new UserError(this.failure);
+  }
+
+  private async *readFile(index: number, offset: number): AsyncGenerator<Arrival> {
+    const { log, signal } = this;
+    const original = log.files[index];
+    const isFollowed = this.follows && index === log.files.length - 1;
+    let file: OpenFile | undefined;
+    try {
+      const found = await reopen(log.disk, original);
+      if (!found) throw new Unreadable(GONE);
+      file = this.counting(found.file, sizeOf(log.files.slice(0, index)));
+      if (isFollowed) yield* follow(log, found.info, file, offset, signal);
+      else for await (const bytes of textOf(log.disk, file, offset)) yield { type: "bytes", bytes };
+    } catch (error) {
+      if (!(error instanceof Unreadable || error instanceof TooLarge)) throw error;
+      const text = `${log.disk.prefix}${original.path} ${error.message}`;
+      if (error instanceof TooLarge) throw new UserError(text);
+      if (error instanceof Damaged || this.follows) yield { type: "loss", text };
+      else this.failure ??= text;
+      if (isFollowed) yield* follow(log, original, undefined, 0, signal);
+    } finally {
+      file?.close();
+    }
+  }
+
+  private counting(file: OpenFile, before: number): OpenFile {
+    const { progress } = this;
     return {
       close: file.close,
       async read(offset, length): Promise<Buffer | undefined> {
@@ -88,14 +113,27 @@ export function draftOf(log: Log, options: Pick<Context, "follow" | "tail">): So
       },
     };
   }
+}
 
-  const inPlace = !disk.prefix && files.length === 1 && newest.form === "plain";
+function namingOf({ disk, title, files }: Log): Naming {
+  const host = disk.prefix.replace(/^.*@/, "");
+  const telling = files[files.length - 1].named ? [] : tellingNames(title).map((name) => host + name);
+  return [...telling, ...namingOfPath(disk.prefix, title), disk.locate?.(title) ?? disk.prefix + title];
+}
+
+export function draftOf(log: Log, options: Pick<Context, "follow" | "tail">): SourceDraft {
+  const { disk, files } = log;
+  const newest = files[files.length - 1];
+  const follows = options.follow && isFollowable(newest);
+  const progress = { read: 0, total: sizeOf(files) };
+  const isLoneAndLocal = !disk.prefix && !newest.extracted && files.length === 1;
+  const isInPlace = isLoneAndLocal && newest.form === "plain" && !options.follow && options.tail === undefined;
   return {
-    naming: [...namingOfPath(disk.prefix, log.title), disk.locate?.(log.title) ?? disk.prefix + log.title],
+    naming: namingOf(log),
     modified: newest.modified,
     progress,
-    path: inPlace && !options.follow && options.tail === undefined ? newest.path : undefined,
-    empty: !follows && files.every(({ sample }) => !sample) ? `${disk.prefix}${log.title} is empty` : undefined,
+    ...(isInPlace && { path: newest.path, head: newest.head }),
+    empty: !follows && files.every(({ sample }) => !sample) ? disk.prefix + log.title : undefined,
     async *read({ signal, interject, from = 0 }): AsyncGenerator<Arrival> {
       let settled: Arrival = { type: "state", state: "reading" };
       disk.watchConnection?.(
@@ -103,21 +141,9 @@ export function draftOf(log: Log, options: Pick<Context, "follow" | "tail">): So
         signal,
       );
       const start = options.tail === undefined ? { index: 0, offset: from } : await findTail(log, options.tail);
-      for (const [index, member] of files.slice(start.index).entries()) {
-        if (index > 0) yield { type: "file" };
-        if (files.length > 1) yield { type: "name", name: basename(member.path) };
-        const file = open(member);
-        try {
-          const { offset = 0, lines }: Partial<Start> = index === 0 ? start : {};
-          const isFollowed = follows && member === newest;
-          const arrivals = isFollowed ? follow(log, file, offset, signal) : readOnce(log, member, file, offset);
-          for await (const arrival of withLastLines(arrivals, lines)) {
-            if (arrival.type === "state") settled = arrival;
-            yield arrival;
-          }
-        } finally {
-          file.close();
-        }
+      for await (const arrival of new HistoryReader(log, follows, progress, signal).read(start)) {
+        if (arrival.type === "state") settled = arrival;
+        yield arrival;
       }
     },
   };

@@ -4,9 +4,11 @@ import fs from "node:fs";
 import { dirname, join } from "node:path";
 import { getSystemErrorMap, promisify } from "node:util";
 import { messageOf } from "../../util/errors.ts";
-import { type Disk, type FileInfo, type FoundFile, type OpenFile, Unreadable } from "./disk.ts";
+import { mayKeepOpen } from "./descriptors.ts";
+import { type Disk, type FileInfo, type FoundFile, type Listing, type OpenFile, Unreadable } from "./disk.ts";
 
 const SMALL_READ_BYTES = 64 * 1024;
+const LINK_TO_NOTHING: unknown[] = ["ENOENT", "ELOOP"];
 const readInBackground = promisify(fs.read);
 
 export function cannotBeRead(error: unknown): string {
@@ -35,9 +37,10 @@ function fileAt(path: string): FileInfo | undefined {
   }
 }
 
-function find(input: string): { files: FoundFile[]; problems: string[] } {
+function find(input: string): Listing {
   const files: FoundFile[] = [];
   const problems: string[] = [];
+  const skipped: string[] = [];
   const visited = new Set<string>();
   function visit(path: string): void {
     try {
@@ -45,17 +48,19 @@ function find(input: string): { files: FoundFile[]; problems: string[] } {
       if (stats.isFile()) {
         files.push({ ...infoOf(path, stats), real: fs.realpathSync.native(path), named: path === input });
       } else if (!stats.isDirectory()) {
-        problems.push(`${path} is a device, a socket or a pipe, not a file`);
+        if (path === input) problems.push(`${path} is a device, a socket or a pipe, not a file`);
+        else skipped.push(path);
       } else if (!visited.has(idOf(stats))) {
         visited.add(idOf(stats));
         for (const name of fs.readdirSync(path).sort()) if (!name.startsWith(".")) visit(join(path, name));
       }
     } catch (error) {
-      problems.push(`${path} ${cannotBeRead(error)}`);
+      if (path !== input && LINK_TO_NOTHING.includes((error as NodeJS.ErrnoException).code)) skipped.push(path);
+      else problems.push(`${path} ${cannotBeRead(error)}`);
     }
   }
   visit(input);
-  return { files, problems };
+  return { files, problems, skipped };
 }
 
 function list(directory: string, start: string): FileInfo[] {
@@ -82,26 +87,37 @@ function descriptorOf(file: FileInfo): number | undefined {
   return descriptorOf(file);
 }
 
+/** A long read runs in the background only if the descriptor is kept: many at once would use them all up. */
+async function readFrom(fd: number, offset: number, length: number, isKept: boolean): Promise<Buffer> {
+  try {
+    const bytes = Buffer.allocUnsafe(Math.max(0, Math.min(length, fs.fstatSync(fd).size - offset)));
+    const count =
+      isKept && bytes.length > SMALL_READ_BYTES
+        ? (await readInBackground(fd, bytes, 0, bytes.length, offset)).bytesRead
+        : fs.readSync(fd, bytes, 0, bytes.length, offset);
+    return bytes.subarray(0, count);
+  } catch (error) {
+    throw new Unreadable(cannotBeRead(error));
+  } finally {
+    if (!isKept) fs.closeSync(fd);
+  }
+}
+
+/** The file is held open, so that it can be read after its removal. Short of descriptors, each read opens it again. */
 function open(file: FileInfo): OpenFile {
-  let descriptor = descriptorOf(file);
+  let kept = descriptorOf(file);
+  const reopens = kept !== undefined && !mayKeepOpen(kept);
+  function close(): void {
+    if (kept !== undefined) fs.closeSync(kept);
+    kept = undefined;
+  }
+  if (reopens) close();
   return {
     async read(offset, length): Promise<Buffer | undefined> {
-      if (descriptor === undefined) return undefined;
-      try {
-        const bytes = Buffer.allocUnsafe(Math.max(0, Math.min(length, fs.fstatSync(descriptor).size - offset)));
-        const count =
-          bytes.length <= SMALL_READ_BYTES
-            ? fs.readSync(descriptor, bytes, 0, bytes.length, offset)
-            : (await readInBackground(descriptor, bytes, 0, bytes.length, offset)).bytesRead;
-        return bytes.subarray(0, count);
-      } catch (error) {
-        throw new Unreadable(cannotBeRead(error));
-      }
+      const fd = reopens ? descriptorOf(file) : kept;
+      return fd === undefined ? undefined : readFrom(fd, offset, length, !reopens);
     },
-    close(): void {
-      if (descriptor !== undefined) fs.closeSync(descriptor);
-      descriptor = undefined;
-    },
+    close,
   };
 }
 

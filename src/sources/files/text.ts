@@ -40,15 +40,10 @@ export function utf8Converter(): (bytes: Buffer) => Buffer {
   };
 }
 
-const ARCHIVES: readonly [RegExp, string][] = [
-  [/^PK(\x03\x04|\x05\x06)/, "a zip archive: unpack it with unzip and open the directory"],
-  [/^.{257}ustar(\x0000| {2}\x00)/s, "a tar archive: unpack it with tar -xf and open the directory"],
+/** Forms that are not read, by their first bytes as Latin-1, each with the way to read it. */
+const REFUSED: readonly [RegExp, string][] = [
   [/^7z\xbc\xaf/, "a 7z archive: unpack it with 7z x and open the directory"],
-  [/^\xfd7zXZ/, "compressed with xz: pipe it in with xz -dc"],
-  [/^\x28\xb5\x2f\xfd/, "compressed with zstd: pipe it in with zstd -dc"],
-  [/^BZh\d1AY&SY/, "compressed with bzip2: pipe it in with bzip2 -dc"],
-  [/^\x04\x22\x4d\x18/, "compressed with lz4: pipe it in with lz4 -dc"],
-  [/^\x1f\x8b/, "compressed with gzip twice: pipe it in with gzip -dc"],
+  [/^age-encryption\.org\//, "encrypted with age: pipe it in with age -d"],
   [/^LPKSHHRH/, "a systemd journal: pipe it in with journalctl --file"],
   [/^([\t-~]\x00){16}/, "UTF-16 with no byte-order mark: pipe it in with iconv -f UTF-16 -t UTF-8"],
 ];
@@ -62,9 +57,9 @@ export const BINARY = "is a binary file, not a log";
 export function refusalOf(text: Buffer): string | undefined {
   const sample = text.subarray(0, SAMPLE_BYTES);
   const raw = sample.toString("latin1");
-  const archive = ARCHIVES.find(([signature]) => signature.test(raw));
-  if (archive) return `is ${archive[1]}`;
-  // A crash can leave a run of NULs or rubbish in a log, so one that starts well is given the benefit of the doubt.
+  const refused = REFUSED.find(([signature]) => signature.test(raw));
+  if (refused) return `is ${refused[1]}`;
+  // A crash can leave a run of NULs or rubbish in a log, so one that has a time before any is taken as text.
   const characters = sample.toString();
   const firstOdd = characters.search(NOT_TEXT);
   if (firstOdd < 0 || TIME_OF_DAY.test(characters.slice(0, firstOdd))) return undefined;

@@ -1,15 +1,15 @@
 // Cutting a plain file into segments with no pass over it first: each job finds its own two ends.
 import { formatAt } from "../../decode/header.ts";
-import { readText, type Text } from "../text.ts";
+import { type FileText, readText } from "../text.ts";
 
 /** The events that begin between two offsets of a file. */
-export type ByteRange = { file: Text & { fd: number }; from: number; to: number };
+export type ByteRange = { file: FileText; from: number; to: number };
 
 const FIRST_LOOK = 4 * 1024;
 /** A file that goes this far without a header is left to the decoder. */
 const FURTHEST_LOOK = 1024 * 1024;
 
-function nextEventStart(file: Text, from: number): number | undefined {
+function nextEventStart(file: FileText, from: number): number | undefined {
   if (from === 0 || from >= file.length) return Math.min(from, file.length);
   for (let look = FIRST_LOOK; look <= FURTHEST_LOOK; look *= 16) {
     const to = Math.min(from + look, file.length);
@@ -23,8 +23,8 @@ function nextEventStart(file: Text, from: number): number | undefined {
   return undefined;
 }
 
-export function textOfRange({ file, from, to }: ByteRange): (Text & { offset: number }) | undefined {
+export function textOfRange({ file, from, to }: ByteRange): FileText | undefined {
   const start = nextEventStart(file, from);
   const end = start === undefined ? undefined : nextEventStart(file, to);
-  return start === undefined || end === undefined ? undefined : { fd: file.fd, offset: start, length: end - start };
+  return start === undefined || end === undefined ? undefined : { ...file, offset: start, length: end - start };
 }

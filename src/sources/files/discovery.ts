@@ -1,0 +1,80 @@
+// Finds the logs that appear in followed directories, and that no follower will read.
+
+import { namingOfPath } from "../names.ts";
+import type { SourceDraft } from "../opener.ts";
+import type { Arrival } from "../source.ts";
+import { Admission } from "./admission.ts";
+import { chain, type Log } from "./catalogue.ts";
+import type { LogFile } from "./content.ts";
+import type { Disk, FoundFile } from "./disk.ts";
+import { draftOf } from "./history.ts";
+import { mentionsTime } from "./layouts.ts";
+import { rotationOf, writtenAs } from "./rotation.ts";
+
+const POLLS_PER_DISCOVERY = 20;
+/** Where a disk polls less often as a log stays idle, a search waits this many times as long. */
+const IDLE_POLLS_PER_DISCOVERY = 5;
+
+/** An empty file has yet to show what it is, so it is judged when it has grown. */
+const withText = (files: FoundFile[]): FoundFile[] => files.filter(({ size }) => size > 0);
+
+function lossDraft(disk: Disk, { path, text }: { path: string; text: string }): SourceDraft {
+  return {
+    naming: namingOfPath(disk.prefix, path),
+    async *read(): AsyncGenerator<Arrival> {
+      yield { type: "loss", text };
+    },
+  };
+}
+
+export class Discovery {
+  /** The ids of the files that have been looked at. */
+  #judged: Set<string>;
+  #lastFound = Date.now();
+
+  constructor(
+    private readonly disk: Disk,
+    private readonly inputs: string[],
+    found: FoundFile[],
+    private readonly logs: Log[],
+    private readonly signal: AbortSignal,
+  ) {
+    this.#judged = new Set(withText(found).map(({ id }) => id));
+  }
+
+  get delayMs(): number {
+    const { pollMs, pollDelay } = this.disk;
+    const idleDelay = pollDelay?.(Date.now() - this.#lastFound) ?? 0;
+    return Math.max(pollMs * POLLS_PER_DISCOVERY, idleDelay * IDLE_POLLS_PER_DISCOVERY);
+  }
+
+  async search(): Promise<SourceDraft[]> {
+    const { disk, logs } = this;
+    const results = await Promise.all(this.inputs.map((input) => disk.find(input)));
+    const present = withText(results.flatMap(({ files }) => files));
+    const keys = new Set(logs.map(({ key }) => key));
+    const entered = logs.flatMap((log) => log.entered.splice(0));
+    const isTaken = ({ id, real }: FoundFile): boolean =>
+      entered.includes(id) || keys.has(rotationOf(real).isAmbiguous ? real : writtenAs(real));
+    const fresh = present.filter((file) => !this.#judged.has(file.id) && !isTaken(file));
+    this.#judged = new Set([...present.map(({ id }) => id), ...entered]);
+
+    const admission = new Admission(disk, this.signal);
+    const files = await admission.inspectAll(fresh.map((file) => ({ ...file, named: false })));
+    // An archive that appears beside live logs is a backup of them, and may be half written.
+    const own = files.filter((file) => !file.archive && !this.#isCopy(file));
+    const added = chain(disk, own).filter(({ key }) => !keys.has(key));
+    logs.push(...added);
+    if (added.length > 0) this.#lastFound = Date.now();
+    const losses = admission.omissions.losses.map((loss) => lossDraft(disk, loss));
+    return [...added.map((log) => draftOf(log, { follow: true })), ...losses];
+  }
+
+  /** Whether it begins as a file that has been read, as the copy that a rotation makes does under any name. */
+  #isCopy({ sample }: LogFile): boolean {
+    const isShared = (shorter: string, longer: string): boolean => longer.startsWith(shorter) && mentionsTime(shorter);
+    return this.logs.some(({ beginnings }) =>
+      beginnings.some((beginning) => isShared(beginning, sample) || isShared(sample, beginning)),
+    );
+  }
+}
