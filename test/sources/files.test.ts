@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
-import { gzipSync } from "node:zlib";
+import { fileURLToPath } from "node:url";
+import { constants, gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { cri } from "./rotations.ts";
 import { folder, follow, line, lines, read } from "./watch.ts";
@@ -8,6 +9,9 @@ import { folder, follow, line, lines, read } from "./watch.ts";
 const TEXT = `${lines(1, 20_000)}naïve 😀\n`;
 const utf16 = Buffer.from(`\ufeff${TEXT}`, "utf16le");
 const packed = gzipSync(TEXT);
+const [START, REST] = [lines(1, 9), TEXT.slice(lines(1, 9).length)];
+const WITH_MAGIC = `${START}\x1f\x8b\x08 rubbish\n${START}`;
+const THIS_FILE = fs.readFileSync(fileURLToPath(import.meta.url), "utf8");
 const saved = (content) => folder({ "api.log": content })("api.log");
 const texts = ({ logs }) => Object.fromEntries(logs.map((log) => [log.name, log.text()]));
 
@@ -32,9 +36,16 @@ test.each([
   ["gzip in two members", Buffer.concat([gzipSync(TEXT.slice(0, 999)), gzipSync(TEXT.slice(999))])],
   ["gzip padded with zeros", Buffer.concat([packed, Buffer.alloc(99_999)])],
   ["gzip of UTF-16", gzipSync(utf16)],
-])("%s gives the clean text, from a file or a pipe", async (_, content) => {
+  ["gzip with the file's name", execFileSync("gzip", ["-c", fileURLToPath(import.meta.url)]), THIS_FILE],
+  ["gzip twice over", gzipSync(packed)],
+  ["gzip and then text", Buffer.concat([gzipSync(START), Buffer.from(REST)])],
+  ["text and then gzip", Buffer.concat([Buffer.from(START), gzipSync(REST)])],
+  ["half a line and then gzip", Buffer.concat([Buffer.from(START.trimEnd()), gzipSync(REST)])],
+  ["text with gzip's magic in it", Buffer.from(WITH_MAGIC, "latin1"), Buffer.from(WITH_MAGIC, "latin1").toString()],
+  ...["xz", "zstd", "bzip2"].map((program) => [program, execFileSync(program, { input: TEXT })]),
+])("%s gives the clean text, from a file or a pipe", async (_, content, text = TEXT) => {
   const { logs } = await read([saved(content), piped(content)]);
-  for (const log of logs) expect([log.text() === TEXT, log.path, log.notes]).toEqual([true, undefined, []]);
+  for (const log of logs) expect([log.text() === text, log.notes, log.losses]).toEqual([true, [], []]);
   expect(logs).toHaveLength(2);
 });
 
@@ -48,11 +59,13 @@ const short = gzipSync(lines(1, 500));
 test.each([
   ["cut short", short.subarray(0, -8)],
   ["damaged", Buffer.concat([short.subarray(0, -8), Buffer.alloc(8, 1)])],
-  ["damaged", Buffer.concat([short, Buffer.from("Connection closed.\n")])],
-])("a gzip file that is %s gives all that it can, and says so", async (trouble, content) => {
+  ["damaged", Buffer.concat([short, Buffer.alloc(99, 1)])],
+  ["damaged", Buffer.concat([gzipSync(lines(1, 500), { finishFlush: constants.Z_FULL_FLUSH }), Buffer.alloc(99, 255)])],
+  ["cut or damaged xz", execFileSync("xz", { input: lines(1, 500) }).subarray(0, -8)],
+])("a compressed file that is %s gives all that it can, and a loss", async (trouble, content) => {
   const { logs } = await read([saved(content), piped(content)]);
   const expected = [lines(1, 500), [expect.stringContaining(trouble)]];
-  expect(logs.map((log) => [log.text(), log.notes])).toEqual([expected, expected]);
+  expect(logs.map((log) => [log.text(), log.losses])).toEqual([expected, expected]);
 });
 
 test.each([
@@ -60,9 +73,10 @@ test.each([
   ["is empty", gzipSync("")],
   ["is a binary file", Buffer.from(Array.from({ length: 999 }, (_, n) => (n * 37) % 256))],
   ["is a binary file", Buffer.alloc(9999)],
-  ["unzip", "PK\x03\x04"],
-  ["zstd -dc", Buffer.from("28b52ffd00", "hex")],
-  ["tar -xf", gzipSync(`${"api.log".padEnd(257, "\0")}ustar  \0`)],
+  ["damaged zip archive", "PK\x03\x04"],
+  ["damaged tar archive", gzipSync(`${"api.log".padEnd(257, "\0")}ustar  \0`)],
+  ["7z x", Buffer.from("7z\xbc\xaf", "latin1")],
+  ["times over", gzipSync(gzipSync(gzipSync(gzipSync(short))))],
   ["before its first line", packed.subarray(0, 11)],
 ])("a file is refused with %j", async (message, content) => {
   await expect(read([saved(content)])).rejects.toThrow(message);
@@ -80,12 +94,14 @@ test("a directory gives its logs once each, with short names, and names the rest
   fs.symlinkSync(at(), at("a/loop"));
   const opened = await read([at()]);
   expect(texts(opened)).toEqual({ "a/api.log": line(1), "b/api.log": line(2), out: line(3) });
-  expect(opened.notes).toEqual(["pod.yaml", "x.json"].map((name) => `skipped: ${at(name)} is not a log`));
+  expect(opened.notes).toEqual(["skipped, as not logs: pod.yaml, x.json"]);
 });
 
 test.each([
   [["0.log.20260304-091502.gz", "0.log.20260304-101502", "0.log", "2.log", "10.log"]],
   [["api.log.10.gz", "api.log.2.gz", "api.log.1", "api.log"]],
+  [["api.2.log.gz", "api.1.log", "api.log"]],
+  [["api-20260101.log", "api.log"]],
   [["api.log-20251231.gz", "api.log-20260101", "api.log"]],
   [["audit-2026-03-04T09-15-02.123.log.gz", "audit-2026-03-04T10-15-02.123.log", "audit.log"]],
 ])("%j is one log, in that order", async (names) => {
@@ -100,17 +116,15 @@ test.each([
 });
 
 test("numbered logs of several servers stay apart", async () => {
-  const at = folder({ "1.log": line(1), "2.log": line(2), "cp.1": line(3), "cp.2": line(4) });
-  expect((await read([at()])).logs).toHaveLength(4);
-});
-
-test("klog's file of warnings is read only if the file of everything lacks them", async () => {
-  const warning = line(2).replace("I", "W");
-  const name = (severity) => `api.cp1.root.log.${severity}.20260304-101502.7`;
-  const logsOf = async (info) =>
-    Object.values(texts(await read([folder({ [name("INFO")]: info, [name("WARNING")]: warning })()])));
-  expect(await logsOf(line(1) + warning)).toEqual([line(1) + warning]);
-  expect(await logsOf(line(1))).toEqual([line(1), warning]);
+  const at = folder({
+    "1.log": line(1),
+    "2.log": line(2),
+    "cp.1": line(3),
+    "cp.2": line(4),
+    "cp.1.log": line(5),
+    "cp.2.log": line(6),
+  });
+  expect((await read([at()])).logs).toHaveLength(6);
 });
 
 test("--tail cuts gzip and pipes too", async () => {

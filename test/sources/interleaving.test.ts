@@ -86,7 +86,7 @@ test("any interleaving of writes, rotations and cuts gives each line once, in or
         return { ...file, read: meddled(file.read) };
       },
     };
-    const { drafts } = await openFiles(disk, [path], { follow: true, signal: stop.signal, notes: [] });
+    const { drafts } = await openFiles(disk, [path], { follow: true, signal: stop.signal, notes: [], losses: [] });
     let text = "";
     try {
       for await (const arrival of drafts[0].read({ signal: stop.signal, interject() {} })) {

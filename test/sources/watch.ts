@@ -27,11 +27,13 @@ function watch(source: Source) {
   const pieces: Buffer[] = [];
   const states: string[] = [];
   const notes: string[] = [];
+  const losses: string[] = [];
   const text = () => Buffer.concat(pieces).toString();
   const done = (async () => {
     for await (const arrival of source.read()) {
       if (arrival.type === "bytes") pieces.push(arrival.bytes);
       else if (arrival.type === "note") notes.push(arrival.text);
+      else if (arrival.type === "loss") losses.push(arrival.text);
       else if (arrival.type === "state") states.push([arrival.state, arrival.detail ?? []].flat().join(": "));
       else if (arrival.type === "file" && /[^\n]$/.test(text())) pieces.push(Buffer.from("\n"));
     }
@@ -41,6 +43,7 @@ function watch(source: Source) {
     text,
     states,
     notes,
+    losses,
     done,
     shows: (expected: string) => until(() => expect(text()).toBe(expected)),
     is: (state: string | RegExp) => until(() => expect(states.at(-1)).toMatch(state)),
@@ -54,7 +57,7 @@ async function open(specs: string[], options: SourceOptions) {
   void (async () => {
     for await (const source of sources.later) logs.push(watch(source));
   })();
-  return { logs, log: logs[0], notes: sources.notes, close: sources.close };
+  return { logs, log: logs[0], notes: sources.notes, losses: sources.losses, close: sources.close };
 }
 
 export async function read(specs: string[], options: Partial<SourceOptions> = {}) {

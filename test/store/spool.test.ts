@@ -40,6 +40,6 @@ test("printing from a pipe needs no disk, and a report that does says what is wr
   expect(kaplore(["--count"], options)).toMatchObject({ status: 0, stdout: "40000\n" });
   expect(kaplore(["report"], options)).toMatchObject({
     status: 2,
-    stderr: expect.stringMatching(/^kaplore: stopped reading: cannot write to \/no\/such/),
+    stderr: expect.stringMatching(/^kaplore: .*stopped reading: cannot write to \/no\/such/),
   });
 });

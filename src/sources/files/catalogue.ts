@@ -2,6 +2,7 @@
 
 import { basename, dirname } from "node:path";
 import { groupBy } from "../../util/collections.ts";
+import { RepeatFilter } from "../repeats/filter.ts";
 import type { LogFile } from "./content.ts";
 import type { Disk } from "./disk.ts";
 import { hasLogName } from "./layouts.ts";
@@ -21,6 +22,7 @@ export type Log = {
   entered: string[];
   /** How its latest files began, read as Latin-1. A file that appears and begins so is a copy of one. */
   beginnings: string[];
+  filter: RepeatFilter;
 };
 
 const POD_FOLDER = /[^/_]+_[^/_]+_[^/_]+\/[^/]+\/[^/]+$/;
@@ -49,6 +51,15 @@ export function chain(disk: Disk, files: readonly LogFile[]): Log[] {
     const { path, real, named } = group[group.length - 1];
     const isFolder = restarts && basename(path) === basename(real) && (group.length > 1 || !named);
     const beginnings = group.map(({ sample }) => sample);
-    return { disk, key, title: isFolder ? key : path, files: group, restarts, entered: [], beginnings };
+    return {
+      disk,
+      key,
+      title: isFolder ? key : path,
+      files: group,
+      restarts,
+      entered: [],
+      beginnings,
+      filter: new RepeatFilter(),
+    };
   });
 }

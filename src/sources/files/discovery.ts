@@ -2,6 +2,8 @@
 
 import { namingOfPath } from "../names.ts";
 import type { SourceDraft } from "../opener.ts";
+import { findRepeats } from "../repeats/repeats.ts";
+import { writerOf } from "../repeats/suspects.ts";
 import type { Arrival } from "../source.ts";
 import { Admission } from "./admission.ts";
 import { chain, type Log } from "./catalogue.ts";
@@ -64,17 +66,22 @@ export class Discovery {
     // An archive that appears beside live logs is a backup of them, and may be half written.
     const own = files.filter((file) => !file.archive && !this.#isCopy(file));
     const added = chain(disk, own).filter(({ key }) => !keys.has(key));
+    const writers = new Set(added.map(writerOf));
+    const related = logs.filter((log) => writers.has(writerOf(log)));
+    const redundant = await findRepeats(added, true, related);
     logs.push(...added);
     if (added.length > 0) this.#lastFound = Date.now();
     const losses = admission.omissions.losses.map((loss) => lossDraft(disk, loss));
-    return [...added.map((log) => draftOf(log, { follow: true })), ...losses];
+    return [...added.filter((log) => !redundant.has(log)).map((log) => draftOf(log, { follow: true })), ...losses];
   }
 
   /** Whether it begins as a file that has been read, as the copy that a rotation makes does under any name. */
-  #isCopy({ sample }: LogFile): boolean {
-    const isShared = (shorter: string, longer: string): boolean => longer.startsWith(shorter) && mentionsTime(shorter);
-    return this.logs.some(({ beginnings }) =>
-      beginnings.some((beginning) => isShared(beginning, sample) || isShared(sample, beginning)),
+  #isCopy({ sample, real }: LogFile): boolean {
+    return this.logs.some(({ key, beginnings }) =>
+      beginnings.some((beginning) => {
+        const [shorter, longer] = beginning.length < sample.length ? [beginning, sample] : [sample, beginning];
+        return shorter !== "" && longer.startsWith(shorter) && (key === writtenAs(real) || mentionsTime(shorter));
+      }),
     );
   }
 }

@@ -2,6 +2,8 @@
 
 import { UserError } from "../../util/errors.ts";
 import type { Context, OpenedInput, SourceDraft } from "../opener.ts";
+import { findCopies } from "../repeats/copies.ts";
+import { findRepeats } from "../repeats/repeats.ts";
 import { Admission } from "./admission.ts";
 import { chain, type Log } from "./catalogue.ts";
 import type { LogFile } from "./content.ts";
@@ -24,7 +26,15 @@ export async function logsOf(
       losses[0]?.text ?? `${disk.prefix}${input} holds no logs${others}: name a file to read it as one`,
     );
   }
-  const logs = chain(disk, files);
+  const copies = await findCopies(disk, files, context.follow);
+  const all = chain(
+    disk,
+    files.filter((file) => !copies.has(file)),
+  );
+  const redundant = await findRepeats(all, context.follow);
+  const logs = all.filter((log) => !redundant.has(log));
+  for (const { path } of copies) omissions.skipCopy(path);
+  for (const { title } of redundant) omissions.skipCopy(title);
   context.notes.push(...omissions.notes);
   for (const { text } of omissions.losses) context.losses.push(text);
   return { logs, drafts: logs.map((log) => draftOf(log, context)) };

@@ -127,11 +127,13 @@ export function draftOf(log: Log, options: Pick<Context, "follow" | "tail">): So
   const follows = options.follow && isFollowable(newest);
   const progress = { read: 0, total: sizeOf(files) };
   const isLoneAndLocal = !disk.prefix && !newest.extracted && files.length === 1;
-  const isInPlace = isLoneAndLocal && newest.form === "plain" && !options.follow && options.tail === undefined;
+  const isReadAsItIs = !options.follow && options.tail === undefined && !log.filter.isActive;
+  const isInPlace = isLoneAndLocal && newest.form === "plain" && isReadAsItIs;
   return {
     naming: namingOf(log),
     modified: newest.modified,
     progress,
+    withoutRepeats: (block) => log.filter.apply(block),
     ...(isInPlace && { path: newest.path, head: newest.head }),
     empty: !follows && files.every(({ sample }) => !sample) ? disk.prefix + log.title : undefined,
     async *read({ signal, interject, from = 0 }): AsyncGenerator<Arrival> {

@@ -1,6 +1,7 @@
 // What was left out of a directory or an archive, to be told in a few lines however many files there are.
 
 import { basename } from "node:path";
+import { tellingNames } from "./layouts.ts";
 
 const EXAMPLES = 3;
 
@@ -22,6 +23,10 @@ export class Omissions {
 
   skip(path: string): void {
     this.skipped.push(basename(path));
+  }
+
+  skipCopy(path: string): void {
+    this.copies.push(tellingNames(path)[0] ?? basename(path));
   }
 
   lose(path: string, reason: string): void {
