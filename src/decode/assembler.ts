@@ -1,10 +1,17 @@
 import { formatCount } from "../util/units.ts";
 import { MAX_EVENT_BYTES } from "./limits.ts";
-import { isBlank, isStray, isTraceLine } from "./lines.ts";
+import { announcesQuotation, isBlank, isStray, isTraceLine, mayStandAlone } from "./lines.ts";
 import type { EventQueue, PendingEvent } from "./queue.ts";
+import type { Saved } from "./wrappers/layer.ts";
+import { isLaterWrite } from "./wrappers/times.ts";
 
-/** Where a channel sends its events and its notes to the user. */
-export type Output = { queue: EventQueue; note(text: string): void };
+/** Where the parts of the decoder send their events, and what they learn on the way. */
+export type Output = {
+  queue: EventQueue;
+  note(text: string): void;
+  loss(text: string): void;
+  instance(origin: string, saved: Saved): void;
+};
 
 /** Where to cut text that is too long, between characters. */
 export function cutPoint(text: string): number {
@@ -24,6 +31,8 @@ export class Assembler {
   private size = 0;
   /** The lines so far, while there has been no header. */
   private leadIn: PendingEvent[] = [];
+  /** The wrapper's time on the last line. */
+  private time: string | undefined;
 
   constructor(
     private readonly output: Output,
@@ -34,8 +43,14 @@ export class Assembler {
     return this.record !== undefined;
   }
 
+  /** The open record has announced a quotation, so lines that look wrapped are its text. */
+  get mayQuote(): boolean {
+    return this.record !== undefined && announcesQuotation(this.record.text);
+  }
+
   begin(text: string, line: number, time: string | undefined): void {
     this.finish();
+    this.time = time;
     this.record = this.output.queue.begin(`${text}\n`, line, time, this.origin);
     this.size = text.length + 1;
   }
@@ -43,12 +58,15 @@ export class Assembler {
   continue(text: string, line: number, time: string | undefined): void {
     const { record } = this;
     const { queue } = this.output;
+    const isOwnEvent = mayStandAlone(text, 0) && isLaterWrite(this.time, time);
+    this.time = time;
     if (!record) {
+      if (isOwnEvent) this.endLeadIn();
       this.addLeadIn(text, line, time);
     } else if (this.size + text.length >= MAX_EVENT_BYTES) {
       this.output.note(tooLong(record.line));
       this.begin(text, line, time);
-    } else if (text[0] !== "\t" && !isTraceLine(text) && isStray(text)) {
+    } else if (isOwnEvent || (mayStandAlone(text, 0) && isStray(text))) {
       this.begin(text, line, time);
     } else if (record.state === "open") {
       queue.extend(record, `${text}\n`);

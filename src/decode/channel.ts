@@ -6,7 +6,8 @@ import { MAX_EVENT_BYTES } from "./limits.ts";
 import { isBlank, isTraceLine } from "./lines.ts";
 import { originOf, type Writer, writesOneLineRecords } from "./origin.ts";
 import { isCollapsed, uncollapse } from "./repair/collapsed.ts";
-import { findLayer, findLayerInRecord, isWorthUnwrapping } from "./wrappers/find.ts";
+import { hasSecondJsonRecord, splitJsonRecords } from "./repair/joined-json.ts";
+import { findLayer, findLayerInRecord, holdsRecord, isWorthUnwrapping } from "./wrappers/find.ts";
 import type { Layer, Wrapper } from "./wrappers/layer.ts";
 
 const MAX_WRAPPERS = 8;
@@ -64,6 +65,7 @@ export class Channel {
     const layer = format ? findLayerInRecord(text, format) : this.layerOf(text, expected);
     if (layer) this.enter(layer, line, time);
     else if (isCollapsed(text, this.atStart)) this.acceptLines(uncollapse(text), line, time);
+    else if (hasSecondJsonRecord(text)) for (const record of splitJsonRecords(text)) this.accept(record, line, time);
     else if (format) this.begin(text, line, time);
     else this.continue(text, line, time);
   }
@@ -86,13 +88,15 @@ export class Channel {
     if (!this.wrapper && !this.assembler.hasRecord) this.assembler.finish();
     this.wrapper = layer.wrapper;
     if (!this.lastChild || layer.source !== this.lastSource) {
-      this.lastChild = this.child(layer.source, layer.wrapper.writerOf);
+      this.lastChild = this.childFor(layer);
       this.lastSource = layer.source;
     }
-    this.lastChild.join(layer, line, betterTime(time, layer.time));
+    if (layer.loss) this.output.loss(layer.loss);
+    else if (layer.isEvent) this.lastChild.acceptEvent(layer.text, line, betterTime(time, layer.time));
+    else this.lastChild.join(layer, line, betterTime(time, layer.time));
   }
 
-  child(source: string, writerOf: (source: string) => Writer): Channel {
+  child(source: string, writer: Writer): Channel {
     const known = this.children.get(source);
     if (known) return known;
     for (const [name, oldest] of this.children) {
@@ -100,7 +104,7 @@ export class Channel {
       oldest.end();
       this.children.delete(name);
     }
-    const child = new Channel(this.output, originOf(writerOf(fromLatin1(source)), this.origin), this.depth + 1);
+    const child = new Channel(this.output, originOf(writer, this.origin), this.depth + 1);
     this.children.set(detached(source), child);
     return child;
   }
@@ -114,8 +118,25 @@ export class Channel {
     this.assembler.end();
   }
 
+  private childFor({ source, wrapper, saved }: Layer): Channel {
+    const known = this.children.get(source);
+    if (known) return known;
+    const writer = wrapper.writerOf(fromLatin1(source));
+    if (!saved) return this.child(source, writer);
+    // Saved events of several inputs must stay apart, so all inputs but the first become origins.
+    const needsName = [...this.children.values()].some(({ origin }) => origin === this.origin);
+    const child = this.child(source, { name: writer.name || (needsName ? saved.input : "") });
+    this.output.instance(child.origin, saved);
+    return child;
+  }
+
   private layerOf(text: string, expected: Layer | undefined): Layer | undefined {
     if (this.depth >= MAX_WRAPPERS) return undefined;
+    if (this.isBare) {
+      // A message may quote a wrapped line, so here only a record inside shows that the log has changed its form.
+      const layer = findLayer(text, true);
+      return holdsRecord(layer) && !this.assembler.mayQuote ? layer : undefined;
+    }
     if (!expected) {
       const { hasRecord } = this.assembler;
       return hasRecord || this.titleLines > 0 || isWorthUnwrapping(text) ? findLayer(text, hasRecord) : undefined;

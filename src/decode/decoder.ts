@@ -6,15 +6,16 @@
 //   queue      events of all sources, back in one order, into blocks
 // Text is UTF-8 read as Latin-1 throughout, so that a character is a byte and input may be cut anywhere.
 
-import { cutPoint, tooLong } from "./assembler.ts";
+import { cutPoint, type Output, tooLong } from "./assembler.ts";
 import type { Block } from "./block.ts";
 import { BlockWriter } from "./block-writer.ts";
 import { formatAt, lineEnd } from "./header.ts";
 import { LONG_LINE_BYTES, MAX_EVENT_BYTES } from "./limits.ts";
 import { EventQueue } from "./queue.ts";
-import { noteOn, Rejoiner, SAMPLE_BYTES, wrappingOf } from "./repair/broken-lines.ts";
 import { clean } from "./repair/clean.ts";
+import { type Joined, Rejoiner } from "./repair/rejoiner.ts";
 import { Router } from "./router.ts";
+import type { Saved } from "./wrappers/layer.ts";
 import { readRun } from "./wrappers/wrapped-run.ts";
 
 /** After a quiet this long, an unfinished event is not going to be finished. */
@@ -25,29 +26,42 @@ const SLICE_BYTES = 56 * 1024;
 const RETRY_BYTES = 8 * 1024;
 const MAX_NOTES = 5;
 
-/** With `untimed`, blocks have no stamps. */
-export type DecoderOptions = { firstLine?: number; untimed?: boolean; note(text: string): void };
+export type DecoderOptions = {
+  firstLine?: number;
+  /** Blocks get no stamps. */
+  untimed?: boolean;
+  note(text: string): void;
+  /** Told when the input shows that lines were left out of it. Without this, they get a note. */
+  loss?(text: string): void;
+  /** Told who wrote an origin's events, where the input states it, before the first of them. */
+  instance?(origin: string, instance: Pick<Saved, "program" | "host">): void;
+};
 
 export class Decoder {
   private readonly writer: BlockWriter;
   private readonly queue: EventQueue;
   private readonly router: Router;
   private readonly notes = new Set<string>();
+  private readonly losses = new Set<string>();
   private line: number;
   private halfLine = "";
   private offerAt = LONG_LINE_BYTES;
   /** Lines end with a carriage return alone. */
   private endsLinesWithCr = false;
-  private rejoiner: Rejoiner | undefined;
-  /** The start of the file, for as long as it may yet show that its lines were broken. */
-  private sample: Buffer | undefined;
+  private rejoiner: Rejoiner;
 
   constructor(private readonly options: DecoderOptions) {
     this.writer = new BlockWriter(!options.untimed);
     this.queue = new EventQueue(this.writer);
     this.line = options.firstLine ?? 1;
-    this.sample = this.line === 1 ? Buffer.alloc(0) : undefined;
-    this.router = new Router({ queue: this.queue, note: (text): void => this.note(text) }, this.line === 1, (date) => {
+    this.rejoiner = this.newRejoiner();
+    const output: Output = {
+      queue: this.queue,
+      note: (text) => this.note(text),
+      loss: (text) => this.loss(text),
+      instance: (origin, { program, host }) => options.instance?.(origin, { program, host }),
+    };
+    this.router = new Router(output, this.line === 1, (date) => {
       this.writer.dateHint = date;
     });
   }
@@ -59,10 +73,8 @@ export class Decoder {
 
   /** Takes UTF-8 that is cut anywhere, and gives the events that are known to be whole. */
   write(bytes: Buffer): Block[] {
-    if (this.sample) this.lookForWrapping(this.sample, bytes);
     for (let at = 0; at < bytes.length; at += SLICE_BYTES) {
-      const slice = bytes.toString("latin1", at, at + SLICE_BYTES);
-      this.read(this.rejoiner ? this.rejoiner.write(slice) : slice);
+      this.readJoined(this.rejoiner.write(bytes.toString("latin1", at, at + SLICE_BYTES)));
     }
     return this.writer.take();
   }
@@ -70,7 +82,8 @@ export class Decoder {
   /** A live source has been quiet for this long. Gives every event that looks whole. */
   idle(quietMs: number): Block[] {
     const { order } = this.router;
-    if (this.rejoiner && (quietMs >= GIVE_UP_MS || !this.rejoiner.isMidLine)) this.read(this.rejoiner.flush());
+    this.readJoined(this.rejoiner.stopWaiting());
+    if (quietMs >= GIVE_UP_MS || !this.rejoiner.isMidLine) this.readJoined(this.rejoiner.flush());
     order.assumeForwards();
     if (quietMs < GIVE_UP_MS) this.queue.releaseWhole();
     else {
@@ -82,6 +95,7 @@ export class Decoder {
 
   /** For a live source that is never quiet, about ten times a second. Gives the events of silent sources. */
   tick(): Block[] {
+    this.readJoined(this.rejoiner.stopWaiting());
     this.router.order.assumeForwards();
     this.queue.releaseSilent();
     return this.writer.take();
@@ -92,8 +106,7 @@ export class Decoder {
     this.endLine();
     this.router.endFile();
     this.line = 1;
-    this.sample = Buffer.alloc(0);
-    this.rejoiner = undefined;
+    this.rejoiner = this.newRejoiner();
     return this.writer.take();
   }
 
@@ -110,16 +123,21 @@ export class Decoder {
     this.options.note(text);
   }
 
-  private lookForWrapping(before: Buffer, bytes: Buffer): void {
-    const sample = Buffer.concat([before, bytes.subarray(0, SAMPLE_BYTES)]);
-    // A live log comes a line at a time, so it is judged again only when it has doubled.
-    const wrapping = Math.clz32(sample.length) < Math.clz32(before.length) ? wrappingOf(sample) : undefined;
-    this.sample = wrapping || sample.length >= SAMPLE_BYTES ? undefined : sample;
-    if (wrapping) this.note(noteOn(wrapping));
-    if (!wrapping || wrapping.isBetweenWords) return;
-    this.rejoiner = new Rejoiner(wrapping);
-    this.rejoiner.write(this.halfLine);
-    this.halfLine = "";
+  private loss(text: string): void {
+    if (this.losses.has(text)) return;
+    this.losses.add(text);
+    (this.options.loss ?? this.options.note)(text);
+  }
+
+  private newRejoiner(): Rejoiner {
+    return new Rejoiner(this.line === 1, (text) => this.note(text));
+  }
+
+  private readJoined(pieces: readonly Joined[]): void {
+    for (const { text, breaks } of pieces) {
+      for (let at = 0; at < text.length; at += SLICE_BYTES) this.read(text.slice(at, at + SLICE_BYTES));
+      this.line += breaks;
+    }
   }
 
   private read(slice: string): void {
@@ -166,7 +184,7 @@ export class Decoder {
   }
 
   private endLine(): void {
-    if (this.rejoiner) this.read(this.rejoiner.flush());
+    this.readJoined(this.rejoiner.end());
     this.rereadWithCrLines(this.halfLine.length);
     if (this.halfLine !== "") this.read("\n");
     this.endsLinesWithCr = false;

@@ -15,13 +15,37 @@ export function parseJson(text: string): unknown {
 
 export const oneLine = (value: unknown): string => JSON.stringify(withinDepth(value));
 
-/** Reads the value at a dotted path. A table's column has the whole path as its name. */
-export function getter(path: string): (record: JsonObject) => unknown {
-  const keys = path.split(".");
-  if (keys.length === 1) return (record): unknown => record[path];
+export type FieldReader = (record: JsonObject) => unknown;
+
+/** Reads the value at a dotted path. A key may hold dots itself, as a table's columns and OpenTelemetry's names do. */
+export function fieldAt(path: string): FieldReader {
+  const routes = [...path.matchAll(/\./g)].map(({ index }) => ({
+    key: path.slice(0, index),
+    inner: fieldAt(path.slice(index + 1)),
+  }));
   return (record): unknown => {
-    let value: unknown = record;
-    for (const key of keys) value = isObject(value) ? value[key] : undefined;
-    return value ?? record[path];
+    for (const { key, inner } of routes) {
+      const parent = record[key];
+      const value = isObject(parent) ? inner(parent) : undefined;
+      if (value !== undefined) return value;
+    }
+    return record[path];
   };
 }
+
+/** Reads the first of these paths whose value passes the test. */
+export function firstField(paths: readonly string[], fits: (value: unknown) => boolean): FieldReader {
+  const fields = paths.map(fieldAt);
+  return (record): unknown => {
+    for (const field of fields) {
+      const value = field(record);
+      if (fits(value)) return value;
+    }
+    return undefined;
+  };
+}
+
+export const isScalar = (value: unknown): boolean => typeof value === "string" || typeof value === "number";
+
+/** A string or a number as text, and anything else as the empty string. */
+export const scalarText = (value: unknown): string => (isScalar(value) ? `${value}` : "");

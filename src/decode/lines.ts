@@ -4,6 +4,7 @@ import { readDuration } from "../util/go.ts";
 import { matchesAt } from "../util/matching.ts";
 import { KLOG_START, lineEnd } from "./header.ts";
 
+const SPACE = " ".charCodeAt(0);
 const TRACE_LINE = /Trace\[\d+\]: /y;
 const CUT_HEADER = new RegExp(String.raw`${KLOG_START}(?: [\d:.]{0,15}(?: {1,7}\d{0,7}(?: [^ \]]{0,200})?)?)?$`, "y");
 const PROMPT_OR_FENCE = /\[?[\w.-]{1,40}@[\w.-]{1,64}[: ][^$#]{0,200}[$#](?: |$)|(?:[$%]|```\w{0,12}) ?$/y;
@@ -12,16 +13,27 @@ export const isTraceLine = (text: string, at = 0): boolean => matchesAt(TRACE_LI
 
 export const isBlank = (line: string): boolean => !/[^ \t]/.test(line);
 
+/** Whether the line at `at` could be a message of its own: it is not empty, indented or part of a trace. */
+export const mayStandAlone = (text: string, at: number): boolean =>
+  text.charCodeAt(at) > SPACE && !isTraceLine(text, at);
+
+/** An event past this length is taken to have finished any quotation. */
+const MAX_QUOTING_BYTES = 16 * 1024;
+
+/** Whether a line of the event ends as `the server said:` does. */
+export const announcesQuotation = (event: string): boolean =>
+  event.length < MAX_QUOTING_BYTES && /[a-z]: ?\n/.test(event);
+
 /** A line without a header that is plainly no part of the record above it. */
 export const isStray = (line: string): boolean => matchesAt(CUT_HEADER, line, 0) || matchesAt(PROMPT_OR_FENCE, line, 0);
 
-/** Drops the blank lines of an event that has one after each of its own. */
-export function singleSpaced(event: string): string {
-  if (event[event.indexOf("\n") + 1] !== "\n") return event;
-  const lines = event.replace(/\n$/, "").split("\n");
-  if (lines.some((line, index) => index % 2 === 1 && line !== "")) return event;
-  return `${lines.filter((_, index) => index % 2 === 0).join("\n")}\n`;
+/** Whether every second line of the event is blank. */
+export function isDoubleSpaced(event: string): boolean {
+  if (event[event.indexOf("\n") + 1] !== "\n") return false;
+  return event.split("\n").every((line, index) => index % 2 === 0 || line === "");
 }
+
+export const singleSpaced = (event: string): string => event.replaceAll("\n\n", "\n");
 
 const TRACE_TOTAL = /\(total time: ([^ )]{1,30})\): ?$/;
 const OLD_STEP = /^Trace\[\d+\]: \[(\d[^ \]]{0,30})\] \[/;

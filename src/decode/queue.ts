@@ -1,6 +1,6 @@
 // Events of all sources wait here until they are whole, and leave in the order in which they began.
 import type { BlockWriter } from "./block-writer.ts";
-import { isUnfinished, singleSpaced } from "./lines.ts";
+import { isDoubleSpaced, isUnfinished, singleSpaced } from "./lines.ts";
 
 /** After this many lines from other sources, an event that looks whole is taken to be. */
 const PATIENCE_LINES = 1000;
@@ -35,6 +35,7 @@ export class EventQueue {
   private aside = new Set<PendingEvent>();
   private lastSent: PendingEvent | undefined;
   private lastPause = 0;
+  private wasDoubleSpaced = false;
 
   constructor(private readonly writer: BlockWriter) {}
 
@@ -54,6 +55,7 @@ export class EventQueue {
   /** Forgets an event whose line is going out another way. */
   withdraw(event: PendingEvent): void {
     event.text = "";
+    this.wasDoubleSpaced = false;
     this.close(event);
   }
 
@@ -138,7 +140,10 @@ export class EventQueue {
     event.state = "sent";
     // Its line has been moved into another event.
     if (event.text === "") return;
-    this.writer.add(event.hasBlank ? singleSpaced(event.text) : event.text, event.line, event.time, event.origin);
+    // A message may have a blank line of its own. Only a file's last event can lack the one that ends a doubled event.
+    this.wasDoubleSpaced =
+      event.hasBlank && (this.wasDoubleSpaced || event.text.endsWith("\n\n")) && isDoubleSpaced(event.text);
+    this.writer.add(this.wasDoubleSpaced ? singleSpaced(event.text) : event.text, event.line, event.time, event.origin);
     event.remainderOf = undefined;
     this.lastSent = event;
   }

@@ -1,17 +1,17 @@
 // Sends each line of the input where it belongs: to the reader of an export, or to a channel, in order of time.
 
+import { fromLatin1 } from "../util/latin1.ts";
 import type { Output } from "./assembler.ts";
 import { Channel } from "./channel.ts";
-import { beginsDocument, DocumentReader } from "./exports/document.ts";
 import type { ExportReader, ExportSink } from "./exports/export.ts";
-import { readTableHeader, TableReader } from "./exports/table.ts";
+import { exportReaderFor } from "./exports/find.ts";
 import { formatAt } from "./header.ts";
 import { isBlank } from "./lines.ts";
-import { dateOfNotice, findNotice } from "./notices.ts";
+import { dateOfNotice, findNotice, type Notice } from "./notices.ts";
 import { Order } from "./order.ts";
-import type { Writer } from "./origin.ts";
 import { isCollapsed, uncollapse } from "./repair/collapsed.ts";
-import { findLayer } from "./wrappers/find.ts";
+import { hasSecondJsonRecord, splitJsonRecords } from "./repair/joined-json.ts";
+import { findLayer, findLayerInRecord } from "./wrappers/find.ts";
 import type { Layer, Wrapper } from "./wrappers/layer.ts";
 
 export class Router {
@@ -22,20 +22,22 @@ export class Router {
   private reader: ExportReader | undefined;
   /** The last thing read was an export, so another may well follow. */
   private afterExport = false;
+  /** The tools whose notices have been seen. */
+  private readonly tools = new Set<string>();
   private lastWrapper: Wrapper | undefined;
   /** The line that is collapsed text and is coming in parts. */
   private collapsedLine: number | undefined;
 
   private readonly sink: ExportSink = {
-    layer: (layer, line) => {
+    layer: (layer, line, isListed) => {
       const { channel } = this;
-      this.order.add(layer, layer.text.length, () => channel.enter(layer, line, undefined));
+      this.order.add(layer, layer.text.length, () => channel.enter(layer, line, undefined), isListed);
     },
     text: (text, line) => this.passOn(text, line),
   };
 
   constructor(
-    output: Output,
+    private readonly output: Output,
     atStart: boolean,
     private readonly hintDate: (date: number) => void,
   ) {
@@ -51,8 +53,15 @@ export class Router {
       this.channel.acceptLines(uncollapse(text), line, undefined);
       return;
     }
+    const notice = this.noticeIn(text);
+    if (notice && (!this.reader || notice.isSure)) {
+      this.readNotice(notice, text);
+      return;
+    }
     const rest = this.reader || this.mayBeginExport ? this.readExport(`${text}\n`, line)?.slice(0, -1) : text;
-    if (rest !== undefined && !this.readNotice(rest)) this.passOn(rest, line);
+    if (rest === undefined) return;
+    if (notice && rest === text) this.readNotice(notice, text);
+    else this.passOn(rest, line);
   }
 
   /** Takes what it can from the beginning of a very long line, and gives back the rest. */
@@ -63,7 +72,7 @@ export class Router {
     }
     if (line !== this.collapsedLine) {
       const wrapped = !formatAt(text, 0) && (text[0] === "{" || findLayer(text, false));
-      if (wrapped || !isCollapsed(text, this.channel.atStart)) return text;
+      if (wrapped || !isCollapsed(text, this.channel.atStart)) return this.passJoinedJson(text, line);
       this.order.reset();
       this.collapsedLine = line;
     }
@@ -82,8 +91,7 @@ export class Router {
   }
 
   endFile(): void {
-    this.reader?.end();
-    this.reader = undefined;
+    this.endExport();
     this.collapsedLine = undefined;
     this.order.reset();
   }
@@ -101,9 +109,10 @@ export class Router {
   private readExport(text: string, line: number): string | undefined {
     for (let rest = text; ; ) {
       const isNew = !this.reader;
+      this.reader ??= exportReaderFor(rest)?.(this.sink, line);
       if (!this.reader) {
-        if (!beginsDocument(rest)) return this.beginTable(rest);
-        this.reader = new DocumentReader(this.sink, line);
+        this.afterExport &&= rest === "\n";
+        return rest;
       }
       const after: string | undefined = this.reader.read(rest, line);
       if (after === undefined) return undefined;
@@ -115,40 +124,57 @@ export class Router {
     }
   }
 
-  private beginTable(text: string): string | undefined {
-    const heading = readTableHeader(text);
-    this.reader = heading && new TableReader(this.sink, heading);
-    this.afterExport = this.reader !== undefined || (this.afterExport && text === "\n");
-    return this.reader ? undefined : text;
+  private endExport(): void {
+    this.reader?.end();
+    this.reader = undefined;
   }
 
-  private readNotice(text: string): boolean {
+  /** Passes on all but the last of the JSON records that share a line, and gives back that one. */
+  private passJoinedJson(text: string, line: number): string {
+    if (!hasSecondJsonRecord(text)) return text;
+    const records = splitJsonRecords(text);
+    const last = records.pop() ?? "";
+    for (const record of records) this.passOn(record, line);
+    return last;
+  }
+
+  private noticeIn(text: string): Notice | undefined {
     const notice = findNotice(text);
-    if (!notice) return false;
-    if (notice.section) {
-      this.order.reset();
-      const writerOf = (heading: string): Writer => ({ ...notice.pattern.exec(heading)?.groups, ...notice.writer });
-      this.channel.assembler.endLeadIn();
-      this.channel = notice.section === "end" ? this.root : this.root.child(text, writerOf);
-    } else {
+    const mayBeQuoted = this.channel.isBare && !this.order.isHolding;
+    return notice && (!mayBeQuoted || notice.isSure || this.tools.has(notice.tool)) ? notice : undefined;
+  }
+
+  private readNotice({ tool, section, pattern, writer, loss }: Notice, text: string): void {
+    this.tools.add(tool);
+    if (loss) this.output.loss(loss);
+    if (!section) {
       const date = dateOfNotice(text);
       if (date !== undefined) this.hintDate(date);
+      return;
     }
-    return true;
+    this.endExport();
+    this.order.reset();
+    this.channel.assembler.endLeadIn();
+    this.afterExport = section === "end";
+    const named = { ...pattern.exec(fromLatin1(text))?.groups, ...writer };
+    this.channel = section === "end" ? this.root : this.root.child(text, named);
   }
 
   private passOn(text: string, line: number): void {
     const { channel, order } = this;
-    // The wrapper has ended, and its times with it.
-    if (order.direction === "unknown" && order.isHolding && formatAt(text, 0)) order.reset();
-    if (order.direction === "forwards" || (channel.isBare && !order.isHolding)) channel.accept(text, line, undefined);
-    else if (!(order.isHolding && isBlank(text))) {
-      order.add(this.peek(text), text.length, () => channel.accept(text, line, undefined));
+    if (order.direction === "forwards" || (channel.isBare && !order.isHolding)) {
+      channel.accept(text, line, undefined);
+      return;
     }
+    if (order.isHolding && isBlank(text)) return;
+    const format = formatAt(text, 0);
+    const layer = format ? findLayerInRecord(text, format) : this.peek(text);
+    // The wrapper has ended, and its times with it.
+    if (format && !layer && order.isHolding) order.reset();
+    order.add(layer, text.length, () => channel.accept(text, line, undefined));
   }
 
   private peek(text: string): Layer | undefined {
-    if (formatAt(text, 0)) return undefined;
     const layer = this.lastWrapper?.unwrap(text) ?? findLayer(text, false);
     this.lastWrapper = layer?.wrapper;
     return layer;

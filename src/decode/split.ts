@@ -2,15 +2,16 @@
 
 import { latin1View } from "../util/latin1.ts";
 import { Lasting } from "../util/recent.ts";
-import { beginsDocument } from "./exports/document.ts";
-import { readTableHeader } from "./exports/table.ts";
+import { exportReaderFor } from "./exports/find.ts";
+import type { Format } from "./format.ts";
 import { formatAt, lineEnd } from "./header.ts";
-import { headingAt, type KlogHeader } from "./klog.ts";
+import { type KlogHeader, klogHeaderAt } from "./klog.ts";
 import { LONG_LINE_BYTES, MAX_EVENT_BYTES } from "./limits.ts";
-import { isBlank, isStray, isTraceLine, singleSpaced } from "./lines.ts";
+import { isBlank, isDoubleSpaced, isStray, isTraceLine } from "./lines.ts";
 import { findNotice } from "./notices.ts";
 import { needsCleaning } from "./repair/clean.ts";
 import { isCollapsed, mayBeCollapsed } from "./repair/collapsed.ts";
+import { hasSecondJsonRecord } from "./repair/joined-json.ts";
 import { findLayer, findLayerInRecord } from "./wrappers/find.ts";
 
 /** Where each event of a text starts, and on which line. */
@@ -37,13 +38,17 @@ function beginsPlainly(text: string): boolean {
     if (line.includes("\r") || isCollapsed(line, true)) return false;
     if (formatAt(line, 0)) return true;
     if (isBlank(line) || findNotice(line) || findLayer(line, false)) return false;
-    if (beginsDocument(`${line}\n`) || readTableHeader(`${line}\n`)) return false;
+    if (exportReaderFor(`${line}\n`)) return false;
     at += line.length + 1;
   }
   return false;
 }
 
-const justContinues = (line: string): boolean => !findNotice(line) && !findLayer(line, true) && !isStray(line);
+const isOneRecord = (line: string, format: Format): boolean =>
+  !findLayerInRecord(line, format) && !hasSecondJsonRecord(line);
+
+const justContinues = (line: string): boolean =>
+  !findNotice(line) && !findLayer(line, true) && !isStray(line) && !hasSecondJsonRecord(line);
 
 /** A cache, as a goroutine dump repeats its lines many times. */
 const continuations = new Lasting<boolean>();
@@ -51,11 +56,6 @@ const continuations = new Lasting<boolean>();
 function continuesPlainly(text: string, at: number, end: number): boolean {
   if (text[at] === "\t" || (text[at] === "T" && isTraceLine(text, at))) return true;
   return continuations.get(text.slice(at, end), justContinues);
-}
-
-function isDoubleSpaced(text: string, start: number, end: number): boolean {
-  const event = text.slice(start, end);
-  return singleSpaced(event) !== event;
 }
 
 function findEvents(text: string, bytes: DataView): Split | undefined {
@@ -70,11 +70,11 @@ function findEvents(text: string, bytes: DataView): Split | undefined {
     end = lineEnd(text, at);
     if (end - at > LONG_LINE_BYTES) return undefined;
     if (mayBeCollapsed(text, at, end) && isCollapsed(text.slice(at, end), false)) return undefined;
-    const header = headingAt(text, bytes, at);
+    const header = klogHeaderAt(text, bytes, at);
     const format = header ? undefined : formatAt(text, at);
-    if (format && findLayerInRecord(text.slice(at, end), format)) return undefined;
+    if (format && !isOneRecord(text.slice(at, end), format)) return undefined;
     if (header || format || at === 0) {
-      if (hasBlank && isDoubleSpaced(text, start, at)) return undefined;
+      if (hasBlank && isDoubleSpaced(text.slice(start, at))) return undefined;
       hasBlank = false;
       start = at;
       starts.push(at);
@@ -84,7 +84,7 @@ function findEvents(text: string, bytes: DataView): Split | undefined {
     else if (!continuesPlainly(text, at, end)) return undefined;
     if (end - start >= MAX_EVENT_BYTES) return undefined;
   }
-  if (hasBlank && isDoubleSpaced(text, start, text.length)) return undefined;
+  if (hasBlank && isDoubleSpaced(text.slice(start))) return undefined;
   return { starts, lines, headings, lineCount: line };
 }
 

@@ -1,12 +1,14 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { Decoder } from "../../src/decode/decoder.ts";
+import { decode } from "../decode/support.ts";
 import { jsonLines, kaplore, sample, saved } from "../support/command.ts";
 import { klog } from "../support/logs.ts";
 
 const LOG = readFileSync(sample("incident.log"), "utf8");
 const folded = (text: string, width: number) => text.replace(new RegExp(`(.{${width}})(?=.)`, "gu"), "$1\n");
-const eventsIn = (content: string | Buffer) => jsonLines([saved(content)]).map(({ input: _, ...event }) => event);
+const eventsIn = (content: string | Buffer) =>
+  jsonLines([saved(content)]).map(({ input: _, line: __, ...event }) => event);
 
 test.each([
   ["by fold", folded(LOG, 120)],
@@ -16,6 +18,17 @@ test.each([
   const spaced = (events) => events.map((event) => ({ ...event, message: event.message.replace(/\s+/g, " ") }));
   expect(spaced(eventsIn(content))).toEqual(spaced(eventsIn(LOG)));
   expect(kaplore(["--count", saved(content)]).stderr).toContain("broken at 120 columns");
+});
+
+test("an event's line is counted in the file as it is", () => {
+  const text = folded(LOG, 120);
+  const last = jsonLines([saved(text)]).findLast(({ format }) => format === "klog");
+  expect(text.split("\n")[last.line - 1]).toContain(`${last.time.slice(11, 26)} `);
+});
+
+test("the events do not depend on how the bytes arrive", () => {
+  const text = folded(LOG.slice(0, 40_000), 120);
+  expect(decode(text, [97])).toEqual(decode(text));
 });
 
 test("so are those of JSON, and those that were measured in bytes", () => {

@@ -51,7 +51,7 @@ describe("through the command", async () => {
     const half = sample.repeat(Math.ceil((3 * BLOCK_BYTES) / sample.length));
     const expected = withoutSpacing(await meaningOf(half + half));
     expect(expected).toHaveLength((2 * half.length * clean.length) / sample.length);
-    for (const rest of [FORMS["prefix and timestamps"](linesOf(half)), collapse(half)]) {
+    for (const rest of [FORMS.timestamps(linesOf(half)), collapse(half)]) {
       expect(withoutSpacing(await meaningOf(half + rest))).toEqual(expected);
     }
   });

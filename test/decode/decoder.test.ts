@@ -24,17 +24,19 @@ describe("the tables", () => {
     expect(splitPlain(RECORD + sample + RECORD)).toBeUndefined();
   });
 
-  test.each(ENVELOPES)("$name", ({ sample }) => {
+  test.each(ENVELOPES)("$name", ({ sample, time }) => {
     const line = `${JSON.stringify(sample)}\n`;
+    const audit =
+      /^\{"kind":"Event","apiVersion":"audit.k8s.io\/v1","auditID":"0a1b",.*"user":\{"username":"dana"\}.*\n$/;
     for (const input of [line, JSON.stringify(sample, null, 2), JSON.stringify([sample])]) {
-      expect(texts(input)).toEqual([RECORD]);
+      expect(texts(input)).toEqual([line.includes("dana") ? expect.stringMatching(audit) : RECORD]);
     }
-    expect(clockOf(decode(line)[0].time)).toBe("podName" in sample ? undefined : "03-04T10:15:02");
+    expect(clockOf(decode(line)[0].time)).toBe(time.length > 0 ? "03-04T10:15:02" : undefined);
     expect(splitPlain(RECORD + line)).toBeUndefined();
   });
 
   test.each(NOTICES)("$name", ({ sample }) => {
-    expect(texts(`${RECORD}${sample}\n${RECORD}`)).toEqual([RECORD, RECORD]);
+    expect(texts(`${sample}\n${RECORD}${sample}\n${RECORD}`)).toEqual([RECORD, RECORD]);
   });
 });
 
@@ -100,18 +102,6 @@ describe("events", () => {
     expect(texts(JSON.stringify({ events: [{ logStreamName: "s", message: text }] }))).toEqual([text]);
     expect(texts(JSON.stringify({ jsonPayload: audit }))).toEqual([text]);
     expect(texts(JSON.stringify({ kind: "EventList", apiVersion: audit.apiVersion, items: [audit] }))).toEqual([text]);
-  });
-
-  test("a dump's JSON is one event, and its sections name their pods", () => {
-    const list = JSON.stringify({ kind: "PodList", items: [{ name: "a" }] }, null, 4);
-    const section = (edge: string) => `==== ${edge} logs for container c of pod ns/api-1 ====\n`;
-    const events = decode(`${list}\n${section("START")}${RECORD}${section("END")}${list}\n`);
-    const compact = '{"kind":"PodList","items":[{"name":"a"}]}\n';
-    expect(events.map(({ text, origin }) => [text, origin])).toEqual([
-      [compact, undefined],
-      [RECORD, "api-1:c"],
-      [compact, undefined],
-    ]);
   });
 
   test("an export that was cut short keeps what it has", () => {

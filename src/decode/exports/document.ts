@@ -1,26 +1,32 @@
 // A JSON document that lists records. It may be any size, so it is only scanned for where each
 // record begins and ends, and those are parsed one at a time.
 
-import type { JsonObject } from "../../util/json.ts";
-import { isObject, MAX_JSON_DEPTH } from "../../util/json.ts";
+import { isObject, type JsonObject, MAX_JSON_DEPTH } from "../../util/json.ts";
 import { matchesAt } from "../../util/matching.ts";
+import { formatAt } from "../header.ts";
 import { oneLine, parseJson } from "../json.ts";
 import { MAX_EVENT_BYTES } from "../limits.ts";
-import { openEnvelope } from "../wrappers/open-envelope.ts";
+import { ENVELOPE_WRAPPER, openRow } from "../wrappers/open-envelope.ts";
 import type { ExportReader, ExportSink } from "./export.ts";
+import { evidenceIn } from "./listing.ts";
 
 const LIST_KEY = /"(?:events|logEvents|records|entries|hits|results?|value)" ?: ?\[/.source;
+/** The API server begins a list with its kind, and kubectl with its version. */
+const API_LIST = /\{ ?"kind": ?"\w*List"|\{ ?"apiVersion": ?"[\w./]+", ?"items"/.source;
 const DOCUMENT_START = new RegExp(
-  String.raw`^(?:[{[] *\n|\[ *(?:\[ *)?\{ *["\n]|\{(?: ?"[^[\n]{0,999}?)?${LIST_KEY} *[{[\]\n]|\{"kind":"EventList")`,
+  String.raw`^(?:[{[] *\n|\[ *(?:\[ *)?\{ *["\n]|\{(?: ?"[^[\n]{0,999}?)?${LIST_KEY} *[{[\]\n]|${API_LIST})`,
 );
-const LIST_START = new RegExp(String.raw`${LIST_KEY}$|"audit\.k8s\.io/.*"items" ?: ?\[$`, "s");
+const LIST_START = new RegExp(`${LIST_KEY}$`);
+const ITEMS_START = /"items" ?: ?\[$/;
 /** How much of what comes before a list is needed to know it. */
-const CONTEXT_BYTES = 200;
+const CONTEXT_BYTES = 32;
 const LINE_OF_JSON = /[\s"{}[\],]/y;
 const STRUCTURE = /["{}[\]]/g;
 const STRING_END = /["\\\n]/g;
 
-export const beginsDocument = (text: string): boolean => DOCUMENT_START.test(text);
+/** A record or a wrapped line may have a list among its own fields. */
+export const beginsDocument = (text: string): boolean =>
+  DOCUMENT_START.test(text) && !formatAt(text, 0) && !ENVELOPE_WRAPPER.unwrap(text);
 
 /** Turns the shapes that hold no envelope as such into ones that do. */
 function recordsIn(item: unknown): unknown[] {
@@ -111,7 +117,8 @@ export class DocumentReader implements ExportReader {
 
   private beginsList(text: string, at: number): boolean {
     if (text[at - 1] !== "[" || this.depth > 3) return false;
-    return this.depth === 1 || LIST_START.test(this.context + text.slice(Math.max(0, at - CONTEXT_BYTES), at));
+    const before = this.context + text.slice(Math.max(0, at - CONTEXT_BYTES), at);
+    return this.depth === 1 || LIST_START.test(before) || (this.depth === 2 && ITEMS_START.test(before));
   }
 
   private pass(ending: string): void {
@@ -120,9 +127,11 @@ export class DocumentReader implements ExportReader {
     const item = parseJson(this.kept);
     if (item === undefined) this.end();
     this.kept = "";
+    const isListed = this.listDepth !== undefined;
     for (const record of item === undefined ? [] : recordsIn(item)) {
-      const layer = openEnvelope(record);
-      if (layer) this.sink.layer(layer, this.keptLine);
+      const evidence = evidenceIn(record, isListed);
+      if (evidence) for (const layer of evidence) this.sink.layer(layer, this.keptLine, true);
+      else if (isObject(record)) this.sink.layer(openRow(record), this.keptLine, isListed);
       else this.sink.text(oneLine(record), this.keptLine);
     }
   }

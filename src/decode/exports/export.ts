@@ -2,7 +2,8 @@ import type { Layer } from "../wrappers/layer.ts";
 
 /** Where the reader of an export puts what it finds. */
 export type ExportSink = {
-  layer(layer: Layer, line: number): void;
+  /** `isListed` says that it is a row of a list or a table, which need not be in order of time. */
+  layer(layer: Layer, line: number, isListed: boolean): void;
   /** A line that is no wrapped record, to be taken as any other. */
   text(text: string, line: number): void;
 };

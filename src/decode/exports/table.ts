@@ -2,12 +2,30 @@
 
 import { parse } from "csv-parse/sync";
 import type { JsonObject } from "../../util/json.ts";
+import { formatAt } from "../header.ts";
 import { MAX_EVENT_BYTES } from "../limits.ts";
-import { openEnvelope } from "../wrappers/open-envelope.ts";
+import { AUDIT_FIELDS, AZURE_AUDIT_COLUMNS } from "../rebuild/audit.ts";
+import { ENVELOPES } from "../wrappers/envelopes.ts";
+import type { Layer } from "../wrappers/layer.ts";
+import { openEnvelope, openLineOnly } from "../wrappers/open-envelope.ts";
 import type { ExportReader, ExportSink } from "./export.ts";
 
 const DELIMITERS = [",", ";", "\t"];
-const HEADING = /^[\w@"][\w@"., ;\t[\]()/-]{1,4000}\n$/;
+const HEADING = /^[\w@"][\w@"., ;\t[\]()/-]{1,20000}\n$/;
+
+/** Every field that an envelope reads, so that a heading in any case can be given that spelling. */
+const FIELDS = new Set([
+  ...AUDIT_FIELDS,
+  ...AZURE_AUDIT_COLUMNS,
+  ...ENVELOPES.flatMap(({ marks = [], text, time, writer = {}, apart = [] }) =>
+    [marks, text, time, apart, ...Object.values(writer)].flat(),
+  ),
+]);
+
+function spellingsOf(heading: string): string[] {
+  const name = heading.trim().replace(/^(?:_source\.)?(?:kubernetes\.audit\.)?/, "");
+  return [name, ...[...FIELDS].filter((field) => field !== name && field.toLowerCase() === name.toLowerCase())];
+}
 
 function parseRows(text: string, delimiter: string): string[][] {
   try {
@@ -22,11 +40,19 @@ function parseRows(text: string, delimiter: string): string[][] {
   }
 }
 
-/** An empty cell is a field that the row lacks, unless the row's text would then be missing. */
-function toRecord(columns: readonly string[], cells: readonly string[], keepEmpty: boolean): JsonObject {
-  const record: JsonObject = {};
-  for (const [index, column] of columns.entries()) if (keepEmpty || cells[index]) record[column] = cells[index];
-  return record;
+/** Each column has one or more names. `open` reads a row. */
+type TableHeader = { text: string; columns: string[][]; delimiter: string; open(row: JsonObject): Layer | undefined };
+
+/** An empty cell is a field that the row lacks, unless it is the row's text. */
+function openCells({ columns, open }: TableHeader, cells: readonly string[]): Layer | undefined {
+  const recordOf = (keepEmpty: boolean): JsonObject => {
+    const record: JsonObject = {};
+    for (const [index, names] of columns.entries()) {
+      if (keepEmpty || cells[index]) for (const name of names) record[name] = cells[index];
+    }
+    return record;
+  };
+  return open(recordOf(false)) ?? open(recordOf(true));
 }
 
 function hasOddQuotes(text: string): boolean {
@@ -35,14 +61,16 @@ function hasOddQuotes(text: string): boolean {
   return odd;
 }
 
-type TableHeader = { text: string; columns: string[]; delimiter: string };
-
 /** Gives nothing unless the line names the columns of an export. */
 export function readTableHeader(text: string): TableHeader | undefined {
-  if (!HEADING.test(text)) return undefined;
-  for (const delimiter of DELIMITERS.filter((each) => text.includes(each))) {
-    const columns = parseRows(text, delimiter)[0]?.map((name) => name.trim().replace(/^_source\./, "")) ?? [];
-    if (openEnvelope(toRecord(columns, columns, true))) return { text, columns, delimiter };
+  if (!HEADING.test(text) || formatAt(text, 0)) return undefined;
+  const present = DELIMITERS.filter((each) => text.includes(each));
+  for (const delimiter of present.length > 0 ? present : [","]) {
+    const headings = parseRows(text, delimiter)[0] ?? [];
+    const columns = headings.map(spellingsOf);
+    const headers = [openEnvelope, openLineOnly].map((open) => ({ text, columns, delimiter, open }));
+    const header = headers.find((each) => openCells(each, headings));
+    if (header) return header;
   }
   return undefined;
 }
@@ -56,16 +84,16 @@ export class TableReader implements ExportReader {
 
   constructor(
     private readonly sink: ExportSink,
-    private readonly heading: TableHeader,
+    private readonly header: TableHeader,
   ) {}
 
   read(text: string, line: number): undefined {
     if (this.unfinished === "") {
-      if (text === "\n" || text === this.heading.text) return;
+      if (text === "\n" || text === this.header.text) return;
       this.firstLine = line;
     }
     this.unfinished += text;
-    if (hasOddQuotes(text)) this.inQuotes = !this.inQuotes;
+    if (!this.isBareCell(this.unfinished) && hasOddQuotes(text)) this.inQuotes = !this.inQuotes;
     if (!this.inQuotes && text.endsWith("\n")) {
       this.rows.push({ text: this.unfinished, line: this.firstLine });
       this.unfinished = "";
@@ -75,14 +103,15 @@ export class TableReader implements ExportReader {
   flush(): void {
     const rows = this.rows.splice(0);
     if (rows.length === 0) return;
-    const { columns, delimiter } = this.heading;
+    const { columns, delimiter } = this.header;
     const parsed = parseRows(rows.map(({ text }) => text).join(""), delimiter);
     for (const [index, { text, line }] of rows.entries()) {
-      const cells = parsed.length === rows.length ? parsed[index] : (parseRows(text, delimiter)[0] ?? []);
-      const layer =
-        cells.length === columns.length &&
-        (openEnvelope(toRecord(columns, cells, false)) ?? openEnvelope(toRecord(columns, cells, true)));
-      if (layer) this.sink.layer(layer, line);
+      const row = parsed.length === rows.length ? parsed[index] : parseRows(text, delimiter)[0];
+      const cells = this.isBareCell(text) ? [text.slice(0, -1)] : (row ?? []);
+      // A spreadsheet writes an empty row as its delimiters.
+      if (cells.length > 1 && !cells.some(Boolean)) continue;
+      const layer = cells.length === columns.length && openCells(this.header, cells);
+      if (layer) this.sink.layer(layer, line, true);
       else this.passAsText(text, line);
     }
   }
@@ -92,6 +121,11 @@ export class TableReader implements ExportReader {
     if (this.unfinished) this.passAsText(this.unfinished, this.firstLine);
     this.unfinished = "";
     this.inQuotes = false;
+  }
+
+  /** With one column, a row that does not begin with a quote is its cell, whatever commas and quotes it has. */
+  private isBareCell(row: string): boolean {
+    return this.header.columns.length === 1 && row[0] !== '"';
   }
 
   private passAsText(text: string, line: number): void {

@@ -1,5 +1,6 @@
 // Text in which every run of white space became one space, so that a whole log is one line.
 
+import { quotedEnd } from "../../util/go.ts";
 import { matchesAt } from "../../util/matching.ts";
 import { KLOG_COLUMNS, KLOG_HEADER, KLOG_STAMP } from "../header.ts";
 
@@ -25,12 +26,25 @@ const LONG_LINE = 4096;
 /** A message may quote a header or two. This many make a log. */
 const CONVINCING_RECORDS = 3;
 
+/** `to`, or the end of the quoted string in which it lies. `from` is outside quotes. */
+function pastQuotes(text: string, from: number, to: number): number {
+  let at = from;
+  for (let quote = text.indexOf('"', at); quote >= 0 && quote < to; quote = text.indexOf('"', at)) {
+    at = quotedEnd(text, quote);
+    if (at < 0) return text.length;
+  }
+  return Math.max(at, to);
+}
+
 /** Calls `visit` with the end of each line but the last, until it returns true. */
 function eachLineEnd(text: string, visit: (end: number) => boolean | undefined): void {
   let message = -1;
   let traceId: string | undefined;
+  // JSON and logrus quote all their text. In such a record, this is how far it is known to be outside quotes.
+  let unquoted = -1;
   const beginRecord = (at: number): void => {
     message = matchesAt(HEADER, text, at) ? HEADER.lastIndex : -1;
+    unquoted = text[at] === "{" || text.startsWith('time="', at) ? at : -1;
     traceId = message >= 0 && matchesAt(TRACE_ID, text, message) ? text.slice(message, TRACE_ID.lastIndex) : undefined;
   };
   beginRecord(0);
@@ -38,7 +52,9 @@ function eachLineEnd(text: string, visit: (end: number) => boolean | undefined):
     BOUNDARY.lastIndex = from;
     const space = BOUNDARY.exec(text)?.index;
     if (space === undefined) return;
-    from = space + 1;
+    if (unquoted >= 0) unquoted = pastQuotes(text, unquoted, space);
+    from = Math.max(space + 1, unquoted);
+    if (unquoted > space) continue;
     if (space === message || text.endsWith(PREAMBLE, from)) continue;
     if (text[from] !== "T") beginRecord(from);
     // Before any header, the text may have been cut in the middle of a trace.
@@ -52,11 +68,19 @@ export function mayBeCollapsed(text: string, at: number, end: number): boolean {
   return end - at > LONG_LINE || (text.charCodeAt(at + KLOG_COLUMNS.pid) !== 32 && matchesAt(SQUEEZED_START, text, at));
 }
 
+const secondOf = (text: string, header: number): string => text.slice(header + 1, header + KLOG_COLUMNS.point);
+
+/** Whether the record at `at` is more likely the log's own than a quotation. Messages quote dates, and what is past. */
+function showsCollapse(line: string, at: number): boolean {
+  if (!matchesAt(KLOG_HEADER, line, at)) return !/\d/.test(line[at]);
+  return !matchesAt(KLOG_HEADER, line, 0) || secondOf(line, at) >= secondOf(line, 0);
+}
+
 /** Less is asked of a line that no record came before, as a collapsed log usually has no other. */
 export function isCollapsed(line: string, isFirst: boolean): boolean {
   if (!isFirst && !mayBeCollapsed(line, 0, line.length)) return false;
   let records = 0;
-  eachLineEnd(line, () => ++records >= CONVINCING_RECORDS);
+  eachLineEnd(line, (end) => showsCollapse(line, end + 1) && ++records >= CONVINCING_RECORDS);
   if (records === 0) return false;
   const squeezed = !line.includes("  ") && !line.includes("\t");
   if (records >= CONVINCING_RECORDS) return isFirst || squeezed;

@@ -1,57 +1,95 @@
 // Wrappers that make each line a field of a record: a JSON object, or a row of a table.
 import type { JsonObject } from "../../util/json.ts";
+import { oneLine } from "../json.ts";
 import type { Writer } from "../origin.ts";
+import { azureAudit, googleAudit, shippedAudit } from "../rebuild/audit.ts";
+import { withCloudLoggingHeader } from "../rebuild/klog-line.ts";
+import { savedRecord } from "../rebuild/saved-event.ts";
 import { SAMPLE_RECORD } from "./layer.ts";
+import { SHIPPED } from "./shipped.ts";
 
 /** Fields are dotted paths. Of several, the first that the record has is taken. */
-export type Envelope = {
-  name: string;
-  /** The record is of this kind if it has one of these, and a `text`. */
-  marks: string[];
+export type EnvelopeShape = {
+  /** The record is of this kind if it has one of these, passes `only`, and has a line. */
+  marks?: string[];
+  only?: (record: JsonObject) => boolean;
+  /** Where the line is. */
   text: string[];
+  /** Makes the line, where it is not simply the value of a field. */
+  read?: (record: JsonObject) => string | undefined;
+  /** Undoes what the exporter did to the line. */
+  restore?: (text: string, record: JsonObject) => string;
   time: string[];
+  sequence?: string[];
   writer?: Partial<Record<keyof Writer, string[]>>;
   /** What else tells sources apart. */
   apart?: string[];
   /** Whether the line goes on in the next record. */
   isPartial?: (record: JsonObject, text: string) => boolean;
-  /** Where to find the parts of a klog header that the exporter took off. */
-  header?: { severity: string; file: string; line: string; pid: string };
+  /** What to tell the user, if the exporter left the line out. */
+  lossOf?: (record: JsonObject) => string | undefined;
+  /** The records are a log as it was written, and no result of a search. */
+  inWrittenOrder?: true;
+  /** The records are kaplore's own. */
+  isSaved?: true;
+  isEvent?: true;
   ambiguous?: true;
-  sample: object;
 };
+
+/** The sample holds `SAMPLE_RECORD`, or else the audit event of a request by `dana`. */
+export type Envelope = EnvelopeShape & { name: string; sample: object };
 
 const time = "2026-03-04T10:15:02.123456Z";
 const pod = "kube-apiserver-cp1";
+const AZURE_TIME = ["TimeGenerated", "TimeGenerated [UTC]", "TimeGenerated [Local Time]"];
 
-const SHIPPED = {
-  text: ["log", "message", "Message", "msg", "Line", "line", "body", "Body", "content", "Content"],
-  time: ["@timestamp", "timestamp", "time", "date", "tsNs", "Time", "Timestamp", "Date"],
-  writer: {
-    pod: ["kubernetes.pod_name", "kubernetes.pod.name", "pod", "pod_name"],
-    container: ["kubernetes.container_name", "kubernetes.container.name"],
-    host: ["host.name", "hostname", "host", "Host"],
-  },
-  apart: ["stream"],
-  isPartial: (record: JsonObject): boolean => record.logtag === "P" || record._p === "P",
-};
+const hasOnly =
+  (...keys: string[]) =>
+  (record: JsonObject): boolean =>
+    Object.keys(record).every((key) => keys.includes(key));
+const isDockers = hasOnly("log", "stream", "attrs", "time");
 
 /** The first that fits is taken. */
 export const ENVELOPES: readonly Envelope[] = [
   {
-    name: "fluent-bit, Filebeat and OpenSearch",
-    marks: ["kubernetes", "logtag", "_p", "kubernetes.pod_name"],
+    name: "kaplore -o json",
+    marks: ["input"],
+    text: [],
+    read: savedRecord,
+    time: ["time"],
+    writer: { name: ["origin"] },
+    apart: ["input", "program", "host"],
+    inWrittenOrder: true,
+    isSaved: true,
+    isEvent: true,
+    sample: {
+      ...{ time, severity: "info", source: "server.go:9", format: "klog", message: "Serving", fields: {} },
+      ...{ input: "a.log", line: 1 },
+    },
+  },
+  {
+    name: "Fluent Bit, Fluentd, Filebeat, Vector and OpenTelemetry",
+    marks: [
+      "kubernetes",
+      "logtag",
+      "_p",
+      "agent.type",
+      "log.offset",
+      ...SHIPPED.writer.pod.filter((path) => path.includes(".")),
+    ],
     ...SHIPPED,
-    sample: { "@timestamp": time, log: SAMPLE_RECORD, logtag: "F", kubernetes: { pod_name: pod } },
+    sample: { "@timestamp": time, message: SAMPLE_RECORD, log: { offset: 9 }, kubernetes: { pod: { name: pod } } },
   },
   {
     name: "Docker's json-file",
     marks: ["stream"],
+    only: (record) => typeof record.log === "string",
     text: ["log"],
     time: ["time", "@timestamp", "date"],
     apart: ["stream"],
-    // A shipper that has taken off the newline also adds a time of its own.
-    isPartial: (record, text) => !text.endsWith("\n") && !("date" in record || "@timestamp" in record),
+    // A shipper that has taken off the newline also adds fields of its own.
+    isPartial: (record, text) => !text.endsWith("\n") && isDockers(record),
+    inWrittenOrder: true,
     sample: { log: `${SAMPLE_RECORD}\n`, stream: "stderr", time },
   },
   {
@@ -62,6 +100,9 @@ export const ENVELOPES: readonly Envelope[] = [
     writer: { host: ["_HOSTNAME"], unit: ["SYSLOG_IDENTIFIER", "_COMM"] },
     apart: ["_PID"],
     isPartial: (record) => record._LINE_BREAK === "line-max" || record.CONTAINER_PARTIAL_MESSAGE === "true",
+    lossOf: ({ MESSAGE }) =>
+      MESSAGE === null ? "journalctl left out messages longer than 4 kB; save the journal again with --all" : undefined,
+    inWrittenOrder: true,
     sample: {
       __REALTIME_TIMESTAMP: "1772619302123456",
       _HOSTNAME: "cp1",
@@ -78,6 +119,19 @@ export const ENVELOPES: readonly Envelope[] = [
     sample: { logStreamName: pod, timestamp: 1772619302123, message: SAMPLE_RECORD },
   },
   {
+    name: "GKE's Cloud Audit Logs",
+    marks: ["protoPayload.methodName"],
+    text: [],
+    read: (entry) => googleAudit(entry) ?? oneLine(entry),
+    time: ["timestamp"],
+    isEvent: true,
+    sample: {
+      timestamp: time,
+      insertId: "0a1b",
+      protoPayload: { methodName: "io.k8s.core.v1.pods.list", authenticationInfo: { principalEmail: "dana" } },
+    },
+  },
+  {
     name: "Cloud Logging",
     marks: ["jsonPayload", "textPayload", "jsonPayload.message"],
     text: ["jsonPayload.message", "textPayload", "jsonPayload.MESSAGE", "jsonPayload"],
@@ -88,7 +142,7 @@ export const ENVELOPES: readonly Envelope[] = [
       host: ["resource.labels.component_location", "jsonPayload._HOSTNAME"],
       unit: ["resource.labels.component_name", "jsonPayload.SYSLOG_IDENTIFIER"],
     },
-    header: { severity: "severity", file: "sourceLocation.file", line: "sourceLocation.line", pid: "jsonPayload.pid" },
+    restore: withCloudLoggingHeader,
     sample: {
       timestamp: time,
       severity: "INFO",
@@ -106,10 +160,22 @@ export const ENVELOPES: readonly Envelope[] = [
     sample: { category: "kube-apiserver", time, properties: { log: `${SAMPLE_RECORD}\n`, stream: "stderr", pod } },
   },
   {
+    name: "Azure's AKSAudit table",
+    marks: ["AuditId"],
+    // A table's columns are known by every spelling, so the server's own fields can look like Azure's.
+    only: (row) => !("stageTimestamp" in row || "requestReceivedTimestamp" in row),
+    text: [],
+    read: azureAudit,
+    time: ["StageReceivedTime", ...AZURE_TIME],
+    writer: { pod: ["PodName"] },
+    isEvent: true,
+    sample: { TimeGenerated: time, AuditId: "0a1b", Stage: "ResponseComplete", User: '{"username":"dana"}' },
+  },
+  {
     name: "Azure Log Analytics",
-    marks: ["TimeGenerated", "TimeGenerated [UTC]", "TimeGenerated [Local Time]"],
+    marks: AZURE_TIME,
     text: ["Message", "log_s", "LogMessage"],
-    time: ["TimeGenerated", "TimeGenerated [UTC]", "TimeGenerated [Local Time]"],
+    time: AZURE_TIME,
     writer: { pod: ["PodName", "pod_s"], container: ["ContainerName"], unit: ["Category"] },
     apart: ["Stream"],
     sample: { TimeGenerated: time, Message: SAMPLE_RECORD, Level: "INFO", PodName: pod },
@@ -135,7 +201,19 @@ export const ENVELOPES: readonly Envelope[] = [
     time: ["timestamp"],
     writer: { pod: ["podName"], container: ["containerName"] },
     apart: ["namespace"],
-    sample: { message: SAMPLE_RECORD, nodeName: "cp1", podName: pod, containerName: "kube-apiserver" },
+    inWrittenOrder: true,
+    sample: { message: SAMPLE_RECORD, timestamp: time, podName: pod, containerName: "kube-apiserver" },
+  },
+  {
+    name: "stern -o extjson or ppextjson",
+    marks: ["container"],
+    only: hasOnly("namespace", "pod", "container", "message"),
+    text: ["message"],
+    time: [],
+    writer: { pod: ["pod"], container: ["container"] },
+    apart: ["namespace"],
+    inWrittenOrder: true,
+    sample: { pod, container: "kube-apiserver", message: SAMPLE_RECORD },
   },
   {
     name: "any other record with a time and a message",
@@ -144,4 +222,27 @@ export const ENVELOPES: readonly Envelope[] = [
     ambiguous: true,
     sample: { "@timestamp": time, message: SAMPLE_RECORD },
   },
+  {
+    name: "any other record that holds an audit event",
+    text: [],
+    read: shippedAudit,
+    time: [],
+    isEvent: true,
+    sample: { audit: { auditID: "0a1b", stage: "ResponseComplete", user: { username: "dana" } } },
+  },
 ];
+
+/** For a row of an export that fits none of those. */
+export const ANY_ROW: EnvelopeShape = {
+  text: [],
+  read: oneLine,
+  time: SHIPPED.time,
+  isEvent: true,
+};
+
+/** For a table that has a column of lines, but too few others to show whose export it is. */
+export const LINE_ONLY: EnvelopeShape = {
+  text: [...new Set(ENVELOPES.flatMap(({ text }) => text))],
+  time: [],
+  writer: { pod: [...SHIPPED.writer.pod, "PodName"], container: SHIPPED.writer.container },
+};

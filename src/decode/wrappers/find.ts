@@ -4,6 +4,7 @@ import { matchesAt } from "../../util/matching.ts";
 import type { Format } from "../format.ts";
 import { formatAt } from "../header.ts";
 import { isTraceLine } from "../lines.ts";
+import { originOf, writesOneLineRecords } from "../origin.ts";
 import { K0S_WRAPPER } from "./k0s.ts";
 import type { Layer, Wrapper } from "./layer.ts";
 import { ENVELOPE_WRAPPER } from "./open-envelope.ts";
@@ -31,9 +32,22 @@ function isRecord(text: string, insideRecord: boolean): boolean {
   return format !== undefined && format !== "plain" && format !== "go";
 }
 
+/** The keys with which the programs themselves begin a JSON record. A shipper that merges its own puts those first. */
+const OWN_START = /\{"(?:ts|level|kind)":/y;
+const isShipped = (line: string): boolean =>
+  line[0] === "{" && !matchesAt(OWN_START, line, 0) && line.includes('"kubernetes"');
+
 /** The wrapper of a line that has a header of this format, if that header is a wrapper's and not the record's. */
 export const findLayerInRecord = (line: string, format: Format): Layer | undefined =>
-  format === "logrus" ? K0S_WRAPPER.unwrap(line) : undefined;
+  format === "logrus" ? K0S_WRAPPER.unwrap(line) : isShipped(line) ? ENVELOPE_WRAPPER.unwrap(line) : undefined;
+
+/** Whether a record, or a fragment that may be one, lies inside this and any further wrappers. */
+export function holdsRecord(layer: Layer | undefined, depth = 0): boolean {
+  if (!layer || depth >= MAX_AMBIGUOUS) return false;
+  const { text, partial, isEvent, source, wrapper } = layer;
+  if (partial || isEvent || isRecord(text, false)) return true;
+  return writesOneLineRecords(originOf(wrapper.writerOf(source), "")) || holdsRecord(findLayer(text, true), depth + 1);
+}
 
 /**
  * The wrapper round a line that has no header. `insideRecord` says that the line would otherwise

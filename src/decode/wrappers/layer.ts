@@ -1,5 +1,8 @@
 import type { Writer } from "../origin.ts";
 
+/** What kaplore's own JSON Lines say of an event, besides its text. */
+export type Saved = { input: string; program: string | null; host: string | null };
+
 /** A line with one wrapper taken off. */
 export type Layer = {
   wrapper: Wrapper;
@@ -12,6 +15,15 @@ export type Layer = {
   partial: boolean;
   /** Ordinary text can look like this too, so it is believed only once a record has been seen inside. */
   ambiguous: boolean;
+  /** The text is exactly one event, whatever its lines look like. */
+  isEvent?: boolean;
+  /** It comes from a search engine, which orders rows by their time and not as they were written. */
+  isSearchResult?: boolean;
+  /** Orders a search's rows that have the same time. */
+  sequence?: number;
+  /** Tells the user that the wrapper's tool left the line out. */
+  loss?: string;
+  saved?: Saved;
 };
 
 export type Wrapper = {

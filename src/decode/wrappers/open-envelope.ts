@@ -1,33 +1,17 @@
 // Reads records by the table of envelopes.
-import type { JsonObject } from "../../util/json.ts";
-import { isObject } from "../../util/json.ts";
-import { formatAt } from "../header.ts";
-import { getter, oneLine, parseJson } from "../json.ts";
+import { asText, isObject, type JsonObject } from "../../util/json.ts";
+import { fromLatin1 } from "../../util/latin1.ts";
+import { fieldAt, firstField, isScalar, oneLine, parseJson, scalarText } from "../json.ts";
 import type { Writer } from "../origin.ts";
 import { clean } from "../repair/clean.ts";
-import { ENVELOPES, type Envelope } from "./envelopes.ts";
-import type { Layer, Wrapper } from "./layer.ts";
+import { ANY_ROW, ENVELOPES, type EnvelopeShape, LINE_ONLY } from "./envelopes.ts";
+import type { Layer, Saved, Wrapper } from "./layer.ts";
 import { readWrapperTime } from "./times.ts";
-
-type FieldReader = (record: JsonObject) => unknown;
 
 /** A source is these parts of its writer, and then the envelope's `apart` fields, each on a line. */
 const WRITER_PARTS = ["name", "pod", "container", "host", "unit"] as const;
-const SEVERITY_LETTERS: JsonObject = { WARNING: "W", ERROR: "E", CRITICAL: "F", ALERT: "F", EMERGENCY: "F" };
-const TRACE_CONTINUATION = /^Trace\[\d+\]: +[-[]/;
 
-function firstOf(paths: readonly string[]): FieldReader {
-  const fields = paths.map(getter);
-  return (record): unknown => {
-    for (const field of fields) {
-      const value = field(record);
-      if (value !== undefined) return value;
-    }
-    return undefined;
-  };
-}
-
-const scalar = (value: unknown): string => (typeof value === "string" || typeof value === "number" ? `${value}` : "");
+const isPresent = (value: unknown): boolean => value !== undefined;
 
 function textOf(value: unknown): string | undefined {
   if (typeof value === "string") return value;
@@ -37,53 +21,69 @@ function textOf(value: unknown): string | undefined {
   return isObject(value) ? oneLine(value) : undefined;
 }
 
-function withHeader(text: string, record: JsonObject, time: string, parts: NonNullable<Envelope["header"]>): string {
-  const part = (path: string): string => scalar(getter(path)(record));
-  const file = part(parts.file);
-  const stamp = readWrapperTime(time);
-  if (!file || !stamp || TRACE_CONTINUATION.test(text) || formatAt(text, 0) === "klog") return text;
-  const micros = String(Math.round((stamp.time % 1000) * 1000)).padStart(6, "0");
-  const clock = new Date(stamp.time).toISOString().replace(/.*-(\d\d)-(\d\d)T(.{8}).*/, "$1$2 $3");
-  const letter = scalar(SEVERITY_LETTERS[part(parts.severity)]) || "I";
-  return `${letter}${clock}.${micros} ${(part(parts.pid) || "1").padStart(7)} ${file}:${part(parts.line) || 0}] ${text}`;
+const sequenceOf = (value: unknown): number | undefined =>
+  isScalar(value) ? (Number.isNaN(Number(value)) ? readWrapperTime(String(value))?.time : Number(value)) : undefined;
+
+function savedOf({ input, program, host }: JsonObject): Saved {
+  const decoded = (value: unknown): string | null => fromLatin1(asText(value) ?? "") || null;
+  return { input: decoded(input) ?? "", program: decoded(program), host: decoded(host) };
 }
 
-function opener(envelope: Envelope): (record: JsonObject) => Layer | undefined {
-  const [marks, texts, times] = [envelope.marks, envelope.text, envelope.time].map(firstOf);
-  const writer = WRITER_PARTS.map((part) => firstOf(envelope.writer?.[part] ?? []));
-  const sourceFields = [...writer, ...(envelope.apart ?? []).map(getter)];
-  const { header, isPartial, ambiguous = false } = envelope;
+function opener(envelope: EnvelopeShape): (record: JsonObject) => Layer | undefined {
+  const { marks, only, restore, isPartial, lossOf, isEvent, isSaved, ambiguous = false } = envelope;
+  const mark = firstField(marks ?? [], isPresent);
+  const field = firstField(envelope.text, isPresent);
+  const read = envelope.read ?? ((record): string | undefined => textOf(field(record)));
+  const [timeOf, sequence] = [envelope.time, envelope.sequence ?? []].map((paths) => firstField(paths, isScalar));
+  const writer = WRITER_PARTS.map((part) => firstField(envelope.writer?.[part] ?? [], isScalar));
+  const sourceFields = [...writer, ...(envelope.apart ?? []).map(fieldAt)];
   return (record): Layer | undefined => {
-    const whole = marks(record) === undefined ? undefined : textOf(texts(record));
+    if ((marks && mark(record) === undefined) || only?.(record) === false) return undefined;
+    const loss = lossOf?.(record);
+    const whole = loss ? "" : read(record);
     if (whole === undefined) return undefined;
-    const time = scalar(times(record));
     let source = "";
-    for (const field of sourceFields) source += `${scalar(field(record))}\n`;
-    const cleaned = clean(whole);
+    for (const part of sourceFields) source += `${scalarText(part(record))}\n`;
+    const cleaned = isSaved ? whole : clean(whole);
     const text = cleaned.endsWith("\n") ? cleaned.slice(0, -1) : cleaned;
     return {
       wrapper: ENVELOPE_WRAPPER,
-      text: header ? withHeader(text, record, time, header) : text,
+      text: restore ? restore(text, record) : text,
       source,
-      time: time || undefined,
+      time: scalarText(timeOf(record)) || undefined,
       partial: isPartial?.(record, whole) ?? false,
       ambiguous,
+      isEvent,
+      isSearchResult: !envelope.inWrittenOrder,
+      sequence: sequenceOf(sequence(record)),
+      loss,
+      saved: isSaved && savedOf(record),
     };
   };
 }
 
 const OPENERS = ENVELOPES.map(opener);
+const openAnyRow = opener(ANY_ROW);
+export const openLineOnly = opener(LINE_ONLY);
+
+/** OpenSearch puts what was shipped to it inside a hit, and Splunk inside a result. */
+function shippedIn(record: JsonObject): JsonObject {
+  const inner = record._source ?? ("preview" in record ? record.result : undefined);
+  return isObject(inner) ? inner : record;
+}
 
 export function openEnvelope(record: unknown): Layer | undefined {
   if (!isObject(record)) return undefined;
-  // OpenSearch puts what was shipped to it inside a hit.
-  const shipped = isObject(record._source) ? record._source : record;
+  const shipped = shippedIn(record);
   for (const open of OPENERS) {
     const layer = open(shipped);
     if (layer) return layer;
   }
   return undefined;
 }
+
+/** A row of an export. One that fits no envelope is an event as it stands. */
+export const openRow = (row: JsonObject): Layer => openEnvelope(row) ?? (openAnyRow(shippedIn(row)) as Layer);
 
 /** One JSON record a line. */
 export const ENVELOPE_WRAPPER: Wrapper = {

@@ -14,6 +14,9 @@ export type Prefix = {
   writer?: RegExp;
   /** Undoes what the wrapper did to the line itself. */
   restore?: (text: string) => string;
+  /** What to tell the user, if the text stands in for a line that was left out. */
+  lossOf?: (text: string) => string | undefined;
+  isSearchResult?: true;
   ambiguous?: true;
   /** A source that matches this is not ambiguous. */
   sureIf?: RegExp;
@@ -28,6 +31,7 @@ const PID = String.raw`\[\d{1,10}\]`;
 /** `kubelet[812]`, or `kernel`. Other tags without a process id look like any word before a colon. */
 const SURE_TAG = `(?:${UNIT}${PID}|kernel)`;
 const ANY_TAG = `(?:${HOST} )?${UNIT}(?:${PID})?`;
+const STRUCTURED_DATA = String.raw`(?:\[(?:[^\]\\]|\\.){1,9999}\]){1,32}`;
 const NAME = "[a-z0-9][a-z0-9.-]{0,252}";
 const POD = `(?=[a-z0-9.]{1,63}-)${NAME}`;
 
@@ -43,13 +47,33 @@ const STERN = /(?<pod>\S+) (?<container>\S+)$/;
 
 export const hasOctalEscapes = (text: string): boolean => text.includes("#01");
 
-/** journalctl prints a tab as eight spaces, and rsyslog writes control characters in octal. */
+/** journalctl prints a tab as eight spaces. */
+const withTabs = (text: string): string =>
+  text[0] === " " ? text.replace(/^(?: {8}){1,2}(?! {8})/, (spaces) => "\t".repeat(spaces.length / 8)) : text;
+
+/** rsyslog writes control characters in octal. */
 function restoreSyslog(text: string): string {
-  if (text[0] === " ") return text.replace(/^(?: {8}){1,2}(?! {8})/, (spaces) => "\t".repeat(spaces.length / 8));
-  return hasOctalEscapes(text) ? text.replaceAll("#011", "\t").replaceAll("#012", "\n") : text;
+  if (!hasOctalEscapes(text)) return withTabs(text);
+  return withTabs(text)
+    .replaceAll("#011", "\t")
+    .replace(/#015$/, "")
+    .replace(/(?:#015)?#012/g, "\n");
 }
 
-const SYSLOG = { time: 1, source: 2, writer: /^(?:(?:-|(?<host>\S+)) )?(?<unit>[^[ ]+)/, restore: restoreSyslog };
+const lossOf = (text: string): string | undefined =>
+  text[0] === "[" && /^\[[\d.]+[BKM] blob data\]$/.test(text)
+    ? "journalctl left out messages that are not printable; save the journal again with --all"
+    : undefined;
+
+const SYSLOG = {
+  time: 1,
+  source: 2,
+  writer: /^(?:(?:-|(?<host>\S+)) )?(?<unit>[^[ ]+)/,
+  restore: restoreSyslog,
+  lossOf,
+};
+/** For the forms that only journalctl writes. */
+const JOURNAL = { ...SYSLOG, restore: withTabs };
 const SURE_IF_TAGGED = { ambiguous: true, sureIf: /\]$|(?:^| )kernel$/ } as const;
 
 /** The first that fits is taken. */
@@ -84,7 +108,7 @@ export const PREFIXES: readonly Prefix[] = [
   {
     name: "journalctl -o short-full or with-unit",
     pattern: before(String.raw`[A-Z][a-z]{2} (${ISO} (?:[A-Za-z]{1,6}|[+-]\d\d(?:\d\d)?)) (${ANY_TAG}):`),
-    ...SYSLOG,
+    ...JOURNAL,
     sample: "Wed 2026-03-04 18:15:02 +08 cp1 kubelet.service[812]: ",
   },
   {
@@ -97,11 +121,17 @@ export const PREFIXES: readonly Prefix[] = [
   {
     name: "journalctl -o short-monotonic or short-delta",
     pattern: before(String.raw`\[ {0,4}\d{1,9}\.\d{6}(?: <[ \d.]{8,20}[ *]?>| {1,20})?\] (${ANY_TAG}):`),
-    ...SYSLOG,
+    ...JOURNAL,
     ...SURE_IF_TAGGED,
     time: undefined,
     source: 1,
     sample: "[19301.000119] cp1 k3s[812]: ",
+  },
+  {
+    name: "journalctl -o json-seq or json-sse",
+    pattern: /^(?:\x1e|data: )/,
+    ambiguous: true,
+    sample: "data: ",
   },
   {
     name: "a journal's tag, in a paste that lost the date",
@@ -114,8 +144,10 @@ export const PREFIXES: readonly Prefix[] = [
   },
   {
     name: "syslog, RFC 5424",
-    pattern: before(
-      String.raw`<\d{1,3}>1 (${ISO}) (${HOST} ${UNIT} \S{1,128}) \S{1,32} (?:-|(?:\[[^\]]{1,999}\]){1,9})`,
+    // rsyslog keeps the space that followed the tag. The line that closes a long value needs its own.
+    pattern: new RegExp(
+      String.raw`^<\d{1,3}>1 (?:(${ISO})|-) (${HOST} ${UNIT} \S{1,128}) \S{1,32} (?:-|${STRUCTURED_DATA})` +
+        String.raw`(?: (?:\xef\xbb\xbf)?(?: (?!>))?|$)`,
     ),
     ...SYSLOG,
     sample: "<30>1 2026-03-04T10:15:02Z cp1 kube-apiserver 812 - - ",
@@ -129,6 +161,7 @@ export const PREFIXES: readonly Prefix[] = [
     writer: new RegExp(
       [label("pod", "pod|pod_name"), label("container"), label("host", "host|hostname"), label("unit")].join(""),
     ),
+    isSearchResult: true,
     sample: '2026-03-04T10:15:02Z {pod="kube-apiserver-cp1"} ',
   },
   {
@@ -187,7 +220,7 @@ export const PREFIXES: readonly Prefix[] = [
 ];
 
 export function prefixWrapper(prefix: Omit<Prefix, "name" | "sample">): Wrapper {
-  const { pattern, time, source, partial, writer, restore, ambiguous = false, sureIf } = prefix;
+  const { pattern, time, source, partial, writer, restore, ambiguous = false, sureIf, lossOf, isSearchResult } = prefix;
   const wrapper: Wrapper = {
     unwrap(line): Layer | undefined {
       const match = pattern.exec(line);
@@ -200,6 +233,8 @@ export function prefixWrapper(prefix: Omit<Prefix, "name" | "sample">): Wrapper 
         time: time ? match[time] : undefined,
         partial: partial !== undefined && match[partial] === "P",
         ambiguous: ambiguous && !(source && sureIf?.test(match[source])),
+        isSearchResult,
+        loss: lossOf?.(text),
       };
     },
     writerOf: (name): Writer => writer?.exec(name)?.groups ?? {},

@@ -5,6 +5,7 @@ import {
   NO_ZONE,
   readDated,
   readEpoch,
+  SECOND,
   type Stamp,
   timeOfDay,
   twoDigits,
@@ -53,4 +54,13 @@ export function readWrapperTime(text: string, at = 0, end = text.length): Stamp 
   if (count > 0 && count < 1e19) return readEpoch(count);
   if (STERN.test(time)) return yearless(twoDigits(time, 0), twoDigits(time, 3), timeOfDay(time, 6));
   return readSpreadsheetTime(time);
+}
+
+const HAS_FRACTION = /[.,]\d|^\d{13}/;
+
+/** The lines of one message are written at once, so a line stamped a second after the last is another message. */
+export function isLaterWrite(before: string | undefined, time: string | undefined): boolean {
+  if (before === undefined || time === undefined || before === time) return false;
+  const gap = (readWrapperTime(time)?.time ?? Number.NaN) - (readWrapperTime(before)?.time ?? Number.NaN);
+  return gap >= (HAS_FRACTION.test(time) ? SECOND : 2 * SECOND);
 }

@@ -5,10 +5,11 @@ import { endOfMatch, literalPattern, matchesAt } from "../../util/matching.ts";
 import type { Stamp } from "../../util/time.ts";
 import { formatAt, KLOG_START } from "../header.ts";
 import { parseJson } from "../json.ts";
+import { mayStandAlone } from "../lines.ts";
 import { type Split, splitPlain } from "../split.ts";
 import { findLayer } from "./find.ts";
 import { hasOctalEscapes } from "./prefixes.ts";
-import { readWrapperTime } from "./times.ts";
+import { isLaterWrite, readWrapperTime } from "./times.ts";
 
 /** Whole events, without their wrappers. */
 export type WrappedRun = {
@@ -35,6 +36,11 @@ const DOCKER_END = /[\dTZ:.+-]+"\}\n/y;
 const anyTimeLike = (time: string): string =>
   literalPattern(time).replace(/(?<=\.)\d+|\d/g, (digits) => (digits.length > 1 ? "\\d{1,9}" : "\\d"));
 
+function onlyHolds(line: string, text: string): boolean {
+  const layer = findLayer(line, true);
+  return layer?.text === text && !layer.loss;
+}
+
 function withoutPrefixes(input: string, from: number, prefix: string, time: string): Unwrapped | undefined {
   const before = prefix.indexOf(time);
   if (before < 0) return undefined;
@@ -46,7 +52,7 @@ function withoutPrefixes(input: string, from: number, prefix: string, time: stri
     const usual = endOfMatch(usualLine, input, at);
     const start = usual || endOfMatch(anyLine, input, at);
     const end = input.indexOf("\n", start);
-    if (!usual && (!start || findLayer(input.slice(at, end), true)?.text !== input.slice(start, end))) break;
+    if (!usual && !(start && onlyHolds(input.slice(at, end), input.slice(start, end)))) break;
     lines.text += input.slice(start, end + 1);
     lines.starts.push(at);
     lines.timeStarts.push(at + before);
@@ -99,12 +105,26 @@ function bareRun(input: string, from: number): WrappedRun | undefined {
   return split && { bytes, split, end };
 }
 
+/** Whether a line that the split joins to the one before is, by its time, an event of its own. */
+function hasLaterWrite(input: string, { text, timeStarts, timeEnds }: Unwrapped, split: Split): boolean {
+  const timeOn = (line: number): string => input.slice(timeStarts[line - 1], timeEnds[line - 1]);
+  return split.lines.some((first, index) => {
+    const next = split.lines[index + 1] ?? split.lineCount + 1;
+    for (let line = first + 1, at = split.starts[index]; line < next; line++) {
+      at = text.indexOf("\n", at) + 1;
+      if (mayStandAlone(text, at) && isLaterWrite(timeOn(line - 1), timeOn(line))) return true;
+    }
+    return false;
+  });
+}
+
 /** Reads on from a header in whole lines, for as long as they are plain but for a wrapper like the first line's. */
 export function readRun(input: string, from: number, first: FirstLine): WrappedRun | undefined {
   if (first.line === first.text) return bareRun(input, from);
   const lines = unwrapLike(input, from, first);
   const run = lines && bareRun(lines.text, 0);
   if (!run) return undefined;
+  if (hasLaterWrite(input, lines, run.split)) return undefined;
   const { starts, timeStarts, timeEnds } = lines;
   const stampOf = (line: number): Stamp | undefined => readWrapperTime(input, timeStarts[line - 1], timeEnds[line - 1]);
   return { ...run, end: starts[run.split.lineCount], stampOf: first.time === undefined ? undefined : stampOf };
