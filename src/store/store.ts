@@ -13,7 +13,7 @@ export type StoreOptions = {
   /** Worked out while loading, which saves reading the text again. Anything else can be asked for later. */
   needs?: Needs;
   /** Times cannot be asked for later. Only a job that never looks at them should leave them out. */
-  untimed?: (sourceCount: number) => boolean;
+  untimed?: (sourceCount: number, isInPlace?: boolean) => boolean;
   year?: number;
   tz?: string;
   follow?: boolean;
