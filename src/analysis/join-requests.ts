@@ -1,103 +1,137 @@
-// A request may leave a trace, a request line and audit records. They are joined by audit id, and count once.
-
+// A request may leave a trace, a request line and audit records, on more than one server. They are joined by audit id,
+// and the fullest of them stands for the request.
 import type { Matches } from "../query/matches.ts";
-import { type ColumnName, numberAt } from "../store/columns.ts";
-import { type EventPosition, placesByNumber } from "../store/order.ts";
-import { coded, numeric } from "../store/read-column.ts";
-import type { Segment } from "../store/segment.ts";
+import type { Selection } from "../query/selection.ts";
+import type { ColumnName } from "../store/columns.ts";
+import { type EventPosition, positionsByNumber } from "../store/order.ts";
+import { coded, durationAt, numeric, traitsOf } from "../store/read-column.ts";
+import { type Segment, timingOf } from "../store/segment.ts";
+import { TRAITS } from "../store/traits.ts";
 import { sum } from "../util/collections.ts";
 import { Fingerprints } from "./fingerprints.ts";
 
-export const JOIN_COLUMNS: readonly ColumnName[] = ["kind", "duration", "auditKey"];
+export const JOIN_COLUMNS: readonly ColumnName[] = ["traits", "duration", "auditKey", "code"];
 
-/** From the record that says least about who asked to the one that says most. */
-const TRACE = 0;
-const LINE = 1;
-const AUDIT = 2;
-const UNCOUNTED = 3;
+/** A request's records, from the one that says least to the one that says most. 0 is no request. */
+const TRACE = 1;
+const LINE = 2;
+const AUDIT_RECEIVED = 3;
+const AUDIT_ANSWERED = 4;
+const AUDIT_FINISHED = 5;
+/** How far apart the clocks of two servers may be. */
+const CLOCK_SKEW_MS = 5000;
 
-/** `finished` is 1 for each event that is a finished request. `counts` says how many are of each record above. */
-export type Requests = { segment: Segment; finished: Uint8Array; counts: number[]; recordAt(index: number): number };
+/** `ranks` has one of the above for each event. `exclusions` is the mask of the query's negative clauses. */
+export type RequestRecords = Matches & { ranks: Uint8Array; exclusions: Uint8Array | undefined };
 
-const recordOf = (kind: string | null): number =>
-  kind === "request trace" ? TRACE : kind === "request" ? LINE : kind === "request audit" ? AUDIT : UNCOUNTED;
-
-/** The matches that are finished requests. Watches and other streams are left out. */
-export function requestsIn({ segment, mask }: Matches): Requests {
-  const { ids, values } = coded(segment, "kind");
-  const recordById = values.map(recordOf);
-  const { indexes, numbers } = numeric(segment, "duration");
-  const finished = new Uint8Array(numbers.length && segment.count);
-  const counts = [0, 0, 0];
-  for (let at = 0; at < numbers.length; at++) {
-    const index = indexes[at];
-    if (!(numbers[at] >= 0) || mask[index] === 0 || recordById[ids[index]] === UNCOUNTED) continue;
-    finished[index] = 1;
-    counts[recordById[ids[index]]]++;
-  }
-  return {
-    segment,
-    finished,
-    counts,
-    recordAt: (index) => (finished[index] === 1 ? recordById[ids[index]] : UNCOUNTED),
-  };
+function ranksOf(segment: Segment): Uint8Array {
+  const { ids, values } = coded(segment, "code");
+  const ranks = traitsOf(segment).map((traits, index) => {
+    if (!(traits & TRAITS.request)) return 0;
+    if (traits & TRAITS.audit) return values[ids[index]] === null ? AUDIT_RECEIVED : AUDIT_ANSWERED;
+    return traits & TRAITS.trace ? TRACE : LINE;
+  });
+  for (const index of numeric(segment, "duration").indexes) if (ranks[index] > LINE) ranks[index] = AUDIT_FINISHED;
+  return ranks;
 }
 
-export const isTracedOnly = (parts: Requests[]): boolean => !parts.some(({ counts }) => counts[LINE] || counts[AUDIT]);
+export const requestRecords = (selection: Selection, matches: Matches): RequestRecords => ({
+  ...matches,
+  ranks: ranksOf(matches.segment),
+  exclusions: selection.exclusionsOf(matches.segment),
+});
 
-export type Joined = {
-  /** Just one record of each request passes. */
+/** The matches that are requests with a duration. Watches and other streams are left out. */
+export function finishedRequests({ segment, mask }: Matches): Matches {
+  const traits = traitsOf(segment);
+  const finished = new Uint8Array(segment.count);
+  for (const index of numeric(segment, "duration").indexes) {
+    if ((traits[index] & (TRAITS.request | TRAITS.stream)) === TRAITS.request) finished[index] = mask[index];
+  }
+  return { segment, mask: finished };
+}
+
+/** Whether no match is a request line or an audit record. */
+export const isTracedOnly = (parts: readonly Matches[]): boolean =>
+  !parts.some(({ segment, mask }) =>
+    traitsOf(segment).some(
+      (traits, index) => mask[index] && (traits & (TRAITS.request | TRAITS.trace)) === TRAITS.request,
+    ),
+  );
+
+type SegmentEvent = Pick<EventPosition, "segment" | "index">;
+
+export type JoinedRequests = {
+  /** For each part, the records that stand for a matching request. */
   counted: Matches[];
   /** Only requests slow enough to be traced are known. */
   tracedOnly: boolean;
   /** The trace of a counted request, if it left one. */
-  traceOf(place: Pick<EventPosition, "segment" | "index">): EventPosition | undefined;
+  traceOf(record: SegmentEvent): EventPosition | undefined;
 };
 
-/** `found` is given each such record's key, and its number among the events of all the parts. */
-function keysOf(parts: Requests[], record: number, found: (key: number, number: number) => void): void {
-  let first = 0;
-  for (const { segment, counts, recordAt } of parts) {
-    const { indexes, numbers } = numeric(segment, "auditKey");
-    for (let at = 0; counts[record] && at < numbers.length; at++) {
-      if (recordAt(indexes[at]) === record) found(numbers[at], first + indexes[at]);
-    }
-    first += segment.count;
-  }
+/** A client may choose its own id and use it again. Records of one request overlap in time. */
+function areApart(a: SegmentEvent, b: SegmentEvent): boolean {
+  const [endA, endB] = [a, b].map(({ segment, index }) => timingOf(segment).times[index]);
+  const [startA, startB] = [endA - durationAt(a.segment, a.index), endB - durationAt(b.segment, b.index)];
+  const slack = a.segment.input === b.segment.input ? 0 : CLOCK_SKEW_MS;
+  return startA > endB + slack || startB > endA + slack;
 }
 
-export function joinRequests(parts: Requests[]): Joined {
-  const [traceCount, lineCount, auditCount] = [TRACE, LINE, AUDIT].map((record) =>
-    sum(parts, ({ counts }) => counts[record]),
-  );
-  const tracedOnly = isTracedOnly(parts);
-  const tracesToJoin = tracedOnly ? 0 : traceCount;
-  const traces = new Fingerprints(tracesToJoin);
-  const repeated = new Fingerprints(tracesToJoin);
-  const audited = new Fingerprints(lineCount && auditCount);
-  if (tracesToJoin) {
-    keysOf(parts, TRACE, (key, number) => traces.set(key, number));
-    for (const record of [LINE, AUDIT])
-      keysOf(parts, record, (key) => traces.get(key) !== undefined && repeated.set(key, 1));
+/**
+ * A request matches if any of its records does, and its fullest record is not excluded. Otherwise `-code:200` would
+ * find every request, by a record that has no status. Events are numbered straight through the parts.
+ */
+export function joinRequests(parts: readonly RequestRecords[]): JoinedRequests {
+  const firsts = new Map<number, number>();
+  const ranks = new Uint8Array(sum(parts, ({ segment }) => segment.count));
+  let total = 0;
+  for (const part of parts) {
+    firsts.set(part.segment.id, total);
+    ranks.set(part.ranks, total);
+    total += part.segment.count;
   }
-  if (lineCount && auditCount) keysOf(parts, AUDIT, (key) => audited.set(key, 1));
-  const counted = parts.map(({ segment, finished, recordAt }) => {
-    const mask = finished.slice();
-    // Up to 1.21 a trace has no id, but where there are request lines it has one of those.
-    const timed = numeric(segment, "duration").indexes;
-    for (let at = 0; !tracedOnly && at < timed.length; at++) if (recordAt(timed[at]) === TRACE) mask[timed[at]] = 0;
-    const { indexes, numbers } = numeric(segment, "auditKey");
-    for (let at = 0; at < numbers.length; at++) {
-      const record = recordAt(indexes[at]);
-      if (record === LINE || record === TRACE)
-        mask[indexes[at]] = (record === LINE ? audited : repeated).get(numbers[at]) ? 0 : 1;
+  const firstOf = (segment: Segment): number => firsts.get(segment.id) ?? Number.NaN;
+  const positionOf = positionsByNumber(parts.map(({ segment }) => segment));
+  const eachWithId = (visit: (key: number, number: number, isMatch: number) => void): void => {
+    for (const { segment, mask } of parts) {
+      const [first, { indexes, numbers }] = [firstOf(segment), numeric(segment, "auditKey")];
+      for (let at = 0; at < indexes.length; at++) visit(numbers[at], first + indexes[at], mask[indexes[at]]);
     }
-    return { segment, mask };
+  };
+
+  const tracedOnly = isTracedOnly(parts);
+  const isCounted = new Uint8Array(total);
+  // Up to 1.21 a trace has no id, but where there are request lines it has one of those.
+  const leastWithoutId = tracedOnly ? TRACE : LINE;
+  for (const { segment, mask } of parts) {
+    for (let index = 0, first = firstOf(segment); index < mask.length; index++) {
+      if (ranks[first + index] >= leastWithoutId) isCounted[first + index] = mask[index];
+    }
+  }
+  const fullest = new Fingerprints(sum(parts, ({ segment }) => numeric(segment, "auditKey").indexes.length));
+  eachWithId((key, number) => {
+    const rival = fullest.get(key);
+    if (rival === undefined || ranks[number] > ranks[rival]) fullest.set(key, number);
+    isCounted[number] = 0;
   });
-  const numbered = placesByNumber(parts.map(({ segment }) => segment));
-  const traceOf: Joined["traceOf"] = ({ segment, index }) => {
-    const number = tracesToJoin ? traces.get(numberAt(numeric(segment, "auditKey"), index)) : undefined;
-    return number === undefined ? undefined : numbered(number);
+  const traces = new Map<number, number>();
+  eachWithId((key, number, isMatch) => {
+    const best = fullest.get(key) ?? number;
+    const isAnother =
+      best !== number && ranks[best] === ranks[number] && areApart(positionOf(best), positionOf(number));
+    isCounted[isAnother ? number : best] |= isMatch;
+    if (ranks[number] === TRACE && ranks[best] > TRACE) traces.set(best, number);
+  });
+
+  const counted = parts.map(({ segment, exclusions }) => {
+    const mask = isCounted.subarray(firstOf(segment), firstOf(segment) + segment.count);
+    return { segment, mask: exclusions ? mask.map((isMatch, index) => isMatch & exclusions[index]) : mask };
+  });
+  const traceOf: JoinedRequests["traceOf"] = ({ segment, index }) => {
+    const number = firstOf(segment) + index;
+    const trace = ranks[number] === TRACE ? number : traces.get(number);
+    return trace === undefined ? undefined : positionOf(trace);
   };
   return { counted, tracedOnly, traceOf };
 }

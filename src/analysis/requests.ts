@@ -1,115 +1,51 @@
-// The slowest requests, one by one or in groups.
-
-import { agentName } from "../kube/urls.ts";
-import { countMatches } from "../query/counting.ts";
-import { term } from "../query/edit.ts";
-import { NONE } from "../query/grammar.ts";
+// Requests one by one, each once however many records it left.
+import { countMatches, nextMatch } from "../query/mask.ts";
 import type { Selection } from "../query/selection.ts";
 import { slowestOf } from "../query/slowest.ts";
-import type { EventRef } from "../store/order.ts";
-import { coded, numeric } from "../store/read-column.ts";
-import type { Segment } from "../store/segment.ts";
-import { addTo, entryOf, largestFirst, sum } from "../util/collections.ts";
+import { type Direction, type EventPosition, type EventRef, walk } from "../store/order.ts";
+import { sum } from "../util/collections.ts";
 import { Analysis } from "./analysis.ts";
-import { JOIN_COLUMNS, type Joined, joinRequests, type Requests, requestsIn } from "./join-requests.ts";
+import { finishedRequests, JOIN_COLUMNS, joinRequests, type RequestRecords, requestRecords } from "./join-requests.ts";
 
-const GROUP_FIELDS = {
-  resource: ["verb", "resource"],
-  client: ["agent"],
-  user: ["user"],
-  namespace: ["namespace"],
-} as const;
+/** `record` is the fullest, with the user and status if any has them. It is the trace itself if there is no other. */
+export type RequestRow = { record: EventPosition; trace: EventPosition | undefined };
 
-export const GROUPINGS = ["single", "resource", "client", "user", "namespace"] as const;
-export type Grouping = (typeof GROUPINGS)[number];
-
-export type RequestGroup = {
-  label: string;
-  query: string;
+export type RequestList = {
+  /** With watches and other streams. */
   count: number;
-  p50: number;
-  p99: number;
-  max: number;
-  /** The subsystems in which its slow requests spent most of their time, each with its share of the group's time. */
-  waits: { component: string; share: number }[];
-};
-
-export type RequestTable = {
-  /** How many requests there are, each counted once. Watches and other streams are left out. */
-  count: number;
-  /** Only requests slow enough to be traced are known, so the figures are those of the slow tail. */
+  /** Those that have a duration and are no stream. */
+  finished: number;
+  /** Only requests slow enough to be traced are known. */
   tracedOnly: boolean;
-  /** For the grouping `single`. */
-  slowest: EventRef[];
-  /** For any other, with the longest wait first. */
-  groups: RequestGroup[];
+  /** The slowest of the finished ones. */
+  slowest: RequestRow[];
+  /** All of them in the log's order, from `from` itself on. */
+  walk(options?: { from?: EventRef; step?: Direction }): Generator<RequestRow>;
 };
 
 const MAX_SLOWEST = 1000;
 
-type GroupField = (typeof GROUP_FIELDS)[keyof typeof GROUP_FIELDS][number];
-type Gathered = { values: (string | null)[]; durations: number[]; waits: Map<string, number> };
-
-function waitAt(segment: Segment, index: number): string | null {
-  const { ids, values } = coded(segment, "wait");
-  return values[ids[index]];
-}
-
-function gather({ counted, traceOf }: Joined, fields: readonly GroupField[]): Iterable<Gathered> {
-  const groups = new Map<string, Gathered>();
-  for (const { segment, mask } of counted) {
-    const { indexes, numbers: durations } = numeric(segment, "duration");
-    const waits = coded(segment, "wait");
-    const columns = fields.map((field) => coded(segment, field));
-    const [major, minor = major] = columns;
-    const groupOf = (index: number): Gathered => {
-      const values = columns.map(({ ids, values }) => values[ids[index]]);
-      if (fields[0] === "agent" && values[0]) values[0] = agentName(values[0]);
-      return entryOf(groups, values.join("\n"), () => ({ values, durations: [], waits: new Map() }));
-    };
-    const byIds = new Map<number, Gathered>();
-    for (let at = 0; at < indexes.length; at++) {
-      const index = indexes[at];
-      if (mask[index] !== 0) continue;
-      const group = entryOf(byIds, major.ids[index] * minor.values.length + minor.ids[index], () => groupOf(index));
-      const trace = traceOf({ segment, index });
-      const wait = trace ? waitAt(trace.segment, trace.index) : waits.values[waits.ids[index]];
-      group.durations.push(durations[at]);
-      if (wait) addTo(group.waits, wait, durations[at]);
-    }
-  }
-  return groups.values();
-}
-
-function summarise({ values, durations, waits }: Gathered, fields: readonly GroupField[]): RequestGroup {
-  const sorted = new Float32Array(durations).sort();
-  const percentile = (share: number): number => sorted[Math.ceil(sorted.length * share) - 1];
-  const total = sum(durations, Number);
+function conclude(parts: RequestRecords[], { store }: Selection): RequestList {
+  const { counted, tracedOnly, traceOf } = joinRequests(parts);
+  const finished = counted.map(finishedRequests);
+  const masks = new Map(counted.map(({ segment, mask }) => [segment.id, mask]));
+  const rowOf = (record: EventPosition): RequestRow => ({ record, trace: traceOf(record) });
   return {
-    label: values.map((value, at) => value ?? (fields[at] === "resource" ? "(no resource)" : NONE)).join(" "),
-    query: ["is:request -is:stream", ...fields.map((field, at) => term(field, values[at]))].join(" "),
-    count: sorted.length,
-    p50: percentile(0.5),
-    p99: percentile(0.99),
-    max: percentile(1),
-    waits: largestFirst(waits).map(([component, ms]) => ({ component, share: ms / total })),
+    count: sum(counted, ({ mask }) => countMatches(mask)),
+    finished: sum(finished, ({ mask }) => countMatches(mask)),
+    tracedOnly,
+    slowest: Array.from(slowestOf(finished, MAX_SLOWEST), rowOf),
+    *walk({ from, step = 1 } = {}): Generator<RequestRow> {
+      const pick = ({ id }: { id: number }, index: number): number =>
+        nextMatch(masks.get(id) ?? new Uint8Array(0), index, step);
+      for (const record of walk(store.inputs, pick, step, from)) yield rowOf(record);
+    },
   };
 }
 
-export function tallyRequests(
-  selection: Selection,
-  grouping: Grouping,
-  { onlyAtEnd = false } = {},
-): Analysis<RequestTable, Requests> {
-  const fields = grouping === "single" ? [] : GROUP_FIELDS[grouping];
-  const conclude = (parts: Requests[]): RequestTable => {
-    const joined = joinRequests(parts);
-    const { counted, tracedOnly, traceOf } = joined;
-    const count = sum(counted, ({ mask }) => countMatches(mask));
-    const slowest = fields.length ? [] : [...slowestOf(counted, MAX_SLOWEST)].map((place) => traceOf(place) ?? place);
-    const groups = fields.length ? Array.from(gather(joined, fields), (group) => summarise(group, fields)) : [];
-    return { count, tracedOnly, slowest, groups: groups.sort((a, b) => b.max - a.max) };
-  };
-  const columns = [...JOIN_COLUMNS, ...fields, ...(fields.length ? ["wait" as const] : [])];
-  return new Analysis(selection, { columns, partOf: requestsIn, conclude }, { onlyAtEnd });
-}
+export const listRequests = (selection: Selection): Analysis<RequestList, RequestRecords> =>
+  new Analysis(selection, {
+    columns: JOIN_COLUMNS,
+    partOf: (matches) => requestRecords(selection, matches),
+    conclude: (parts) => conclude(parts, selection),
+  });

@@ -1,10 +1,12 @@
 import { constants } from "node:os";
 import { CommanderError } from "commander";
+import { columnsOf } from "../output/cells.ts";
+import { QueryError } from "../query/grammar.ts";
 import { messageOf, UserError } from "../util/errors.ts";
+import { printable } from "../util/printable.ts";
 import { type Invocation, parseArguments } from "./options.ts";
-import { flushed, say } from "./output.ts";
-
-const ERROR_STATUS = 2;
+import { flushed, say, watchOutput } from "./output.ts";
+import { ERROR_STATUS } from "./status.ts";
 
 function wantsScreen({ command, options }: Invocation): boolean {
   const { output, count, countBy, sort, limit, context } = options;
@@ -18,20 +20,29 @@ async function printed({ command, inputs, options }: Invocation): Promise<number
     process.on(signal, () => process.exit(128 + constants.signals[signal]));
   }
   process.on("uncaughtException", (error) => process.exit(statusAfter(error)));
-  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-    // A reader such as `head` has had all that it wants.
-    if (error.code !== "EPIPE") say(`cannot write the output: ${error.message}`);
-    process.exit(error.code === "EPIPE" ? 0 : ERROR_STATUS);
+  watchOutput((error) => {
+    say(`cannot write the output: ${error.message}`);
+    process.exit(ERROR_STATUS);
   });
+  if (command === "top" || command === "history") return (await import("./requests.ts"))[command](inputs, options);
   if (command === "report") return (await import("./report.ts")).report(inputs, options);
   if (command === "diff") return (await import("./diff.ts")).diff(inputs, options);
   return (await import("./print.ts")).print(inputs, options);
+}
+
+/** The query, with carets beneath its fault. */
+function pointedAt({ query, start, end }: QueryError): string {
+  const [before, fault, after] = [query.slice(0, start), query.slice(start, end), query.slice(end)].map((text) =>
+    printable(text).replace(/\s/g, " "),
+  );
+  return `  ${before}${fault}${after}\n  ${" ".repeat(columnsOf(before))}${"^".repeat(columnsOf(fault))}\n`;
 }
 
 function statusAfter(error: unknown): number {
   if (error instanceof CommanderError && error.exitCode === 0) return 0;
   if (error instanceof CommanderError) say(`${error.message.replace(/^error: /, "")} (see kaplore --help)`);
   else say(error instanceof UserError ? error.message : `unexpected failure: ${messageOf(error)}`);
+  if (error instanceof QueryError && process.stderr.isTTY) process.stderr.write(pointedAt(error));
   return ERROR_STATUS;
 }
 

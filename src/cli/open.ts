@@ -1,8 +1,12 @@
 // From options to a store and a query.
 
 import { quoted } from "../query/edit.ts";
-import { parseQuery, type Query } from "../query/grammar.ts";
+import { needsOf } from "../query/filter.ts";
+import { parseQuery } from "../query/grammar.ts";
+import { allOf, type Query } from "../query/tree.ts";
 import { openSources } from "../sources/open.ts";
+import type { ColumnName } from "../store/columns.ts";
+import type { Needs } from "../store/jobs/index-job.ts";
 import { Store, type StoreOptions } from "../store/store.ts";
 import { UserError } from "../util/errors.ts";
 import type { Options } from "./options.ts";
@@ -13,8 +17,8 @@ export async function openStore(inputs: string[], options: Options, storeOptions
   if (!inputs.length && process.stdin.isTTY) {
     throw new UserError("name a log to read, as in `kaplore apiserver.log`; `kaplore --help` has more");
   }
-  const { follow = false, tail, sudo, year, tz } = options;
-  const sources = await openSources(inputs.length ? inputs : ["-"], { follow, tail, sudo });
+  const { follow = false, tail, sudo, kubeContext, kubeconfig, year, tz } = options;
+  const sources = await openSources(inputs.length ? inputs : ["-"], { follow, tail, sudo, kubeContext, kubeconfig });
   const store = new Store(sources, { ...storeOptions, follow, year, tz });
   process.on("exit", () => store.close());
   return store;
@@ -23,10 +27,15 @@ export async function openStore(inputs: string[], options: Options, storeOptions
 export const timeBounds = (options: Options): string[] =>
   (["since", "until"] as const).flatMap((bound) => (options[bound] ? [`${bound}:${quoted(options[bound])}`] : []));
 
-export function queryOf(options: Options): Query {
-  const queries = [
+export const queryOf = (options: Options): Query =>
+  allOf([
     ...[...(options.query ?? []), ...timeBounds(options)].map((text) => parseQuery(text, { fuzzy: false })),
     ...(options.search ?? []).map((text) => parseQuery(text, { fuzzy: true })),
-  ];
-  return { text: queries.map(({ text }) => text).join(" "), terms: queries.flatMap(({ terms }) => terms) };
+  ]);
+
+/** What to work out as the log loads, for a query and for a command that reads these columns. */
+export function needsWhileLoading(query: Query, also: readonly ColumnName[]): Needs {
+  const { columns, probes } = needsOf(query);
+  // A user's expression would keep every job off this thread, and take the index with it if it ran away.
+  return { columns: [...new Set([...columns, ...also])], probes: probes.filter(({ kind }) => kind !== "regex") };
 }

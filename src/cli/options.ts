@@ -2,9 +2,11 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import packageJson from "../../package.json" with { type: "json" };
 import { FINDING_SEVERITIES, type FindingSeverity } from "../analysis/findings/finding.ts";
-import { FIELDS, type Field, fieldNamed } from "../query/grammar.ts";
+import { TOP_ORDERS, type TopOrder } from "../analysis/top-orders.ts";
 import { parseMoment } from "../query/moment.ts";
+import { type Dimension, dimensionNamed, fieldNamed } from "../store/fields.ts";
 import { messageOf } from "../util/errors.ts";
+import { readDuration } from "../util/go.ts";
 
 export type Options = {
   query?: string[];
@@ -15,10 +17,15 @@ export type Options = {
   tail?: number;
   keep?: number;
   sudo?: boolean;
+  kubeContext?: string;
+  kubeconfig?: string;
   output?: "text" | "json" | "markdown";
   count?: boolean;
-  countBy?: Field;
-  sort?: "took";
+  countBy?: Dimension[];
+  by?: Dimension[];
+  /** In milliseconds. */
+  every?: number;
+  sort?: "took" | TopOrder;
   limit?: number;
   context?: number;
   year?: number;
@@ -26,7 +33,12 @@ export type Options = {
   failOn?: FindingSeverity;
 };
 
-export type Invocation = { command: "explore" | "report" | "diff"; inputs: string[]; options: Options };
+/** The first of `history`'s inputs is its object. */
+export type Invocation = {
+  command: "explore" | "report" | "diff" | "top" | "history";
+  inputs: string[];
+  options: Options;
+};
 
 function refuse(reason: string): never {
   throw new InvalidArgumentError(reason);
@@ -36,7 +48,21 @@ const another = (value: string, earlier: string[] = []): string[] => [...earlier
 const wholeNumber = (text: string): number => (/^\d+$/.test(text) ? Number(text) : refuse("Give a whole number."));
 const year = (text: string): number =>
   /^(?:19[7-9]|2\d\d)\d$/.test(text) ? Number(text) : refuse("Give a year such as 2026.");
-const field = (text: string): Field => fieldNamed(text) ?? refuse(`Give one of ${FIELDS.join(", ")}.`);
+
+function dimensions(text: string, earlier: Dimension[] = []): Dimension[] {
+  const names = text.split(",").map((name) => name.trim());
+  if (!names.every((name) => /^[A-Za-z][\w./ -]*$/.test(name)))
+    refuse("Give fields or keys, such as user,verb or pod.");
+  return [...new Set([...earlier, ...names.map((name) => fieldNamed(name.toLowerCase()) ?? dimensionNamed(name))])];
+}
+
+const grouping = (text: string, earlier?: Dimension[]): Dimension[] =>
+  text === "none" ? [] : dimensions(text, earlier);
+
+function interval(text: string): number {
+  const ms = readDuration(text);
+  return ms >= 1000 && ms % 1000 === 0 ? ms : refuse("Give a whole number of seconds or more, such as 10s, 1m or 1h.");
+}
 
 function size(text: string): number {
   const [, amount, unit] = /^(\d+(?:\.\d+)?) ?([kmgt])i?b?$/i.exec(text) ?? refuse("Give a size such as 500M or 4G.");
@@ -68,6 +94,8 @@ const withCommonOptions = (command: Command): Command =>
     .option("--until <time>", "the same, for the end of the range", moment)
     .option("--tail <lines>", "start at about the last N lines", wholeNumber)
     .option("--sudo", "read remote files through sudo -n")
+    .option("--kube-context <name>", "the kubectl context for k8s:// inputs")
+    .option("--kubeconfig <file>", "the kubeconfig for k8s:// inputs")
     .option("--year <year>", "the year in which the log begins, where it does not say", year)
     .option("--tz <zone>", "the IANA zone in which it was written, where it does not say", zone);
 
@@ -78,19 +106,43 @@ const withReportOptions = (command: Command): Command =>
       new Option("--fail-on <severity>", "exit 1 if a finding is at least this bad").choices(FINDING_SEVERITIES),
     );
 
+const withTableOptions = (command: Command): Command =>
+  withCommonOptions(command)
+    .addOption(new Option("-o, --output <format>", "print text, or JSON Lines").choices(["text", "json"]))
+    .option("--limit <n>", "print at most N", wholeNumber);
+
+/** A command's own options, with those that stand before its name. One that it does not take is refused. */
+function optionsOf(command: Command): Options {
+  const program = command.parent as Command;
+  const options = command.opts();
+  for (const [name, value] of Object.entries(program.opts())) {
+    const [given, own] = [program, command].map((each) =>
+      each.options.find((option) => option.attributeName() === name),
+    );
+    if (!own || own.argChoices?.includes(value) === false) {
+      program.error(`${given?.long}${own ? ` ${value}` : ""} does not apply to ${command.name()}`);
+    }
+    options[name] = Array.isArray(value) ? [...value, ...(options[name] ?? [])] : (options[name] ?? value);
+  }
+  return options;
+}
+
 const EXAMPLES = `
 An input is a file (plain or gzip), a directory, - or a pipe, [user@]host:path, or
 k8s://namespace/pod[/container]. Several inputs are merged by time.
 
-Query terms, joined by AND:
+Query terms, joined by AND unless OR, NOT or brackets say otherwise:
   webhook  "connection refused"  ~webhok  re:"lease.*lock"  -term
   severity:warning,error  ns:kube-*  component:etcd  verb:LIST  code:5xx
   took>1s  since:04:19  until:04:20  during:04:19:39  is:trace  service=shop/cart
+  program:etcd  user:bob  name:cart  code>=400  is:write  objectRef.name=cart
 
 Examples:
   kaplore apiserver.log                          explore; ? lists the keys
   kaplore report apiserver.log                   what went wrong
   kaplore diff good.log bad.log                  what is different about the bad run
+  kaplore top --by user,verb audit.log           who is calling, and at what cost
+  kaplore history deploy/shop/cart audit.log     who changed this
   kaplore -q 'took>1s' --sort took --limit 5 apiserver.log
   kaplore -q severity:error --count-by component apiserver.log
   kaplore -f --sudo 'admin@cp1:/var/log/pods/kube-system_kube-apiserver-*/*/*.log'
@@ -113,8 +165,12 @@ export function parseArguments(words: string[]): Invocation {
     .option("-f, --follow", "keep reading as the log grows")
     .option("--keep <size>", "how much of a live log to keep (default: 2G)", size)
     .addOption(new Option("-o, --output <format>", "print the log's own text, or JSON Lines").choices(["text", "json"]))
-    .addOption(new Option("--count", "print the number of matches").conflicts(["follow", "countBy"]))
-    .addOption(new Option("--count-by <field>", "print counts, largest first").argParser(field).conflicts("follow"))
+    .addOption(new Option("--count", "print the number of matches").conflicts(["follow", "countBy", "sort", "context"]))
+    .addOption(
+      new Option("--count-by <fields>", "print counts by fields or keys, largest first")
+        .argParser(dimensions)
+        .conflicts(["follow", "sort", "context"]),
+    )
     .addOption(
       new Option("--sort <order>", "print the slowest first").choices(["took"]).conflicts(["follow", "context"]),
     )
@@ -124,19 +180,32 @@ export function parseArguments(words: string[]): Invocation {
     .action((inputs: string[], options: Options) => {
       invocation = { command: "explore", inputs, options };
     });
-  withReportOptions(program.command("report"))
-    .description("say what went wrong")
-    .argument("[input...]")
-    .action((inputs: string[], options: Options) => {
-      invocation = { command: "report", inputs, options: { ...program.opts(), ...options } };
-    });
+  withReportOptions(program.command("report")).description("say what went wrong").argument("[input...]");
   withReportOptions(program.command("diff"))
     .description("say what is different about a log, beside a good one")
     .argument("<baseline>")
-    .argument("<input>")
-    .action((baseline: string, input: string, options: Options) => {
-      invocation = { command: "diff", inputs: [baseline, input], options: { ...program.opts(), ...options } };
+    .argument("<input>");
+  withTableOptions(program.command("top"))
+    .description("say who is calling, what for, and at what cost")
+    .argument("[input...]")
+    .option("--by <fields>", "the fields or keys to group by, or none (default: user, or else agent)", grouping)
+    .option("--every <interval>", "split each group by time, as in 1m", interval)
+    .addOption(
+      new Option("--sort <order>", "largest first; time is the total spent (default: count)").choices(TOP_ORDERS),
+    );
+  withTableOptions(program.command("history"))
+    .description("list the writes to one object, and what each changed")
+    .argument("<object>", "RESOURCE/[NAMESPACE/]NAME, as in deployments/shop/cart")
+    .argument("[input...]");
+  for (const command of program.commands) {
+    command.action(() => {
+      invocation = {
+        command: command.name() as Invocation["command"],
+        inputs: command.args,
+        options: optionsOf(command),
+      };
     });
+  }
   program.parse(words, { from: "user" });
   return invocation as Invocation;
 }

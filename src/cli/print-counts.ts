@@ -1,59 +1,62 @@
-import { countMatches, countValues, indexesIn } from "../query/counting.ts";
-import type { Filter } from "../query/filter.ts";
-import { type Field, NONE } from "../query/grammar.ts";
-import { arrivals, type Matches, matchAll } from "../query/matches.ts";
+// `--count` and `--count-by`.
+import type { TemplateCounts } from "../analysis/patterns.ts";
+import { countsAsJson, countsAsText } from "../output/counts.ts";
+import { aggregate, eventsOf } from "../query/aggregate.ts";
+import { countMatches } from "../query/mask.ts";
+import type { Scan } from "../query/matches.ts";
+import { Totals } from "../query/totals.ts";
 import type { ColumnName } from "../store/columns.ts";
-import { coded, columnsFor } from "../store/read-column.ts";
-import type { Store } from "../store/store.ts";
-import { addCounts, largestFirst, sum } from "../util/collections.ts";
-import { printable, safeJson } from "../util/printable.ts";
+import type { Dimension } from "../store/fields.ts";
+import { columnsFor } from "../store/read-column.ts";
+import { sum } from "../util/collections.ts";
 import type { Options } from "./options.ts";
-import { write } from "./output.ts";
-
-const LINES_AT_ONCE = 1000;
+import { write, writeLines } from "./output.ts";
+import { refuseUnknownKeys } from "./status.ts";
 
 /** Patterns are folded with the help of the places in the code that log them. */
-export const columnsToCount = (field: Field | undefined): ColumnName[] =>
-  field === "pattern" ? ["pattern", "source"] : columnsFor(field ? [field] : []);
+export const columnsToCount = (by: readonly Dimension[] = []): ColumnName[] =>
+  columnsFor(by.includes("pattern") ? [...by, "source"] : by);
 
-async function* eachSegment(store: Store, filter: Filter, field?: Field): AsyncGenerator<Matches> {
-  for await (const segments of arrivals(store)) yield* matchAll(store, segments, filter, columnsToCount(field));
-}
-
-export async function printCount(store: Store, filter: Filter): Promise<number> {
+/** Gives the number of matches. */
+export async function printCount(scan: Scan, { limit = Number.POSITIVE_INFINITY }: Options): Promise<number> {
   let count = 0;
-  for await (const { mask } of eachSegment(store, filter)) count += countMatches(mask);
-  await write(`${count}\n`);
+  for await (const { mask } of scan.toEnd()) {
+    count += countMatches(mask);
+    if (count >= limit) break;
+  }
+  await write(`${Math.min(count, limit)}\n`);
   return count;
 }
 
-async function tallyValues(store: Store, filter: Filter, field: Field): Promise<Map<string | null, number>> {
-  const tally = new Map<string | null, number>();
-  for await (const { segment, mask } of eachSegment(store, filter, field)) {
-    const column = coded(segment, field);
-    addCounts(tally, column.values, countValues(column, indexesIn(mask)));
-  }
-  return tally;
+async function withPatternsFolded(
+  totals: Totals,
+  by: readonly Dimension[],
+  { sites }: TemplateCounts,
+): Promise<Totals> {
+  const patternOf = (await import("../analysis/fold-templates.ts")).foldTemplates(sites);
+  const values = totals.values.map((column, at) =>
+    by[at] === "pattern" ? column.map((each) => patternOf(each ?? "")) : column,
+  );
+  const folded = new Totals({ by });
+  folded.add({ values, buckets: undefined, counts: totals.counts, measures: {} });
+  return folded;
 }
 
-export async function printCountsBy(store: Store, filter: Filter, field: Field, options: Options): Promise<number> {
-  const tally =
-    field === "pattern"
-      ? await (await import("../analysis/patterns.ts")).countPatterns(eachSegment(store, filter, field))
-      : await tallyValues(store, filter, field);
-  const counts = largestFirst<string | null>(tally);
-  const width = String(counts[0]?.[1]).length;
-  const lineOf = (value: string | null, count: number): string =>
-    options.output === "json"
-      ? `{"value":${JSON.stringify(value)},"count":${count}}\n`
-      : `${String(count).padStart(width)}  ${(value ?? NONE).replaceAll("\n", " ")}\n`;
-  const shown = counts.slice(0, options.limit);
-  for (let from = 0; from < shown.length; from += LINES_AT_ONCE) {
-    const text = shown
-      .slice(from, from + LINES_AT_ONCE)
-      .map((entry) => lineOf(entry[0], entry[1]))
-      .join("");
-    await write(options.output === "json" ? safeJson(text) : printable(text));
+async function countBy(scan: Scan, by: readonly Dimension[]): Promise<Totals> {
+  const totals = new Totals({ by });
+  const templates = by.includes("pattern") ? new (await import("../analysis/patterns.ts")).TemplateCounts() : undefined;
+  for await (const matches of scan.toEnd()) {
+    totals.add(aggregate({ by }, eventsOf(matches)));
+    templates?.add(matches);
   }
-  return sum(counts, ([, count]) => count);
+  return templates ? withPatternsFolded(totals, by, templates) : totals;
+}
+
+/** Gives the number of matches. */
+export async function printCountsBy(scan: Scan, by: readonly Dimension[], { output, limit }: Options): Promise<number> {
+  const totals = await countBy(scan, by);
+  if (totals.counts.length) refuseUnknownKeys(by, (key) => totals.values[by.indexOf(key)].some(Boolean));
+  const groups = totals.ordered().subarray(0, limit);
+  await writeLines(output === "json" ? countsAsJson(by, totals, groups) : countsAsText(totals, groups));
+  return sum(totals.counts, Number);
 }

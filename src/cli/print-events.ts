@@ -1,12 +1,11 @@
 // Prints the matches: in order as they arrive, or the slowest first.
 
 import { EventWriter } from "../output/event-writer.ts";
-import { type Filter, nextMatch } from "../query/filter.ts";
-import { arrivals, type Matches, matchAll } from "../query/matches.ts";
+import { nextMatch } from "../query/mask.ts";
+import type { Matches, Scan } from "../query/matches.ts";
 import { slowestOf } from "../query/slowest.ts";
 import { type EventPosition, merge, type Picker } from "../store/order.ts";
 import { eventBytes, readLines, type Segment } from "../store/segment.ts";
-import type { Store } from "../store/store.ts";
 import { groupBy } from "../util/collections.ts";
 import type { Options } from "./options.ts";
 import { write } from "./output.ts";
@@ -73,30 +72,28 @@ class ContextWindow {
   }
 }
 
-/** One input can be printed a segment at a time. Several have to be filtered first, and then merged. */
-async function* matchedBatches(
-  store: Store,
-  segments: Segment[],
-  filter: Filter,
-  options: Options,
-): AsyncGenerator<Matches[]> {
+/** One input that is in order can be printed a segment at a time. Anything else is filtered first, and then merged. */
+async function* matchedBatches(scan: Scan, segments: Segment[]): AsyncGenerator<Matches[]> {
+  const { inputs } = scan.store;
+  const isInOrder = inputs.length === 1 && inputs[0].laneCount === 1;
   const lot: Matches[] = [];
-  for await (const matches of matchAll(store, segments, filter, columnsToPrint(options))) {
-    if (store.inputs.length === 1) yield [matches];
+  for await (const matches of scan.match(segments)) {
+    if (isInOrder) yield [matches];
     else lot.push(matches);
   }
   yield lot;
 }
 
 /** Gives the number of matches printed. */
-export async function printInOrder(store: Store, filter: Filter, options: Options): Promise<number> {
+export async function printInOrder(scan: Scan, options: Options): Promise<number> {
+  const { store } = scan;
   const { limit = Number.POSITIVE_INFINITY, context = 0 } = options;
   const writer = new EventWriter({ format: formatOf(options), pool: store.pool, write });
   const window = new ContextWindow(writer, context);
   let printed = 0;
   const isDone = (): boolean => printed >= limit && !window.isOwed;
-  reading: for await (const segments of arrivals(store)) {
-    for await (const lot of matchedBatches(store, segments, filter, options)) {
+  reading: for await (const segments of scan.arrivals()) {
+    for await (const lot of matchedBatches(scan, segments)) {
       const mask = new Map(lot.map((matches) => [matches.segment, matches.mask]));
       const maskOf = (segment: Segment): Uint8Array => mask.get(segment) as Uint8Array;
       const pick: Picker = context ? (_, index) => index : (segment, index) => nextMatch(maskOf(segment), index, 1);
@@ -118,9 +115,10 @@ export async function printInOrder(store: Store, filter: Filter, options: Option
   return printed;
 }
 
-export async function printSlowestFirst(store: Store, filter: Filter, options: Options): Promise<number> {
+export async function printSlowestFirst(scan: Scan, options: Options): Promise<number> {
+  const { store } = scan;
   const matches: Matches[] = [];
-  for await (const each of matchAll(store, store.segments, filter, columnsToPrint(options))) matches.push(each);
+  for await (const each of scan.match(store.segments)) matches.push(each);
   const writer = new EventWriter({ format: formatOf(options), pool: store.pool, write, isScattered: true });
   let printed = 0;
   for (const { segment, index } of slowestOf(matches, options.limit)) {

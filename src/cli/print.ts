@@ -1,62 +1,86 @@
 // `kaplore` when it prints: waits for only as much of the log as the question needs, and then streams.
-import { setTimeout as delay } from "node:timers/promises";
-import { Filter, needsOf } from "../query/filter.ts";
-import { correctionsFor, fuzzyWords } from "../query/fuzzy/corrections.ts";
-import { momentsIn, type Query } from "../query/grammar.ts";
-import { resolveMoment } from "../query/moment.ts";
+import { fuzzyWords } from "../query/fuzzy/corrections.ts";
+import { dependsOnInstances } from "../query/live-meanings.ts";
+import { Scan } from "../query/matches.ts";
+import { meaningsOf } from "../query/meanings.ts";
+import { fieldsIn, momentsIn, type Query } from "../query/tree.ts";
 import type { Input } from "../store/input.ts";
+import { PROGRAM_SAMPLE_BYTES } from "../store/instances.ts";
 import type { Store } from "../store/store.ts";
-import { openStore, queryOf } from "./open.ts";
+import { sum } from "../util/collections.ts";
+import { needsWhileLoading, openStore, queryOf } from "./open.ts";
 import type { Options } from "./options.ts";
-import { narrate, sayCorrections } from "./output.ts";
+import { narrate, readerGone, sayCorrections, sayNearMisses } from "./output.ts";
 import { columnsToCount, printCount, printCountsBy } from "./print-counts.ts";
 import { columnsToPrint, printInOrder, printSlowestFirst } from "./print-events.ts";
+import { statusAfterPrinting } from "./status.ts";
 
-/** A pipe may never end, so it is searched for its year only this far. */
-const YEAR_SEARCH_BYTES = 64 * 2 ** 20;
-/** A pipe that is still open this long after it went quiet is taken to be live, and printed as it comes. */
-const PIPE_PATIENCE_MS = 150;
+/** A pipe may never end, so it is searched for its year and zone only this far. */
+const CLOCK_SEARCH_BYTES = 64 * 2 ** 20;
 
-const knowsYear = ({ clock, total, isCaughtUp }: Input): boolean =>
-  isCaughtUp || clock.knowsYear || (total > 0 && !clock.hasYearless);
+/** What the output depends on, of the things that can change as more of the log is read. */
+type Dependencies = { wholeLog: boolean; order: boolean; times: boolean; instances: boolean };
 
-async function untilHistoryIsIn(store: Store): Promise<void> {
-  await store.until(() => store.loaded);
-  if (!store.options.follow) await Promise.race([store.until(() => store.ended), delay(PIPE_PATIENCE_MS)]);
+function dependenciesOf(query: Query, { count, countBy = [], sort, output }: Options): Dependencies {
+  const printsEvents = !count && !countBy.length;
+  const printsJson = printsEvents && output === "json";
+  const moments = momentsIn(query);
+  return {
+    wholeLog: Boolean(sort) || fuzzyWords(query).length > 0 || moments.some((moment) => !("time" in moment)),
+    order: printsEvents,
+    times: printsJson || moments.length > 0,
+    instances: printsJson || dependsOnInstances([...fieldsIn(query), ...countBy]),
+  };
 }
 
-async function untilReady(store: Store, query: Query, options: Options, isCounting: boolean): Promise<void> {
-  const dependsOnAll = fuzzyWords(query).length > 0 || momentsIn(query).some((moment) => !("time" in moment));
-  if (options.sort || (dependsOnAll && !options.follow)) return store.until(() => store.ended);
-  if (dependsOnAll || (store.inputs.length > 1 && (!isCounting || momentsIn(query).length)))
-    return untilHistoryIsIn(store);
-  if (!momentsIn(query).length && (isCounting || options.output !== "json")) return;
-  const isPipe = store.progress === undefined;
-  return store.until(() => store.inputs.every(knowsYear) || (isPipe && store.heldBytes > YEAR_SEARCH_BYTES));
+const bytesIn = ({ segments }: Input): number => sum(segments, ({ text }) => text.length);
+
+/** Each origin's program is told from its own first lines, which may be anywhere in the input. */
+const knowsInstances = (input: Input): boolean =>
+  bytesIn(input) >= PROGRAM_SAMPLE_BYTES && !input.segments.some(({ origins }) => origins?.names.some(Boolean));
+
+/** Whether the rest of the input could change what is printed for the part that has been read. */
+function isUnsettled(input: Input, { order, times, instances }: Dependencies): boolean {
+  if (input.state === "ended") return false;
+  const isSearched = !input.source.progress && bytesIn(input) > CLOCK_SEARCH_BYTES;
+  if (times && !input.clock.isSettled && !isSearched) return true;
+  return (order && (!input.total || input.mayBeReordered)) || (instances && !knowsInstances(input));
+}
+
+/** Without `-f` this goes by the bytes alone, and never by how fast they come. With it, by what was already written. */
+function untilReady(store: Store, dependencies: Dependencies): Promise<void> {
+  const { wholeLog, order, times } = dependencies;
+  const needsAll = wholeLog || (store.inputs.length > 1 && (order || times));
+  const isComplete = (): boolean => (store.options.follow ? store.loaded : store.ended);
+  return store.until(
+    () => isComplete() || (!needsAll && !store.inputs.some((input) => isUnsettled(input, dependencies))),
+  );
+}
+
+function printMatches(scan: Scan, options: Options): Promise<number> {
+  if (options.countBy) return printCountsBy(scan, options.countBy, options);
+  if (options.count) return printCount(scan, options);
+  // A reader can only be found gone by writing to it, so there was a match.
+  return Promise.race([(options.sort ? printSlowestFirst : printInOrder)(scan, options), readerGone.then(() => 1)]);
 }
 
 /** Gives the exit status. */
 export async function print(inputs: string[], options: Options): Promise<number> {
   const query = queryOf(options);
-  const isCounting = Boolean(options.count || options.countBy);
-  const { columns, probes } = needsOf(query);
-  const shown = isCounting ? columnsToCount(options.countBy) : columnsToPrint(options);
+  const dependencies = dependenciesOf(query, options);
+  const columns = dependencies.order ? columnsToPrint(options) : columnsToCount(options.countBy);
   const store = await openStore(inputs, options, {
-    // A user's expression would keep every job off this thread, and take the index with it if it ran away.
-    needs: { columns: [...new Set([...columns, ...shown])], probes: probes.filter(({ kind }) => kind !== "regex") },
-    untimed: (sources) =>
-      !momentsIn(query).length && (isCounting || (options.output !== "json" && sources === 1 && !options.follow)),
+    needs: needsWhileLoading(query, columns),
+    untimed: (sources, isInPlace = false) =>
+      !dependencies.times && (!dependencies.order || (sources === 1 && isInPlace && !options.follow)),
     readOnce: true,
   });
   narrate(store);
-  await untilReady(store, query, options, isCounting);
-  const corrections = await correctionsFor(query, { store });
-  sayCorrections(corrections);
-  const filter = new Filter(query, { corrections, resolve: (moment) => resolveMoment(moment, store) });
-  let matches: number;
-  if (options.countBy) matches = await printCountsBy(store, filter, options.countBy, options);
-  else if (options.count) matches = await printCount(store, filter);
-  else matches = await (options.sort ? printSlowestFirst : printInOrder)(store, filter, options);
-  if (store.error) throw store.error;
-  return matches || !query.terms.length || options.limit === 0 ? 0 : 1;
+  await untilReady(store, dependencies);
+  const meanings = await meaningsOf(query, { store });
+  sayCorrections(meanings.corrections);
+  const scan = new Scan(store, query, meanings, columns);
+  const matches = await printMatches(scan, options);
+  if (options.limit !== 0) sayNearMisses(scan.nearMisses?.list() ?? []);
+  return statusAfterPrinting(store, matches > 0 || !query.terms.length || options.limit === 0);
 }

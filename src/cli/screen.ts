@@ -1,19 +1,10 @@
 // `kaplore` on a terminal.
 
 import { diagnosisColumns } from "../analysis/findings/sightings.ts";
-import { inQuotes } from "../query/edit.ts";
-import { parseQuery } from "../query/grammar.ts";
+import { exactly, joinQueries } from "../query/edit.ts";
 import type { Store } from "../store/store.ts";
 import { DEFAULT_KEEP_BYTES, openStore, queryOf, timeBounds } from "./open.ts";
 import type { Options } from "./options.ts";
-
-/** Plain words are fuzzy at the prompt, so those of `-q` are quoted to stay exact. */
-function exactly(query: string): string {
-  const written = parseQuery(query, { fuzzy: false }).terms.map((term) =>
-    term.kind === "text" && !term.negated ? inQuotes(term.text) : query.slice(term.start, term.end),
-  );
-  return written.join(" ");
-}
 
 const valueOption = (flag: string, value: string | number | undefined): string[] =>
   value === undefined ? [] : [flag, String(value)];
@@ -36,7 +27,7 @@ export async function showScreen(inputs: string[], options: Options): Promise<vo
   const store = await open(Boolean(options.follow));
   await explore({
     store,
-    query: [...(options.query ?? []).map(exactly), ...(options.search ?? []), ...timeBounds(options)].join(" "),
+    query: joinQueries(...(options.query ?? []).map(exactly), ...(options.search ?? []), ...timeBounds(options)),
     following: Boolean(options.follow),
     reopenFollowing: options.follow || isPipe ? undefined : () => open(true),
     command: [

@@ -30,6 +30,7 @@ const HTTP_VERBS = new Map([
   ["CREATE", "POST"],
   ["UPDATE", "PUT"],
   ["DELETECOLLECTION", "DELETE"],
+  ["WATCHLIST", "WATCH"],
 ]);
 
 export function httpVerb(verb: string): string {
@@ -37,7 +38,8 @@ export function httpVerb(verb: string): string {
   return HTTP_VERBS.get(upper) ?? upper;
 }
 
-const WATCHING = /[?&]watch=(?:true|1)|\/v\w+\/watch\//;
+/** The server takes any value but `false` and `0` for true, in any letter case. Python's client sends `True`. */
+const WATCHING = /[?&]watch(?:=(?!(?:[Ff][Aa][Ll][Ss][Ee]|0)(?:&|$))|&|$)|\/v\w+\/watch\//;
 
 /** Old request lines say `GET` for lists and watches too. */
 export function refinedVerb(verb: string, url: string): string {

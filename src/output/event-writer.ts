@@ -1,8 +1,8 @@
 // Writes events out, as the log's own text or as JSON Lines, in a form that is safe for a terminal.
 import { isUtf8 } from "node:buffer";
-import type { Setting } from "../parse/describe.ts";
+import type { EventContext } from "../parse/describe.ts";
 import { JOBS_AT_ONCE, type Pool } from "../store/jobs/pool.ts";
-import { settingOf } from "../store/read-event.ts";
+import { contextOf } from "../store/read-event.ts";
 import { eventEnd, type Segment } from "../store/segment.ts";
 import { readText } from "../store/text.ts";
 import { NEWLINE } from "../util/latin1.ts";
@@ -40,7 +40,7 @@ export class EventWriter {
   #pieces: Buffer[] = [];
   #run: { window: Window; start: number; end: number } | undefined;
   #lengths: number[] = [];
-  #settings: Setting[] = [];
+  #contexts: EventContext[] = [];
   #bytes = 0;
 
   constructor(writing: Writing) {
@@ -63,7 +63,7 @@ export class EventWriter {
     }
     if (this.#writing.format !== "json") return;
     this.#lengths.push(end - start + Number(window.bytes[end - 1] !== NEWLINE));
-    this.#settings.push(settingOf(segment, index));
+    this.#contexts.push(contextOf(segment, index));
   }
 
   /** Marks a gap between events that are shown with their context. JSON has no place for it. */
@@ -78,10 +78,10 @@ export class EventWriter {
     if (!this.#pieces.length) return;
     const { format, pool, write } = this.#writing;
     const bytes = Buffer.concat(this.#pieces.splice(0));
-    const [lengths, settings] = [this.#lengths.splice(0), this.#settings.splice(0)];
+    const [lengths, contexts] = [this.#lengths.splice(0), this.#contexts.splice(0)];
     this.#bytes = 0;
     if (format === "json") pool.expect(bytes.length * JSON_EFFORT);
-    const batch = format === "json" ? pool.run(JSON_JOB, { bytes, lengths, settings }) : asText(bytes);
+    const batch = format === "json" ? pool.run(JSON_JOB, { bytes, lengths, contexts }) : asText(bytes);
     const written = Promise.all([batch, this.#writes.at(-1)]).then(([ready]) => write(ready));
     // A failure stays in the list, and is reported by whoever next waits.
     written.catch(() => {});

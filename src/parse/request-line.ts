@@ -4,12 +4,19 @@ import { readDuration, unescaped } from "../util/go.ts";
 import { matchAt } from "../util/matching.ts";
 import type { LoggedRequest } from "./request.ts";
 
-const STRING = String.raw`"([^"\\]*(?:\\.[^"\\]*)*)"`;
-const OPENING = new RegExp(String.raw`(?:"HTTP" )?verb="(\w+)" URI=${STRING} latency="?([^" ]+)`, "y");
-const CALLER = new RegExp(
-  String.raw`"?(?: resp=(\d+))? [uU]serAgent=${STRING}(?: audit-ID=${STRING})? srcIP="([^"]*)"`,
-  "y",
-);
+const STRING = String.raw`[^"\\]*(?:\\.[^"\\]*)*`;
+/** Releases add keys and move them about, so each is found by its name, stepping over whole pairs. */
+const valuePattern = (key: string): RegExp =>
+  new RegExp(String.raw`(?:"HTTP" )?(?:[\w./-]+=(?:"${STRING}"|[^\s"]*) )*?${key}=(?:"(${STRING})|([^\s"]*))`, "y");
+const [VERB, URI, LATENCY, AGENT, AUDIT_ID, ADDRESS, RESP] = [
+  "verb",
+  "URI",
+  "latency",
+  "[uU]serAgent",
+  "audit-ID",
+  "srcIP",
+  "resp",
+].map(valuePattern);
 const STATUS = " resp=";
 /** Up to 1.17. A stack may stand between the status and the client. */
 const OLD_OPENING = /([A-Z]{3,7}) (\/\S*): \(([^) ]+)\) (\d{3}|hijacked)/y;
@@ -24,48 +31,48 @@ function statusAt(body: string, at: number): number | undefined {
   return (body.startsWith(STATUS, at) && Number(body.slice(at + STATUS.length, at + STATUS.length + 3))) || undefined;
 }
 
-/** A verbose log is little else, and most jobs ask nothing about the caller, so that is read only on demand. */
+function valueIn(body: string, pattern: RegExp): string | undefined {
+  const match = matchAt(pattern, body, 0);
+  return match ? unescaped(match[1] ?? match[2]) || undefined : undefined;
+}
+
+function durationIn(text: string | undefined): number | undefined {
+  const ms = readDuration(text ?? "");
+  return Number.isNaN(ms) ? undefined : ms;
+}
+
+/** A verbose log is little else, and most jobs ask about few of its keys, so each is read only on demand. */
 class RequestLine implements LoggedRequest {
   readonly verb: string;
   readonly url: string;
-  readonly durationMs: number | undefined;
   private readonly body: string;
-  private readonly callerAt: number;
-  private callerMatch: readonly string[] | undefined = undefined;
 
-  constructor(body: string, opening: RegExpExecArray) {
-    const durationMs = readDuration(opening[3]);
-    this.verb = opening[1];
-    this.url = unescaped(opening[2]);
-    this.durationMs = Number.isNaN(durationMs) ? undefined : durationMs;
+  constructor(body: string, verb: string, url: string) {
+    this.verb = verb;
+    this.url = url;
     this.body = body;
-    this.callerAt = opening[0].length;
   }
 
-  private get caller(): readonly (string | undefined)[] {
-    this.callerMatch ??= matchAt(CALLER, this.body, this.callerAt) ?? [];
-    return this.callerMatch;
+  get durationMs(): number | undefined {
+    return durationIn(valueIn(this.body, LATENCY));
   }
 
-  /** It ends the line, unless a stack follows or the release is 1.18. */
+  /** It nearly always ends the line. */
   get code(): number | undefined {
     const { body } = this;
-    return (
-      statusAt(body, body.length - STATUS.length - 3) ??
-      statusAt(body, body.indexOf(STATUS, this.callerAt + (this.caller[1] ? 0 : (this.caller[0]?.length ?? 0))))
-    );
+    return statusAt(body, body.length - STATUS.length - 3) ?? (Number(valueIn(body, RESP)) || undefined);
   }
 
   get userAgent(): string | undefined {
-    return unescaped(this.caller[2] ?? "") || undefined;
+    return valueIn(this.body, AGENT);
   }
 
   get auditId(): string | undefined {
-    return this.caller[3] || undefined;
+    return valueIn(this.body, AUDIT_ID);
   }
 
   get client(): string | undefined {
-    return withoutPort(this.caller[4]);
+    return withoutPort(valueIn(this.body, ADDRESS));
   }
 }
 
@@ -73,14 +80,13 @@ function oldRequestLine(body: string): LoggedRequest | undefined {
   const opening = matchAt(OLD_OPENING, body, 0);
   if (!opening) return undefined;
   const caller = OLD_CALLER.exec(body);
-  const durationMs = readDuration(opening[3]);
   return {
     verb: opening[1],
     url: opening[2],
     client: withoutPort(caller?.[2]),
     userAgent: caller?.[1],
     code: Number(opening[4]) || undefined,
-    durationMs: Number.isNaN(durationMs) ? undefined : durationMs,
+    durationMs: durationIn(opening[3]),
   };
 }
 
@@ -92,6 +98,7 @@ export function readRequestLine(body: string): LoggedRequest | undefined {
   const first = body.charCodeAt(0);
   const second = body.charCodeAt(1);
   if (first !== QUOTE && first !== V) return second >= A && second <= Z ? oldRequestLine(body) : undefined;
-  const opening = first === V || second === H ? matchAt(OPENING, body, 0) : null;
-  return opening ? new RequestLine(body, opening) : undefined;
+  const verb = first === V || second === H ? valueIn(body, VERB) : undefined;
+  const url = verb && valueIn(body, URI);
+  return url ? new RequestLine(body, verb, url) : undefined;
 }

@@ -12,7 +12,7 @@ import { type TraceHead, traceField } from "./trace/head.ts";
 /** As the record has it: the URL is not yet taken apart, and `GET` may be a list or a watch. */
 export type LoggedRequest = Readonly<Omit<Request, "resource" | "subresource" | "name">>;
 
-const REQUEST_TRACE = /^(?:Get|List|Create|Update|Patch|Delete)(?: \/|$)/;
+const REQUEST_TRACE = /^(?:Get|List|WatchList|Create|Update|Patch|Delete)(?: \/|$)/;
 
 /** Each field is looked for only if it is asked for. */
 class TracedRequest implements LoggedRequest {
@@ -45,25 +45,51 @@ class TracedRequest implements LoggedRequest {
   }
 }
 
-function auditedRequest(audit: JsonObject): LoggedRequest {
-  const timeOf = (stamp: unknown): number => readDated(asText(stamp) ?? "")?.time ?? Number.NaN;
-  const isOver = audit.stage === "ResponseComplete" || audit.stage === "Panic";
-  const durationMs = toMicroseconds(timeOf(audit.stageTimestamp) - timeOf(audit.requestReceivedTimestamp));
-  const { code } = asObject(audit.responseStatus);
-  return {
-    verb: httpVerb(asText(audit.verb) ?? ""),
-    url: asText(audit.requestURI) ?? "",
-    client: Array.isArray(audit.sourceIPs) ? asText(audit.sourceIPs[0]) : undefined,
-    userAgent: asText(audit.userAgent),
-    user: asText(asObject(audit.user).username),
-    code: typeof code === "number" ? code : undefined,
-    auditId: asText(audit.auditID),
-    durationMs: isOver && !Number.isNaN(durationMs) ? durationMs : undefined,
-  };
+const timeIn = (stamp: unknown): number => readDated(asText(stamp) ?? "")?.time ?? Number.NaN;
+
+class AuditedRequest implements LoggedRequest {
+  readonly verb: string;
+  readonly url: string;
+  private readonly audit: JsonObject;
+
+  constructor(audit: JsonObject) {
+    this.verb = httpVerb(asText(audit.verb) ?? "");
+    this.url = asText(audit.requestURI) ?? "";
+    this.audit = audit;
+  }
+
+  get client(): string | undefined {
+    const { sourceIPs } = this.audit;
+    return Array.isArray(sourceIPs) ? asText(sourceIPs[0]) : undefined;
+  }
+
+  get userAgent(): string | undefined {
+    return asText(this.audit.userAgent);
+  }
+
+  get user(): string | undefined {
+    return asText(asObject(this.audit.user).username);
+  }
+
+  get code(): number | undefined {
+    const { code } = asObject(this.audit.responseStatus);
+    return typeof code === "number" ? code : undefined;
+  }
+
+  get auditId(): string | undefined {
+    return asText(this.audit.auditID);
+  }
+
+  get durationMs(): number | undefined {
+    const { stage, stageTimestamp, requestReceivedTimestamp } = this.audit;
+    if (stage !== "ResponseComplete" && stage !== "Panic") return undefined;
+    const ms = toMicroseconds(timeIn(stageTimestamp) - timeIn(requestReceivedTimestamp));
+    return Number.isNaN(ms) ? undefined : ms;
+  }
 }
 
 export function readRequest(record: LogRecord, trace: TraceHead | undefined): LoggedRequest | undefined {
   if (trace) return REQUEST_TRACE.test(trace.name) && trace.url ? new TracedRequest(trace, trace.url) : undefined;
-  if (record.format === "audit") return record.parts && auditedRequest(record.parts.fields);
+  if (record.format === "audit") return record.parts && new AuditedRequest(record.parts.fields);
   return readRequestLine(record.body);
 }

@@ -1,6 +1,6 @@
 import { FIELD_TABLE, type Field } from "../store/fields.ts";
 import { foldCase, wildcardTest } from "../util/matching.ts";
-import { NONE } from "./grammar.ts";
+import { NONE } from "./tree.ts";
 
 export type ValueTest = (value: string | null) => boolean;
 

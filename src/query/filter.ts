@@ -1,55 +1,72 @@
 // A query made ready to run on segments.
+import type { Field } from "../store/fields.ts";
 import type { Needs } from "../store/jobs/index-job.ts";
 import type { Segment } from "../store/segment.ts";
-import { type Check, checkFor, type Meanings, OTHER } from "./checks.ts";
-import type { Field, Query } from "./grammar.ts";
+import { type Check, checkFor, needsOfAll } from "./checks.ts";
+import type { Meanings } from "./meanings.ts";
+import { NONE, type Query, type QueryNode, termsIn } from "./tree.ts";
 
-let scratch = new Uint8Array(0);
+/** `field` is set if the clause reads that field's column and nothing else. */
+type ClauseCheck = Check & { field: Field | undefined; isExclusion: boolean };
 
+function soleField(node: QueryNode): Field | undefined {
+  const fields = new Set(
+    termsIn(node).map((term) => ("field" in term && term.field !== "audit" ? term.field : undefined)),
+  );
+  return fields.size === 1 ? [...fields][0] : undefined;
+}
+
+/** Whether an event can pass it just by lacking something. */
+const isExclusion = (node: QueryNode): boolean =>
+  termsIn(node).some((term) => term.negated !== (term.kind === "field" && term.values.includes(NONE)));
+
+const splitAtAnd = (node: QueryNode): QueryNode[] => (node.kind === "and" ? node.operands.flatMap(splitAtAnd) : [node]);
+
+function maskBy(checks: readonly Check[], segment: Segment): Uint8Array {
+  const mask = new Uint8Array(segment.count).fill(1);
+  for (const check of checks) check.narrow(segment, mask);
+  return mask;
+}
+
+/** A mask has a byte for each event, which is 1 if it matches. The segment must have what `needs` lists. */
 export class Filter {
   readonly needs: Needs;
-  /** Every mark that one of its terms can leave. */
-  readonly marks: number;
-  readonly facets: readonly Field[];
-  readonly #checks: Check[];
+  readonly #checks: ClauseCheck[];
 
-  /** A facet's terms leave a mark of their own, so that its pane can count as if they were not there. */
-  constructor(query: Query, meanings: Meanings, facets: readonly Field[] = []) {
-    this.facets = facets;
-    this.#checks = query.terms.map((term) => checkFor(term, meanings, facets));
-    this.marks = this.#checks.reduce((marks, { mark }) => marks | mark, 0);
-    this.needs = {
-      columns: [...new Set(this.#checks.flatMap(({ needs }) => needs.columns ?? []))],
-      probes: this.#checks.flatMap(({ needs }) => needs.probes ?? []),
-    };
+  constructor({ clauses }: Query, meanings: Meanings) {
+    this.#checks = clauses
+      .flatMap(({ node }) => splitAtAnd(node))
+      .map((node) => ({ ...checkFor(node, meanings), field: soleField(node), isExclusion: isExclusion(node) }));
+    this.needs = needsOfAll(this.#checks.map(({ needs }) => needs));
   }
 
-  /** It has no terms but those of its facets. */
-  get isOnFacets(): boolean {
-    return !(this.marks & OTHER);
+  /** Whether these fields' values are all that it looks at. */
+  readsOnly(fields: readonly Field[]): boolean {
+    return this.#checks.every(({ field }) => field && fields.includes(field));
   }
 
-  /** A byte for each event, which is 1 if it matches. The segment must have what `needs` lists. */
+  hasClauseOn(field: Field): boolean {
+    return this.#checks.some((check) => check.field === field);
+  }
+
   maskOf(segment: Segment): Uint8Array {
-    const mask = new Uint8Array(segment.count).fill(1);
-    if (!this.#checks.length) return mask;
-    const failures = this.borrowFailures(segment);
-    for (let index = 0; index < mask.length; index++) mask[index] = Number(failures[index] === 0);
-    return mask;
+    return maskBy(this.#checks, segment);
   }
 
-  /** The marks of the terms that each event fails, valid only until the next call. */
-  borrowFailures(segment: Segment): Uint8Array {
-    // Hits are marked eight at a time.
-    if (scratch.length < segment.count + 8) scratch = new Uint8Array(2 * segment.count + 8);
-    const failures = scratch.subarray(0, segment.count).fill(0);
-    for (const { run } of this.#checks) run(segment, failures);
-    return failures;
+  /** As if the clauses on this field were not there, which is how its pane counts. */
+  maskWithout(field: Field, segment: Segment): Uint8Array {
+    return maskBy(
+      this.#checks.filter((check) => check.field !== field),
+      segment,
+    );
+  }
+
+  /** By only the clauses that leave events out, such as `-user:bob`. Nothing if there are none. */
+  exclusionsOf(segment: Segment): Uint8Array | undefined {
+    const checks = this.#checks.filter((check) => check.isExclusion);
+    return checks.length ? maskBy(checks, segment) : undefined;
   }
 }
 
 /** What a query needs from the text, so that it can be worked out while the log loads. */
-export const needsOf = (query: Query): Needs => new Filter(query, { corrections: [], resolve: () => 0 }).needs;
-
-export const nextMatch = (mask: Uint8Array, index: number, step: number): number =>
-  mask[index] === 1 ? index : step > 0 ? mask.indexOf(1, index) : mask.lastIndexOf(1, index);
+export const needsOf = (query: Query): Needs => new Filter(query, { corrections: [], times: new Map() }).needs;

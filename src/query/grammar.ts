@@ -1,126 +1,167 @@
-// The query language, from text to terms. Terms are joined by AND.
-
-import { FIELD_TABLE, type Field, fieldNamed } from "../store/fields.ts";
-import { TRAIT_NAMES } from "../store/traits.ts";
+// The query language, from text to a tree.
+//
+//   any  = all { "OR" all }
+//   all  = one { ["AND"] one }
+//   one  = "NOT" one | "(" any ")" | term
 import { messageOf, UserError } from "../util/errors.ts";
-import { readDuration } from "../util/go.ts";
-import { type Moment, parseMoment } from "./moment.ts";
+import { readCondition } from "./conditions.ts";
+import { isOperator, type QueryToken, tokensOf, wordsOf } from "./tokens.ts";
+import { type Clause, type Query, type QueryNode, queryFrom, type Term } from "./tree.ts";
 
 export { FIELDS, type Field, fieldNamed } from "../store/fields.ts";
+export { TRAIT_NAMES as KINDS } from "../store/traits.ts";
+export { NONE, type Query } from "./tree.ts";
 
-export const KINDS = TRAIT_NAMES;
-/** Stands for "has no value" in a list of values. */
-export const NONE = "(none)";
+const MAX_DEPTH = 100;
+const TO_SEARCH = "put it in quotes to search for it";
 
-export type Comparison = "<" | "<=" | ">" | ">=" | "=";
-export type Condition =
-  | { kind: "text" | "fuzzy"; text: string }
-  | { kind: "regex"; source: string; flags: string }
-  | { kind: "field"; field: Field; values: string[] }
-  | { kind: "is"; values: string[] }
-  | { kind: "took"; comparison: Comparison; ms: number }
-  | { kind: "since" | "until" | "during"; moment: Moment }
-  | { kind: "pair"; key: string; value: string };
-/** `start` and `end` say where it stands in the text. */
-export type Term = Condition & { negated: boolean; start: number; end: number };
-export type Query = { text: string; terms: Term[] };
-
+/** `start` and `end` say where in `query` the fault is. */
 export class QueryError extends UserError {
+  readonly query: string;
   readonly start: number;
   readonly end: number;
 
-  constructor(query: string, start: number, end: number, reason: string) {
-    super(`cannot read ${query.slice(start, end)} in the query: ${reason}`);
+  constructor(query: string, { start, end }: Pick<QueryToken, "start" | "end">, reason: string) {
+    const fault = query.slice(start, end);
+    const place = query.indexOf(fault) === query.lastIndexOf(fault) ? "in" : `at column ${start + 1} of`;
+    super(`cannot read ${fault} ${place} the query: ${reason}`);
+    this.query = query;
     this.start = start;
     this.end = end;
   }
 }
 
-const QUOTED = /"((?:[^"\\]|\\.)*)"/gs;
-const TERM = /(?:"(?:[^"\\]|\\.)*"|[^\s"])+(?:".*)?|".*/gs;
-const LISTED = /(?:"(?:[^"\\]|\\.)*"|[^,"])+/gs;
-
-const unquoted = (text: string): string =>
-  text.replace(QUOTED, (_, inner: string) => inner.replace(/\\(["\\])/g, "$1"));
-
-function valuesIn(list: string, name: string): string[] {
-  const values = (list.match(LISTED) ?? []).map(unquoted);
-  if (!values.length) throw new Error(`give a value after ${name}:`);
-  return values;
+/** Under NOT, each AND becomes an OR and each OR an AND. */
+function grouped(kind: "and" | "or", negated: boolean, parts: Clause[]): QueryNode {
+  if (parts.length === 1) return parts[0].node;
+  return { kind: (kind === "and") === negated ? "or" : "and", operands: parts.map(({ node }) => node) };
 }
 
-/** `warn` and `err` are what people type. */
-function oneOf(known: readonly string[], value: string): string {
-  const found = value.includes("*") ? value : known.find((name) => value && name.startsWith(value.toLowerCase()));
-  if (!found) throw new Error(`expected ${known.slice(0, -1).join(", ")} or ${known.at(-1)}`);
-  return found;
+class Parser {
+  readonly #text: string;
+  readonly #tokens: QueryToken[];
+  readonly #isFuzzy: boolean;
+  #at = 0;
+
+  constructor(text: string, tokens: QueryToken[], isFuzzy: boolean) {
+    this.#text = text;
+    this.#tokens = tokens;
+    this.#isFuzzy = isFuzzy;
+  }
+
+  clauses(): Clause[] {
+    if (!this.#tokens.length) return [];
+    const alternatives = this.#any(false, 0);
+    if (this.#next) throw this.#fault(this.#next, `it closes nothing; ${TO_SEARCH}`);
+    if (alternatives.length === 1) return alternatives[0];
+    return [{ node: this.#either(alternatives, false), written: `(${this.#text.trim()})` }];
+  }
+
+  get #next(): QueryToken | undefined {
+    return this.#tokens[this.#at];
+  }
+
+  #takes(type: QueryToken["type"]): boolean {
+    const isNext = this.#next?.type === type;
+    if (isNext) this.#at++;
+    return isNext;
+  }
+
+  #fault(token: QueryToken, reason: string): QueryError {
+    return new QueryError(this.#text, token, reason);
+  }
+
+  #either(alternatives: Clause[][], negated: boolean): QueryNode {
+    const parts = alternatives.map((all) => ({ node: grouped("and", negated, all), written: "" }));
+    return grouped("or", negated, parts);
+  }
+
+  #any(negated: boolean, depth: number): Clause[][] {
+    const alternatives = [this.#all(negated, depth)];
+    while (this.#takes("OR")) alternatives.push(this.#all(negated, depth));
+    return alternatives;
+  }
+
+  #all(negated: boolean, depth: number): Clause[] {
+    const clauses: Clause[] = [];
+    do {
+      const first = this.#next;
+      const node = this.#one(negated, depth);
+      const written = this.#text.slice(first?.start, this.#tokens[this.#at - 1].end);
+      // Away from any operator, brackets round one word would be read as text.
+      clauses.push({ node, written: "written" in node && !node.negated ? node.written : written });
+    } while (this.#takes("AND") || (this.#next && this.#next.type !== "OR" && this.#next.type !== ")"));
+    return clauses;
+  }
+
+  #one(negated: boolean, depth: number): QueryNode {
+    const token = this.#next;
+    if (!token || token.type === ")" || token.type === "AND" || token.type === "OR") throw this.#missingTerm();
+    if (depth > MAX_DEPTH) throw this.#fault(token, `it is nested more than ${MAX_DEPTH} deep`);
+    this.#at++;
+    if (token.type === "word") return this.#term(token, negated);
+    if (token.type === "NOT") return this.#one(!negated, depth + 1);
+    const node = this.#either(this.#any(negated, depth + 1), negated);
+    if (!this.#takes(")")) throw this.#fault(token, `the bracket is never closed; ${TO_SEARCH}`);
+    return node;
+  }
+
+  #missingTerm(): QueryError {
+    const [before, token] = [this.#tokens[this.#at - 1], this.#next];
+    const isAfterOperator = before !== undefined && before.type !== "(";
+    if (isAfterOperator || !token) return this.#fault(before, `give a term after it, or ${TO_SEARCH}`);
+    if (token.type !== ")") return this.#fault(token, `give a term before it, or ${TO_SEARCH}`);
+    if (!before) return this.#fault(token, `it closes nothing; ${TO_SEARCH}`);
+    return this.#fault({ ...before, end: token.end }, "there is nothing between the brackets");
+  }
+
+  #term(token: QueryToken, isUnderNot: boolean): Term {
+    // A pasted `--flag` is text.
+    const hasMinus = /^-[^-]/.test(this.#text.slice(token.start, token.end));
+    const [start, end] = [token.start + Number(hasMinus), token.end];
+    const written = this.#text.slice(start, end);
+    const negated = hasMinus !== isUnderNot;
+    try {
+      // Leaving out what is merely like a word would hide events that the user never meant to.
+      return { ...readCondition(written, this.#isFuzzy && !negated), negated, written, start, end };
+    } catch (error) {
+      throw this.#fault(token, messageOf(error));
+    }
+  }
 }
 
-function regexIn(written: string): Condition {
-  // Backslashes are the expression's own, so only the outer quotes are taken off.
-  const pattern = /^".*"$/s.test(written) ? written.slice(1, -1) : written;
-  const source = pattern.replace(/^\(\?i\)/, "");
-  if (!source) throw new Error("give a regular expression after re:");
-  const flags = source === pattern ? "m" : "im";
+/** Whether brackets stand round just this piece of text, as in a pasted `(linux/amd64)`. */
+const isBracketedText = (text: string, { kind, start, end }: Term): boolean =>
+  (kind === "text" || kind === "fuzzy") && text[start - 1] === "(" && text[end] === ")" && text[start] !== '"';
+
+/**
+ * With `fuzzy`, each plain word is as if it had a `~`. A query with no operator may be pasted text, so its brackets
+ * group only where they make sense as groups.
+ */
+export function parseQuery(text: string, { fuzzy }: { fuzzy: boolean }): Query {
+  const read = (tokens: QueryToken[]): Query => queryFrom(new Parser(text, tokens, fuzzy).clauses(), text);
+  const tokens = tokensOf(text);
+  if (tokens.some(({ start, end }) => isOperator(text.slice(start, end)))) return read(tokens);
   try {
-    new RegExp(source, flags);
+    const query = read(tokens);
+    const hasGroup = query.clauses.some(({ node }) => "operands" in node);
+    if (hasGroup || !query.terms.some((term) => isBracketedText(text, term))) return query;
   } catch (error) {
-    throw new Error(messageOf(error).replace(/^.*: /s, "").toLowerCase());
+    if (!(error instanceof QueryError)) throw error;
   }
-  return { kind: "regex", source, flags };
+  return read(wordsOf(text));
 }
 
-function namedCondition(name: string, value: string): Condition | undefined {
-  const field = fieldNamed(name);
-  const choices = field && FIELD_TABLE[field].choices;
-  if (choices) return { kind: "field", field, values: valuesIn(value, name).map((each) => oneOf(choices, each)) };
-  if (field) return { kind: "field", field, values: valuesIn(value, name) };
-  if (name === "is") return { kind: "is", values: valuesIn(value, name).map((each) => oneOf(KINDS, each)) };
-  if (name === "re") return regexIn(value);
-  if (name === "since" || name === "until" || name === "during")
-    return { kind: name, moment: parseMoment(unquoted(value)) };
-  return undefined;
-}
-
-function conditionOf(written: string, isFuzzy: boolean): Condition {
-  if (written.replace(QUOTED, "").includes('"')) throw new Error("its quote is never closed");
-  const [, comparison, duration] = /^took(<=|>=|[<>=])(.*)$/s.exec(written) ?? [];
-  if (comparison) {
-    const ms = readDuration(duration);
-    if (Number.isNaN(ms)) throw new Error("expected a duration with its unit, such as 1s or 250ms");
-    return { kind: "took", comparison: comparison as Comparison, ms };
-  }
-  const [, name, separator, value] = /^([A-Za-z][\w.-]*)([:=])(.*)$/s.exec(written) ?? [];
-  const named = separator === ":" ? namedCondition(name.toLowerCase(), value) : undefined;
-  if (named) return named;
-  if (separator === "=" && value) return { kind: "pair", key: name, value: unquoted(value) };
-  const isMarked = written.length > 1 && written[0] === "~";
-  const word = written.slice(Number(isMarked));
-  const text = word[0] === '"' ? unquoted(word) : word;
-  if (!text.trim()) throw new Error("there is nothing between its quotes");
-  return { kind: isMarked || (isFuzzy && word[0] !== '"') ? "fuzzy" : "text", text };
-}
-
-/** Where each term stands, whether or not it can be read. */
-export const termSpans = (text: string): { written: string; start: number; end: number }[] =>
-  Array.from(text.matchAll(TERM), ({ 0: written, index }) => ({ written, start: index, end: index + written.length }));
-
-export function parseTerm(text: string, start: number, end: number, fuzzy: boolean): Term {
-  // A pasted `--flag` is text.
-  const negated = /^-[^-]/.test(text.slice(start, end));
-  try {
-    // Leaving out what is merely like a word would hide events that the user never meant to.
-    return { ...conditionOf(text.slice(start + Number(negated), end), fuzzy && !negated), negated, start, end };
-  } catch (error) {
-    throw new QueryError(text, start, end, messageOf(error));
+/** Reads a query that may be half typed, leaving out each fault. */
+export function parseLeniently(text: string, options: { fuzzy: boolean }): { query: Query; errors: QueryError[] } {
+  const errors: QueryError[] = [];
+  for (let rest = text; ; ) {
+    try {
+      return { query: parseQuery(rest.trimEnd(), options), errors };
+    } catch (error) {
+      if (!(error instanceof QueryError)) throw error;
+      errors.push(error);
+      rest = rest.slice(0, error.start) + rest.slice(error.end);
+    }
   }
 }
-
-/** With `fuzzy`, each plain word is as if it had a `~`. */
-export const parseQuery = (text: string, { fuzzy }: { fuzzy: boolean }): Query => ({
-  text,
-  terms: termSpans(text).map(({ start, end }) => parseTerm(text, start, end, fuzzy)),
-});
-
-export const momentsIn = ({ terms }: Query): Moment[] =>
-  terms.flatMap((term) => ("moment" in term ? [term.moment] : []));

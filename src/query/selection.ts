@@ -1,32 +1,32 @@
 // The live result of a query: filled in behind the scenes, and kept current as the store grows.
 
+import type { Field } from "../store/fields.ts";
 import { Fold } from "../store/fold.ts";
 import {
   type EventPosition,
   type EventRef,
-  merge,
-  ordinalAt,
-  ordinalFrom,
   type Picker,
-  placeOf,
+  positionOf,
+  rankOf,
   walk,
+  walkFromTime,
 } from "../store/order.ts";
-import { coded, columnsFor } from "../store/read-column.ts";
+import { columnsFor } from "../store/read-column.ts";
 import type { Segment } from "../store/segment.ts";
 import type { SegmentWatcher } from "../store/segment-table.ts";
 import type { Store } from "../store/store.ts";
-import { addCounts, sum } from "../util/collections.ts";
+import { addCounts } from "../util/collections.ts";
 import { Observable } from "../util/observable.ts";
-import type { Correction } from "./checks.ts";
-import { countMatches } from "./counting.ts";
-import { Filter, nextMatch } from "./filter.ts";
-import { correctionsFor, fuzzyWords } from "./fuzzy/corrections.ts";
-import { type Field, momentsIn, type Query } from "./grammar.ts";
-import { highlighter, type Range } from "./highlights.ts";
+import { Filter } from "./filter.ts";
+import { FilteredSegment } from "./filtered-segment.ts";
+import type { Correction } from "./fuzzy/corrections.ts";
+import { type Highlight, highlighter } from "./highlights.ts";
 import { type JumpTarget, jumpTargetTest } from "./jump-targets.ts";
+import { dependsOnInstances, InstancesSeen, LiveMeanings } from "./live-meanings.ts";
+import { countMatches, nextMatch } from "./mask.ts";
 import type { Matches } from "./matches.ts";
-import { type Moment, resolveMoment } from "./moment.ts";
-import { Part } from "./part.ts";
+import { type NearMiss, NearMisses } from "./near-misses.ts";
+import { fieldsIn, type Query } from "./tree.ts";
 import { type Volume, volumeOf } from "./volume.ts";
 
 export type WalkOptions = { from?: EventRef; backward?: boolean; where?: JumpTarget };
@@ -35,43 +35,65 @@ export class Selection extends Observable {
   readonly store: Store;
   readonly query: Query;
   count = 0;
-  corrections: Correction[] = [];
   error?: Error;
   /** Finds what the query looks for in a text. */
-  highlights: (text: string) => Range[];
+  highlights: (text: string) => Highlight[];
   readonly #facets: readonly Field[];
   readonly #tallies: Map<string | null, number>[];
+  readonly #meanings: LiveMeanings;
   readonly #watchers = new Set<SegmentWatcher>();
   readonly #closing = new AbortController();
-  #fold!: Fold<Part>;
+  #fold!: Fold<FilteredSegment>;
   #stopFold = (): void => {};
-  #moments = new Map<Moment, number>();
-  #isCorrecting: boolean;
-  #corrected = 0;
   #volume?: { key: string; volume: Volume };
 
+  /** `facets` are the fields whose values are counted, for panes. */
   constructor(store: Store, query: Query, { facets = [] }: { facets?: readonly Field[] } = {}) {
     super();
     this.store = store;
     this.query = query;
     this.#facets = facets;
     this.#tallies = facets.map(() => new Map());
-    this.#isCorrecting = fuzzyWords(query).length > 0;
+    this.#meanings = new LiveMeanings(query, store);
     this.highlights = highlighter(query, []);
-    this.#resolveMoments();
     // In a loaded log, one scan shows both whether a word occurs and what else it may be, so that comes first.
-    const isHeld = this.#isCorrecting && store.loaded;
+    const isHeld = this.#meanings.isCorrecting && store.loaded;
     this.#start({ isHeld });
-    void this.#settleMeanings(isHeld);
+    const settled = (isNew: boolean): void => {
+      this.highlights = highlighter(query, this.corrections);
+      if ((isHeld || isNew) && !this.error) this.#start();
+      this.changed();
+    };
+    void this.#meanings.keep(
+      {
+        settled,
+        progressed: () => this.changed(),
+        failed: (error) => this.#fail(error),
+        hasMatches: () => this.count > 0,
+      },
+      this.#closing.signal,
+    );
+  }
+
+  get corrections(): readonly Correction[] {
+    return this.#meanings.current.corrections;
   }
 
   get progress(): number {
-    return this.#isCorrecting && this.store.loaded ? this.#corrected : this.#fold.progress;
+    return this.#meanings.isCorrecting && this.store.loaded ? this.#meanings.progress : this.#fold.progress;
   }
 
   /** Every event that the store has so far has been filtered. */
   get settled(): boolean {
-    return this.#fold.isIdle && !(this.#isCorrecting && !this.error);
+    return this.#fold.isIdle && !(this.#meanings.isCorrecting && !this.error);
+  }
+
+  /** What was probably meant, once it is known that nothing matches. */
+  findNearMisses(): NearMiss[] {
+    if (this.count || !this.settled) return [];
+    const misses = new NearMisses(this.query);
+    for (const { segment } of this.#fold.parts.values()) misses.add(segment);
+    return misses.list();
   }
 
   /** A facet's counts obey every term but its own. */
@@ -80,7 +102,7 @@ export class Selection extends Observable {
   }
 
   has(ref: EventRef): boolean {
-    const place = placeOf(ref);
+    const place = positionOf(ref);
     return place?.ordinal === ref.ordinal && this.maskOf(place.segment)?.[place.index] === 1;
   }
 
@@ -94,6 +116,11 @@ export class Selection extends Observable {
     return { segment, mask: this.maskOf(segment) as Uint8Array };
   }
 
+  /** The mask of only those clauses that leave events out. Nothing if there are none. */
+  exclusionsOf(segment: Segment): Uint8Array | undefined {
+    return this.#fold.parts.get(segment.id)?.exclusions;
+  }
+
   /** The matches in display order, from `from` itself on. */
   walk({ from, backward, where }: WalkOptions = {}): Generator<EventPosition> {
     return walk(this.store.inputs, this.#picker(where), backward ? -1 : 1, from);
@@ -101,19 +128,16 @@ export class Selection extends Observable {
 
   /** The first match at or after a time, or else the last. */
   seek(time: number): EventRef | undefined {
-    const chains = this.store.inputs.map((input) => [input.segments, ordinalAt(input, time)] as const);
-    return merge(chains, this.#picker(), 1).next().value ?? this.walk({ backward: true }).next().value;
+    const [first] = walkFromTime(this.store.inputs, this.#picker(), time);
+    return first ?? this.walk({ backward: true }).next().value;
   }
 
   /** How many matches come before an event. */
   rank(ref: EventRef): number {
-    return sum(this.store.inputs, (input) => {
-      const ordinal = ordinalFrom(input, ref);
-      return sum(input.segments, ({ id, first, count }) => {
-        const part = first < ordinal ? this.#fold.parts.get(id) : undefined;
-        if (!part) return 0;
-        return first + count <= ordinal ? part.count : countMatches(part.mask.subarray(0, ordinal - first));
-      });
+    return rankOf(this.store.inputs, ref, (segment, from, to) => {
+      const part = this.#fold.parts.get(segment.id);
+      if (!part) return 0;
+      return to - from === segment.count ? part.count : countMatches(part.mask.subarray(from, to));
     });
   }
 
@@ -150,74 +174,52 @@ export class Selection extends Observable {
     };
   }
 
-  /** Whether any time in the query now means something else. */
-  #resolveMoments(): boolean {
-    const before = this.#moments;
-    const moments = momentsIn(this.query);
-    this.#moments = new Map(moments.map((moment) => [moment, resolveMoment(moment, this.store)]));
-    return moments.some((moment) => !Object.is(before.get(moment), this.#moments.get(moment)));
-  }
-
-  /** Times and fuzzy words depend on the whole log. Once it has loaded they are settled, and then stay put. */
-  async #settleMeanings(isHeld: boolean): Promise<void> {
-    const { signal } = this.#closing;
-    try {
-      await this.store.until(() => this.store.loaded || signal.aborted);
-      if (signal.aborted) return;
-      const hasMoved = this.#resolveMoments();
-      const progressed = (share: number): void => {
-        this.#corrected = share;
-        this.changed();
-      };
-      this.corrections = await correctionsFor(this.query, { store: this.store, signal, progressed });
-      this.highlights = highlighter(this.query, this.corrections);
-      this.#isCorrecting = false;
-      if ((isHeld || hasMoved || this.corrections.length) && !signal.aborted && !this.error) this.#start();
-    } catch (error) {
-      this.error = error as Error;
-    }
-    if (!signal.aborted) this.changed();
+  #fail(error: Error): void {
+    this.error = error;
+    this.#stopFold();
+    this.changed();
   }
 
   #start({ isHeld = false } = {}): void {
     this.#stopFold();
     for (const { segment } of this.#fold?.parts.values() ?? []) this.#fold.dropped(segment);
-    const resolve = (moment: Moment): number => this.#moments.get(moment) ?? Number.NaN;
-    const filter = new Filter(this.query, { corrections: this.corrections, resolve }, this.#facets);
-    // Whoever has the severity facet has a timeline and landmarks too.
-    const forLandmarks = this.#facets.includes("severity") ? (["kind", "duration"] as const) : [];
-    const columns = new Set([...filter.needs.columns, ...columnsFor(this.#facets), ...forLandmarks]);
-    const fold = new Fold<Part>(this.store, {
+    const facets = this.#facets;
+    const filter = new Filter(this.query, this.#meanings.current);
+    // Whoever has the severity facet has a timeline and jump targets too.
+    const forJumps = facets.includes("severity") ? (["traits", "duration"] as const) : [];
+    const columns = new Set([...filter.needs.columns, ...columnsFor(facets), ...forJumps]);
+    const instances = dependsOnInstances([...facets, ...fieldsIn(this.query)]) ? new InstancesSeen() : undefined;
+    const fold = new Fold<FilteredSegment>(this.store, {
       needs: { columns: [...columns], probes: filter.needs.probes },
-      partOf: (segment) => new Part(segment, filter),
+      partOf: (segment) => {
+        instances?.add(segment);
+        return new FilteredSegment(segment, filter, facets);
+      },
       exchanged: (segment, added, removed) => this.#exchange(segment, added, removed),
       progressed: () => this.changed(),
-      failed: (error) => {
-        this.error = error;
-        this.#stopFold();
-        this.changed();
-      },
+      failed: (error) => this.#fail(error),
     });
-    const unwatch = isHeld ? undefined : this.store.watch(fold);
+    const stops = isHeld
+      ? []
+      : [this.store.watch(fold), this.store.subscribe(() => instances?.haveChanged && this.#start())];
     this.#stopFold = () => {
-      unwatch?.();
+      for (const stop of stops) stop();
       fold.close();
     };
     this.#fold = fold;
     fold.work();
   }
 
-  #exchange(segment: Segment, added: Part | undefined, removed: Part | undefined): void {
+  #exchange(segment: Segment, added: FilteredSegment | undefined, removed: FilteredSegment | undefined): void {
     if (removed) this.#tally(removed, -1);
     if (added) this.#tally(added, 1);
     this.#volume = undefined;
     for (const watcher of this.#watchers) watcher[added ? "added" : "dropped"](segment);
   }
 
-  #tally({ segment, count, byFacet }: Part, sign: number): void {
+  #tally({ count, byFacet }: FilteredSegment, sign: number): void {
     this.count += sign * count;
-    this.#facets.forEach((field, facet) => {
-      addCounts(this.#tallies[facet], coded(segment, field).values, byFacet[facet], sign);
-    });
+    for (const [facet, { values, counts }] of byFacet.entries())
+      addCounts(this.#tallies[facet], values[0], counts, sign);
   }
 }

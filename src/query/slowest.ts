@@ -1,4 +1,4 @@
-import { type EventPosition, placeIn, placesByNumber } from "../store/order.ts";
+import { type EventPosition, positionIn, positionsByNumber } from "../store/order.ts";
 import { durationAt, numeric } from "../store/read-column.ts";
 import { sum } from "../util/collections.ts";
 import type { Matches } from "./matches.ts";
@@ -36,7 +36,7 @@ export function* slowestOf(matches: readonly Matches[], limit = Number.POSITIVE_
     }
     first += segment.count;
   }
-  const numbered = placesByNumber(timed.map(({ segment }) => segment));
+  const numbered = positionsByNumber(timed.map(({ segment }) => segment));
   let left = limit;
   for (const key of keys.subarray(0, count).sort()) {
     if (left-- <= 0) return;
@@ -46,7 +46,7 @@ export function* slowestOf(matches: readonly Matches[], limit = Number.POSITIVE_
     for (let index = mask.indexOf(1); index >= 0; index = mask.indexOf(1, index + 1)) {
       if (durationAt(segment, index) >= 0) continue;
       if (left-- <= 0) return;
-      yield placeIn(segment, index);
+      yield positionIn(segment, index);
     }
   }
 }

@@ -2,8 +2,9 @@
 
 import { coded } from "../store/read-column.ts";
 import { timingOf } from "../store/segment.ts";
-import { indexesIn } from "./counting.ts";
-import type { Part } from "./part.ts";
+import { binsOver } from "./bins.ts";
+import type { FilteredSegment } from "./filtered-segment.ts";
+import { indexesIn } from "./mask.ts";
 
 /** Fatal events count as errors. */
 export type Volume = { info: Uint32Array; warning: Uint32Array; error: Uint32Array };
@@ -13,11 +14,11 @@ const SLIVER = 0.25;
 const RUN_EVENTS = 128;
 /** For each run of events: the times of its earliest and latest match, and its matches of each severity. */
 const RUN_FIELDS = 5;
-const runsByPart = new WeakMap<Part, Float64Array>();
+const runsByPart = new WeakMap<FilteredSegment, Float64Array>();
 
 const rankOf = (severity: string | null): number => (severity === "info" ? 0 : severity === "warning" ? 1 : 2);
 
-function runsOf(part: Part, ranks: number[]): Float64Array {
+function runsOf(part: FilteredSegment, ranks: number[]): Float64Array {
   let runs = runsByPart.get(part);
   if (runs) return runs;
   const { times } = timingOf(part.segment);
@@ -37,10 +38,10 @@ function runsOf(part: Part, ranks: number[]): Float64Array {
 }
 
 /** The bins move with every frame of a load, so whatever lies within one bin is added at one go. */
-export function volumeOf(parts: Iterable<Part>, start: number, end: number, bins: number): Volume {
+export function volumeOf(parts: Iterable<FilteredSegment>, start: number, end: number, bins: number): Volume {
   const series = [new Uint32Array(bins), new Uint32Array(bins), new Uint32Array(bins)];
   const scale = bins / (end - start || 1);
-  const binOf = (time: number): number => Math.min(bins - 1, Math.floor((time - start) * scale));
+  const binOf = binsOver({ start, end }, bins);
   const isOneBin = (earliest: number, latest: number): boolean =>
     earliest >= start && latest <= end && binOf(earliest) === binOf(latest);
   for (const part of parts) {

@@ -23,6 +23,15 @@ export function numberAt({ indexes, numbers }: Numeric, index: number): number {
   return at < indexes.length && indexes[at] === index ? numbers[at] : Number.NaN;
 }
 
+/** As `numberAt`, but quicker for events that are asked for in order. */
+export function numbersInOrder({ indexes, numbers }: Numeric): (index: number) => number {
+  let at = 0;
+  return (index) => {
+    while (at < indexes.length && indexes[at] < index) at++;
+    return at < indexes.length && indexes[at] === index ? numbers[at] : Number.NaN;
+  };
+}
+
 /** The words that `is:` accepts, joined by spaces. */
 function kindOf({ trace, request, audit, isStream }: ExaminedEvent): string | undefined {
   if (!request) return trace && "trace";

@@ -38,7 +38,7 @@ export function addCounts<Key>(
 }
 
 /** Nobody looks a name up among more ties than this, and sorting them would take longer than counting did. */
-const MOST_TIES_SORTED = 10_000;
+export const MOST_TIES_SORTED = 10_000;
 
 /** Ties are in alphabetical order. */
 export function largestFirst<Key>(tally: Map<Key, number>): [Key, number][] {

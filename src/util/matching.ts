@@ -1,3 +1,5 @@
+import { readDuration } from "./go.ts";
+
 /** Tries a sticky or global pattern from `from` on. It allocates nothing. */
 export function matchesAt(pattern: RegExp, text: string, from: number): boolean {
   pattern.lastIndex = from;
@@ -44,3 +46,17 @@ export function wildcardTest(pattern: string): (value: string) => boolean {
     return at >= 0 && at <= value.length - last.length && value.endsWith(last);
   };
 }
+
+export type Comparison = "<" | "<=" | ">" | ">=" | "=" | "!=";
+
+/** Never, if either is NaN. */
+export function compares(value: number, comparison: Comparison, bound: number): boolean {
+  if (value === bound) return comparison !== "!=" && comparison.endsWith("=");
+  return value > bound
+    ? comparison[0] === ">" || comparison === "!="
+    : value < bound && (comparison[0] === "<" || comparison === "!=");
+}
+
+/** A plain number, or a duration in milliseconds. NaN for anything else. */
+export const readQuantity = (text: string): number =>
+  /^-?\d+(?:\.\d+)?$/.test(text) ? Number(text) : readDuration(text);

@@ -35,6 +35,8 @@ function distancesToPrefixes(word: string, text: string): number[] {
   return rows[word.length];
 }
 
+export const editDistance = (a: string, b: string): number => distancesToPrefixes(a, b)[b.length];
+
 const isLetter = (character: string | undefined): boolean => character?.toLowerCase() !== character?.toUpperCase();
 
 /** Between a name's words: at its ends, at a hyphen, or at a capital. */

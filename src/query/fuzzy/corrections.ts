@@ -4,10 +4,18 @@ import { inOrder } from "../../store/jobs/pool.ts";
 import { type Hits, probeKey } from "../../store/jobs/probe.ts";
 import { hitsOf, type Segment } from "../../store/segment.ts";
 import type { Store } from "../../store/store.ts";
-import { type Correction, textProbe } from "../checks.ts";
-import type { Query } from "../grammar.ts";
+import { textProbe } from "../probes.ts";
 import { bytesPattern } from "../text-pattern.ts";
+import type { Query, Term } from "../tree.ts";
 import { type FoundName, FUZZY_JOB, type FuzzySearch } from "./candidates.ts";
+
+export type Correction = { typed: string; found: string[] };
+
+/** Every text that a word's term finds. The word as typed still counts, as a live log may yet have it. */
+export function spellingsOf(term: Extract<Term, { text: string }>, corrections: readonly Correction[]): string[] {
+  const correction = term.kind === "fuzzy" ? corrections.find(({ typed }) => typed === term.text) : undefined;
+  return [term.text, ...(term.pasted ? [term.pasted] : []), ...(correction?.found ?? [])];
+}
 
 /** A segment that is let go during the search has nothing to add to it. */
 function eachSegment<Result>(
@@ -15,7 +23,9 @@ function eachSegment<Result>(
   run: (segment: Segment) => Promise<Result>,
 ): AsyncGenerator<Result | undefined> {
   return inOrder(segments, (segment) =>
-    run(segment).catch((error) => (segment.input.placeOf(segment.first) < 0 ? undefined : Promise.reject(error))),
+    run(segment).catch((error) =>
+      segment.input.segmentIndexOf(segment.first) < 0 ? undefined : Promise.reject(error),
+    ),
   );
 }
 
@@ -32,13 +42,13 @@ function hitsAmong(names: FoundName[], texts: string[]): Hits {
   return all;
 }
 
-type Search = { store: Store; signal?: AbortSignal; progressed?: (share: number) => void };
+export type WordSearch = { store: Store; signal?: AbortSignal; progressed?: (share: number) => void };
 
 /** The names of each segment that are like the word. Nothing if the word itself turns up. */
 async function namesLike(
   typed: string,
   near: FuzzySearch,
-  search: Search,
+  search: WordSearch,
 ): Promise<Map<Segment, FoundName[]> | undefined> {
   const { store, signal, progressed } = search;
   const asTyped = probeKey(textProbe([typed]));
@@ -63,7 +73,7 @@ async function namesLike(
  * A common word is in the first segment, or in one that has been searched already. The scan for candidates finds any
  * other that is written in ASCII.
  */
-async function isPlainlyThere(typed: string, { store, signal }: Search): Promise<boolean> {
+async function isPlainlyThere(typed: string, { store, signal }: WordSearch): Promise<boolean> {
   const probe = textProbe([typed]);
   const search = async (segment: Segment): Promise<number> =>
     hitsOf(await store.ensure(segment, { columns: [], probes: [probe] }, signal), probe).length;
@@ -74,7 +84,7 @@ async function isPlainlyThere(typed: string, { store, signal }: Search): Promise
   return false;
 }
 
-async function correct(typed: string, search: Search): Promise<string[]> {
+async function correct(typed: string, search: WordSearch): Promise<string[]> {
   if (await isPlainlyThere(typed, search)) return [];
   const { intactPieces, mistakesForgiven, nearestWords } = await import("./near-words.ts");
   const word = typed.toLowerCase();
@@ -103,7 +113,7 @@ export const fuzzyWords = ({ terms }: Query): string[] => [
 ];
 
 /** A word that occurs as typed, or is like nothing, has no correction. */
-export async function correctionsFor(query: Query, search: Search): Promise<Correction[]> {
+export async function correctionsFor(query: Query, search: WordSearch): Promise<Correction[]> {
   const corrections: Correction[] = [];
   for (const typed of fuzzyWords(query)) {
     const found = await correct(typed, search);

@@ -2,12 +2,12 @@
 // than reading the file, so a segment is cut into smaller pages of whole events.
 
 import { formatAt } from "../../decode/header.ts";
-import { headingAt } from "../../decode/klog.ts";
+import { klogHeaderAt } from "../../decode/klog.ts";
 import { mostEventsIn, type Split, splitPlain } from "../../decode/split.ts";
 import { KlogRecord, type LogRecord, readRecord } from "../../parse/record.ts";
 import { firstIndex } from "../../util/collections.ts";
 import { NEWLINE, toLatin1, viewOf } from "../../util/latin1.ts";
-import { borrowText, type Text, trimmedEnd } from "../text.ts";
+import { readText, type Text, trimmedEnd } from "../text.ts";
 
 const PAGE_BYTES = 96 * 1024;
 
@@ -54,7 +54,7 @@ export class Page {
     const end = trimmedEnd(text, start, this.endOf(index));
     this.hasWideEscape ??= text.includes("\\u") && WIDE_ESCAPE.test(text);
     if (this.hasWideEscape) return readRecord(withEscapesAsBytes(text.slice(start, end)));
-    const heading = headings ? headings[index - this.from] : headingAt(text, bytes, start);
+    const heading = headings ? headings[index - this.from] : klogHeaderAt(text, bytes, start);
     return heading ? new KlogRecord(heading, text, bytes, start, end) : readRecord(text.slice(start, end));
   }
 
@@ -73,7 +73,7 @@ export class Page {
 export const eventsIn = (pages: readonly Page[]): number => pages.at(-1)?.to ?? 0;
 
 export function readPages(text: Text, starts: Uint32Array): Page[] {
-  const bytes = borrowText(text);
+  const bytes = readText(text);
   const pages: Page[] = [];
   for (let from = 0, to = 0; from < starts.length; from = to) {
     const offset = starts[from];

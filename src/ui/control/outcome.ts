@@ -1,6 +1,6 @@
 // Turns a command into actions and effects. This is where the scene, and through it the log, is consulted.
 
-import { setBound, term, toggleValue } from "../../query/edit.ts";
+import { joinQueries, setBound, term, toggleValue } from "../../query/edit.ts";
 import { type Direction, type EventRef, timeOf } from "../../store/order.ts";
 import { durationOf } from "../draw/summary.ts";
 import type { Scene } from "../model/scene.ts";
@@ -16,8 +16,6 @@ import { typed } from "./typing.ts";
 const IN_FLIGHT_BEFORE_END = 0.1;
 
 const NO_TIMES = "This log has no times.";
-
-const withTerms = (query: string, terms: string): string => `${query} ${terms}`.trim();
 
 /** Makes the event on which the cursor shows the one that it stays on, whatever happens to the query next. */
 function pin(scene: Scene): Action[] {
@@ -40,7 +38,7 @@ function tick({ panes, state }: Scene, how: "tick" | "exclude"): Action[] {
 
 function openRow(scene: Scene): Action[] {
   const { query, event } = scene.tableRow ?? {};
-  if (query !== undefined) return visit(scene, withTerms(scene.state.query, query));
+  if (query !== undefined) return visit(scene, joinQueries(scene.state.query, query));
   if (!event) return [];
   const expand: Action[] = isExpanded(scene.state, event) ? [] : [{ type: "toggleTrace", ref: event }];
   return [...expand, ...visit(scene, scene.state.query, event)];
@@ -104,7 +102,7 @@ function resolve(command: Command, scene: Scene): Outcome {
       return toggleContext(scene);
     case "hide": {
       const hidden = scene.tableRow?.query;
-      return hidden ? [{ type: "setQuery", query: withTerms(scene.state.query, `-${hidden}`) }] : [];
+      return hidden ? [{ type: "setQuery", query: joinQueries(scene.state.query, `-${hidden}`) }] : [];
     }
     case "zoom":
       return zoom(scene, command.direction);

@@ -1,7 +1,7 @@
 // Cutting a long row so that what matters stays in sight: a search hit, or the reason for a failure.
 import { columnsOf } from "../../output/cells.ts";
 import type { LogEvent } from "../../parse/event.ts";
-import type { Range } from "../../query/highlights.ts";
+import type { Highlight } from "../../query/highlights.ts";
 import { clip, gap, type Line, slice, span, textOf, widthOf } from "../text/line.ts";
 import { SEVERITY_STYLES } from "./summary.ts";
 
@@ -26,7 +26,7 @@ export function reasonOf({ severity, message, fields }: LogEvent): Line {
 }
 
 /** `hits` are in the line's text. */
-export function excerpt(line: Line, width: number, hits: readonly Range[], reason: Line): Line {
+export function excerpt(line: Line, width: number, hits: readonly Highlight[], reason: Line): Line {
   const text = textOf(line);
   const head = Math.floor(width * HEAD_SHARE);
   const [start, end] = (hits[0] ?? [0, 0]).map((at) => columnsOf(text.slice(0, at)));

@@ -1,7 +1,8 @@
 // A query with a `during:` term lists requests as bars on one time axis, so that a stall is something to see.
 import { resolveMoment } from "../../query/moment.ts";
+import { requiredTerms } from "../../query/tree.ts";
 import { timeOf } from "../../store/order.ts";
-import { coded, durationAt } from "../../store/read-column.ts";
+import { durationAt, hasTrait } from "../../store/read-column.ts";
 import type { Flight } from "../draw/flight.ts";
 import type { Results } from "./results.ts";
 
@@ -10,15 +11,14 @@ const LONGEST_REQUEST_MS = 61_000;
 
 export function flightOf(results: Results): Flight | undefined {
   const { matches, store } = results;
-  const during = matches.query.terms.find(({ kind, negated }) => kind === "during" && !negated);
+  const during = requiredTerms(matches.query).find(({ kind, negated }) => kind === "during" && !negated);
   if (!during || !("moment" in during)) return undefined;
   return results.cached("flight", () => {
     const moment = resolveMoment(during.moment, store);
     const axis = { start: moment, end: moment };
     for (const place of matches.walk()) {
       const [end, ms] = [timeOf(place), durationAt(place.segment, place.index)];
-      const { ids, values } = coded(place.segment, "kind");
-      if (ms > LONGEST_REQUEST_MS || values[ids[place.index]]?.includes("stream")) continue;
+      if (ms > LONGEST_REQUEST_MS || hasTrait(place.segment, place.index, "stream")) continue;
       axis.start = Math.min(axis.start, end - ms);
       axis.end = Math.max(axis.end, end);
     }

@@ -1,5 +1,7 @@
 // The Requests view: the slowest one by one, or in groups.
-import { GROUPINGS, type RequestGroup, tallyRequests } from "../../analysis/requests.ts";
+import { listRequests } from "../../analysis/requests.ts";
+import { type TopRow, topRequests } from "../../analysis/top.ts";
+import { NONE } from "../../query/tree.ts";
 import { compareEvents, type EventRef, isKept, timeOf } from "../../store/order.ts";
 import { formatCount, formatDuration, plural } from "../../util/units.ts";
 import { eventCaption, eventDetail, labelled } from "../draw/event-detail.ts";
@@ -19,6 +21,13 @@ const SINGLE_COLUMNS: Column[] = [
 
 const figure = (title: string): Column => ({ title, width: 7, right: true });
 
+const GROUP_FIELDS = {
+  resource: ["verb", "resource"],
+  client: ["agent"],
+  user: ["user"],
+  namespace: ["namespace"],
+} as const;
+const GROUPINGS = ["single", "resource", "client", "user", "namespace"] as const;
 const GROUP_ORDERS = ["max", "p99", "p50", "count"] as const;
 const SINGLE_ORDERS = ["slowest", "time"] as const;
 
@@ -38,13 +47,20 @@ function singleRow(results: Results, ref: EventRef): TableRow {
   };
 }
 
-function groupRow({ label, query, count, p50, p99, max, waits }: RequestGroup): TableRow {
+function groupRow({ values, query, count, p50Ms, p99Ms, maxMs, waits }: TopRow): TableRow {
+  const label = values.map((value, at) => value ?? (at ? "(no resource)" : NONE)).join(" ");
+  const latencies = Object.entries({ p50: p50Ms, p99: p99Ms, max: maxMs });
   const shares = joined(
     waits.map(({ component, share }) => [span(component, CYAN), span(` ${Math.round(share * 100)}%`)]),
   );
-  const figures = Object.entries({ p50, p99, max }).map(([name, ms]) => labelled(name, formatDuration(ms)));
+  const figures = latencies.flatMap(([name, ms]) => (ms === null ? [] : [labelled(name, formatDuration(ms))]));
   return {
-    cells: [[span(label)], [span(formatCount(count))], ...[p50, p99, max].map((ms) => [durationSpan(ms)]), shares],
+    cells: [
+      [span(label)],
+      [span(formatCount(count))],
+      ...latencies.map(([, ms]) => (ms === null ? [] : [durationSpan(ms)])),
+      shares,
+    ],
     caption: [[span(label, BOLD)]],
     detail: (): Line[] => [
       joined([[span(plural(count, "request"))], ...figures]),
@@ -57,8 +73,15 @@ function groupRow({ label, query, count, p50, p99, max, waits }: RequestGroup): 
 
 export function requestsTable(results: Results, state: State): Table {
   const grouping = chosenOf(GROUPINGS, state.grouping);
-  const analysis = results.analysis(`requests ${grouping}`, (of) => tallyRequests(of, grouping));
-  const { count, tracedOnly, slowest, groups } = analysis.value;
+  const analysis =
+    grouping === "single"
+      ? results.analysis("requests", listRequests)
+      : results.analysis(`requests ${grouping}`, (of) =>
+          topRequests(of, { by: GROUP_FIELDS[grouping], withWaits: true }),
+        );
+  const { value } = analysis;
+  const { tracedOnly } = value;
+  const count = "slowest" in value ? value.finished : value.count;
   const heading = (orders: readonly string[]): Line => [
     ...choiceLine("by", GROUPINGS, grouping),
     gap(4),
@@ -72,9 +95,9 @@ export function requestsTable(results: Results, state: State): Table {
       ? "No request matches. Esc clears the query."
       : "This log has no traces, request lines or audit records.",
   };
-  if (grouping === "single") {
+  if ("slowest" in value) {
     // The analysis can lag behind a followed log that is letting its oldest events go.
-    const refs = slowest.filter(isKept);
+    const refs = value.slowest.map(({ record, trace }) => trace ?? record).filter(isKept);
     if (chosenOf(SINGLE_ORDERS, state.requestOrder) === "time") refs.sort(compareEvents);
     return {
       ...common,
@@ -86,7 +109,7 @@ export function requestsTable(results: Results, state: State): Table {
     };
   }
   const order = chosenOf(GROUP_ORDERS, state.requestOrder);
-  const sorted = results.cached(`groups ${grouping} ${order}`, () => groups.toSorted((a, b) => b[order] - a[order]));
+  const sorted = results.cached(`groups ${grouping} ${order}`, () => value.ordered(order));
   return {
     ...common,
     heading: heading(GROUP_ORDERS),
@@ -97,6 +120,6 @@ export function requestsTable(results: Results, state: State): Table {
       { title: "time went to" },
     ],
     length: sorted.length,
-    row: (index) => groupRow(sorted[index]),
+    row: (index) => groupRow(value.row(sorted[index])),
   };
 }

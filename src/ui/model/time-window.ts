@@ -1,5 +1,7 @@
 // The part of the log's time that the timeline shows.
+
 import { resolveMoment } from "../../query/moment.ts";
+import { requiredTerms } from "../../query/tree.ts";
 import { clamp } from "../../util/clamp.ts";
 import { MINUTE, SECOND, type TimeRange } from "../../util/time.ts";
 import type { Zoom } from "../state/state.ts";
@@ -14,7 +16,7 @@ const ZOOM_FACTOR = 4;
 const lengthOf = ({ start, end }: TimeRange): number => end - start;
 
 const boundsOf = ({ matches }: Results): Results["matches"]["query"]["terms"] =>
-  matches.query.terms.filter(({ kind, negated }) => (kind === "since" || kind === "until") && !negated);
+  requiredTerms(matches.query).filter(({ kind, negated }) => (kind === "since" || kind === "until") && !negated);
 
 /** The query's time range as written. A zoom lasts until this changes. */
 const rangeTextOf = (results: Results): string =>

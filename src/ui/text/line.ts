@@ -1,7 +1,7 @@
 // Styled text, measured in terminal columns.
 
 import { columnsOf, sliceColumns } from "../../output/cells.ts";
-import type { Range } from "../../query/highlights.ts";
+import type { Highlight } from "../../query/highlights.ts";
 import { printable } from "../../util/printable.ts";
 import { DIM, PLAIN, type Style } from "./style.ts";
 
@@ -89,7 +89,7 @@ export function rule(left: Line, right: Line, width: number): Line {
 }
 
 /** Gives `style` to some ranges of the line's text, which are counted in UTF-16 units. */
-export function highlight(line: Line, ranges: readonly Range[], style: Style): Line {
+export function highlight(line: Line, ranges: readonly Highlight[], style: Style): Line {
   if (ranges.length === 0) return line;
   const marked = new Uint8Array(textOf(line).length);
   for (const [start, end] of ranges) marked.fill(1, start, end);
@@ -107,7 +107,11 @@ export function highlight(line: Line, ranges: readonly Range[], style: Style): L
 }
 
 /** Highlights what `find` finds, in order, in several lines. It is asked just once, as asking can be costly. */
-export function highlightAll(lines: readonly Line[], find: (text: string) => readonly Range[], style: Style): Line[] {
+export function highlightAll(
+  lines: readonly Line[],
+  find: (text: string) => readonly Highlight[],
+  style: Style,
+): Line[] {
   const texts = lines.map(textOf);
   const ranges = find(texts.join("\n"));
   let [offset, first] = [0, 0];
@@ -115,7 +119,7 @@ export function highlightAll(lines: readonly Line[], find: (text: string) => rea
     const [start, end] = [offset, offset + texts[index].length];
     offset = end + 1;
     while (first < ranges.length && ranges[first][1] <= start) first++;
-    const within: Range[] = [];
+    const within: Highlight[] = [];
     for (let at = first; at < ranges.length && ranges[at][0] < end; at++) {
       within.push([Math.max(0, ranges[at][0] - start), ranges[at][1] - start]);
     }

@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import type { Range } from "../../query/highlights.ts";
+import type { Highlight } from "../../query/highlights.ts";
 import { formatCount } from "../../util/units.ts";
 import { percent } from "../draw/summary.ts";
 import type { Scene } from "../model/scene.ts";
@@ -19,7 +19,7 @@ const LEADS: Record<Prompt["kind"], string> = {
 };
 
 /** The text with its caret, scrolled so that the caret shows. */
-function editorLine({ text, caret }: Editor, fault: Range[], width: number): Line {
+function editorLine({ text, caret }: Editor, fault: Highlight[], width: number): Line {
   const [under = " "] = text.slice(caret);
   const line = highlight(
     highlight([span(`${text} `)], fault, RED | UNDERLINE),
@@ -55,7 +55,7 @@ export function QueryLine({ scene }: { scene: Scene }): ReactElement {
   const width = scene.layout.columns - 2;
   const right = figuresOf(scene, Math.floor(width * 0.6));
   const lead = [span(LEADS[prompt?.kind ?? "query"], CYAN | BOLD), gap(1)];
-  const fault: Range[] = queryError && prompt?.kind === "query" ? [[queryError.start, queryError.end]] : [];
+  const fault: Highlight[] = queryError && prompt?.kind === "query" ? [[queryError.start, queryError.end]] : [];
   const resting = query ? [span(query, BOLD)] : [span("search, or filter: ns:shop took>1s", DIM)];
   const text = prompt ? editorLine(prompt.editor, fault, width - widthOf(lead) - widthOf(right) - 1) : resting;
   return <Rows lines={[[gap(1), ...spread([...lead, ...text], right, width)]]} width={scene.layout.columns} />;
