@@ -61,6 +61,7 @@ export class Input {
   /** How far the log's own clock is ahead of the axis at this time, if that is known. */
   offsetAt(time: number): number | undefined {
     if (this.clock.named) return this.clock.named.offsetAt(time);
+    if (this.clock.separateOffset !== undefined) return this.clock.separateOffset;
     const { segments } = this;
     const place = firstIndex(segments.length, (at) => (segments[at].timing?.latest ?? 0) >= time);
     const timing = segments[Math.min(place, segments.length - 1)]?.timing;

@@ -177,3 +177,9 @@ test("logs that begin and end together, a zone apart, are merged so, with a note
   expect(notes).toEqual([expect.stringMatching(/a\.log.*UTC-05:00.*--tz/)]);
   expect((await mergedTimes([on("05:00:01", "05:30:00").join(""), audit])).times[0]).toBe("2026-03-04T05:00:01");
 });
+
+test("records in UTC among a server's own lines show its zone, and do not impose theirs", async () => {
+  expect(await timesOf([...on("18:00:00"), auditRecord("a", 1, 1), ...on("18:00:02", "19:00:00")])).toEqual(
+    ["18:00:00+08:00", "10:00:01+00:00", "18:00:02+08:00", "19:00:00+08:00"].map((at) => `2026-03-04T${at}`),
+  );
+});

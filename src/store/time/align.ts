@@ -1,11 +1,12 @@
 // klog states no year and no zone, and audit logs and etcd state both. Opened together they could be merged hours or
 // years apart, so those that do not say take the word of those that do.
-import { DAY, HOUR, MAX_ZONE, MINUTE, QUARTER, SECOND, type TimeRange } from "../../util/time.ts";
+import { DAY, MINUTE, QUARTER, SECOND, type TimeRange } from "../../util/time.ts";
 import type { Input } from "../input.ts";
 import { timeRangeOf } from "../segment.ts";
 import type { Alignment } from "./clock.ts";
 import { type Indexer, provenOffset, readRequests } from "./offsets.ts";
-import { yearsBetween } from "./years.ts";
+import { YEAR, yearsBetween } from "./years.ts";
+import { isRealOffset } from "./zone.ts";
 
 /** Logs this near in the calendar are of one year. */
 const SAME_SEASON = 31 * DAY;
@@ -14,8 +15,6 @@ const TOGETHER = QUARTER / 2;
 /** To reveal an offset that no log states, both ends must be this near, in logs of at least this length. */
 const CLOSE_TOGETHER = 2 * MINUTE;
 const MIN_LENGTH = 20 * SECOND;
-/** The zones in use that are not a whole number of hours from UTC. */
-const ODD_HOURS = [-9.5, -3.5, -2.5, 3.5, 4.5, 5.5, 5.75, 6.5, 8.75, 9.5, 10.5, 12.75, 13.75];
 
 const rangeOf = (input: Input): TimeRange | undefined => timeRangeOf(input.segments.filter(({ timing }) => timing));
 const moved = ({ start, end }: TimeRange, by: number): TimeRange => ({ start: start + by, end: end + by });
@@ -28,21 +27,19 @@ const areTogether = (a: TimeRange, b: TimeRange): boolean =>
 
 /** The fewest years that bring a log near one that has a year. */
 function yearsOut(own: TimeRange, dated: TimeRange[]): number {
-  const candidates = dated.flatMap((other) => {
-    const years = yearsBetween(own.end, Math.min(own.end, other.end) < other.start ? other.start : other.end);
-    const by = new Date(own.end).setUTCFullYear(new Date(own.end).getUTCFullYear() + years) - own.end;
-    if (gapBetween(own, other) < SAME_SEASON) return [0];
-    return gapBetween(moved(own, by), other) < SAME_SEASON ? [years] : [];
-  });
+  const candidates = dated.flatMap((other) =>
+    [0, yearsBetween(own.start, other.start), yearsBetween(own.end, other.end)].filter(
+      (years) => gapBetween(moved(own, years * YEAR), other) < SAME_SEASON,
+    ),
+  );
   return candidates.sort((a, b) => Math.abs(a) - Math.abs(b))[0] ?? 0;
 }
 
 /** The offset at which two logs both begin and end together. */
 function offsetByEnds(wall: TimeRange, utc: TimeRange): number | undefined {
   const offset = Math.round((wall.start - utc.start) / QUARTER) * QUARTER;
-  const isZone = Math.abs(offset) <= MAX_ZONE * QUARTER && (offset % HOUR === 0 || ODD_HOURS.includes(offset / HOUR));
   const apart = Math.max(Math.abs(wall.start - offset - utc.start), Math.abs(wall.end - offset - utc.end));
-  return isZone && apart < CLOSE_TOGETHER && utc.end - utc.start >= MIN_LENGTH ? offset : undefined;
+  return isRealOffset(offset) && apart < CLOSE_TOGETHER && utc.end - utc.start >= MIN_LENGTH ? offset : undefined;
 }
 
 /** A log whose place on the axis is known, and the offset of its clock. */

@@ -7,7 +7,7 @@ import { dealLanes, type Lanes, NO_LANES, UNDEALT } from "./lanes.ts";
 import { type Calendar, NO_PROGRESS, type Settlement, settle, UNSETTLED, unsettle } from "./settle.ts";
 import { type StatedTimes, zoneAt } from "./times.ts";
 import { yearsBetween } from "./years.ts";
-import type { NamedZone } from "./zone.ts";
+import { type NamedZone, zoneByNeighbours } from "./zone.ts";
 
 export type Timing = AxisTimes & { settlement: Settlement; lanes: Lanes };
 
@@ -29,6 +29,8 @@ export class Clock {
   readonly #writtenBy: () => number;
   #firstYear: number;
   #firstOffset: number | undefined;
+  /** Whether the lines that state no zone are in that of those that do. Undefined until neighbours show. */
+  #sharesZone: boolean | undefined;
   #firstDate: number | undefined;
   #alignment = NOT_ALIGNED;
   /** The newest segment's, which is remembered even when the segment has been let go. */
@@ -47,9 +49,15 @@ export class Clock {
     return this.named !== undefined || this.#firstOffset !== undefined;
   }
 
+  /** The offset of the lines that state no zone, if the records among them are in another. */
+  get separateOffset(): number | undefined {
+    return this.#sharesZone === false ? this.#firstOffset : undefined;
+  }
+
   /** Whether the year and the zone are known, so that no later segment can change them. */
   get isSettled(): boolean {
-    return this.#last !== undefined && this.knowsZone && (this.knowsYear || !this.hasYearless);
+    const isZoneSure = this.named !== undefined || !this.hasZoneless || this.#sharesZone !== undefined;
+    return this.#last !== undefined && this.knowsZone && isZoneSure && (this.knowsYear || !this.hasYearless);
   }
 
   /** Settles a new segment's times in place. Those of `earlier` may have moved too, from the place `movedFrom` on. */
@@ -67,7 +75,7 @@ export class Clock {
     this.#last = timing;
     const hasTime = stated.times.some((time) => !Number.isNaN(time));
     const provisional = hasTime ? earlier.findIndex((each) => each.settlement.isProvisional) : -1;
-    let movedFrom = this.#learnZone(stated) ? 0 : provisional < 0 ? earlier.length : provisional;
+    let movedFrom = this.#learnZone(timing) ? 0 : provisional < 0 ? earlier.length : provisional;
     this.#settle(timings.slice(movedFrom));
     for (let tries = 0; !this.knowsYear && tries < MAX_YEARS_BACK; tries++) {
       const years = this.#yearsOut(timings);
@@ -89,8 +97,8 @@ export class Clock {
     return true;
   }
 
-  /** Says whether this is the first zone, and there are times that were waiting for one. */
-  #learnZone(stated: StatedTimes): boolean {
+  /** Says whether what it learns moves the times of earlier segments. */
+  #learnZone(stated: AxisTimes): boolean {
     const { times, zones } = stated;
     const wasWaiting = this.hasZoneless && !this.knowsZone;
     this.hasYearless ||= zones.includes(NO_YEAR);
@@ -98,7 +106,11 @@ export class Clock {
       !zones.every(hasZone) && times.some((time, index) => !Number.isNaN(time) && !hasZone(zoneAt(stated, index)));
     const zone = this.knowsZone ? undefined : zones.find(hasZone);
     if (zone !== undefined) this.#firstOffset = zone * QUARTER;
-    return wasWaiting && this.knowsZone;
+    const shown = this.#sharesZone === undefined && zoneByNeighbours(stated);
+    if (shown) this.#sharesZone = shown.actual === shown.stated;
+    if (!shown || this.#sharesZone) return wasWaiting && this.knowsZone;
+    this.#firstOffset = shown.actual * QUARTER;
+    return true;
   }
 
   /** How far the assumed year is from that of the log's first date or, with none, from a possible one. */
@@ -126,6 +138,7 @@ export class Clock {
       firstYear: this.#firstYear + this.#alignment.years,
       named: this.named,
       offset: this.#firstOffset ?? this.#alignment.offset,
+      followsStated: this.#sharesZone !== false,
     };
     for (const timing of timings) unsettle(timing, timing.settlement);
     timings.forEach((timing, place) => {

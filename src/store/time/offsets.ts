@@ -1,7 +1,7 @@
 // Proof of the offset of a log that states no zone: a request that a log in a known zone has too, or a quoted time.
 import { TRACED_MS } from "../../kube/steps.ts";
 import { addTo, groupBy, largestFirst } from "../../util/collections.ts";
-import { MAX_ZONE, QUARTER, readDated } from "../../util/time.ts";
+import { MAX_ZONE, QUARTER, readDated, wallClock } from "../../util/time.ts";
 import type { Input } from "../input.ts";
 import { numeric } from "../read-column.ts";
 import { type Segment, timingOf } from "../segment.ts";
@@ -62,13 +62,16 @@ function byTiming(own: TimedRequests, known: TimedRequests): number | undefined 
   return count > 1 ? offset : undefined;
 }
 
-/** Go adds `m=+…` only to a time that the process read from its own clock, so that time is in the process's zone. */
+/** Go adds `m=+…` only to a time that a process read from its own clock, and so writes it in that process's zone. */
 const OWN_TIME = /(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(?:\.\d{1,9})? [+-]\d{4}) \S{1,6} m=\+/;
 
 function byQuotedTime({ segments }: Input): number | undefined {
   const quoted = OWN_TIME.exec(readText(segments[0].text).toString("latin1"));
   const stamp = quoted ? readDated(quoted[1]) : undefined;
-  return stamp && stamp.zone * QUARTER;
+  const { earliest, latest } = timingOf(segments[0]);
+  // A message may also pass on another process's time.
+  const isNear = stamp && wallClock(stamp) > earliest - QUARTER && wallClock(stamp) < latest + QUARTER;
+  return isNear ? stamp.zone * QUARTER : undefined;
 }
 
 export async function provenOffset(input: Input, known: TimedRequests, index: Indexer): Promise<number | undefined> {

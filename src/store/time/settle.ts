@@ -6,8 +6,14 @@ import { zoneAt } from "./times.ts";
 import { countYears, inYear, isSameDay, NO_YEARS, type YearCount } from "./years.ts";
 import { MAX_JITTER, type NamedZone } from "./zone.ts";
 
-/** What is known of a whole input. `offset` is that of its times up to the first that states one. */
-export type Calendar = { firstYear: number; named: NamedZone | undefined; offset: number | undefined };
+/** What is known of a whole input. */
+export type Calendar = {
+  firstYear: number;
+  named: NamedZone | undefined;
+  /** That of the times that state no zone: all of them or, if `followsStated`, those before the first that does. */
+  offset: number | undefined;
+  followsStated: boolean;
+};
 
 /** What one segment hands on to the next. `zone` is the last that was stated, and `time` the last on the axis. */
 export type Progress = { event: LastEvent; years: YearCount; zone: number; time: number };
@@ -109,10 +115,10 @@ class Settler implements Settlement {
 
   /** The last stated zone holds, unless only the next one keeps the log in order: then the clocks have changed. */
   #offsetOf(wall: number, index: number): number | undefined {
-    const { named, offset } = this.#calendar;
+    const { named, offset, followsStated } = this.#calendar;
     const notBefore = this.after.time - MAX_JITTER;
     if (named) return wall - named.fromWallClock(wall, notBefore);
-    if (!hasZone(this.after.zone)) return offset;
+    if (!followsStated || !hasZone(this.after.zone)) return offset;
     const [segment] = this.#segments;
     const { times } = segment;
     this.#nextZoned = Math.max(this.#nextZoned, index);

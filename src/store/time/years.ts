@@ -1,7 +1,7 @@
 // The year of times that are written without one. A "yearless" time is one placed in `PLACEHOLDER_YEAR`.
 import { DAY, PLACEHOLDER_YEAR } from "../../util/time.ts";
 
-const YEAR = 365.2425 * DAY;
+export const YEAR = 365.2425 * DAY;
 /** Files joined in the wrong order step back by up to this. A longer step back is a step forward, over New Year. */
 const MAX_STEP_BACK = 31 * DAY;
 /** Likewise, but from January to December. */
