@@ -53,6 +53,48 @@ test("a file, through a rotation", async () => {
   await printed(3);
 });
 
+test("more logs than may be open at once, each through a rotation", async () => {
+  const count = 120;
+  const names = Array.from({ length: count }, (_, n) => `server${n}.log`);
+  const at = folder(Object.fromEntries(names.map((name, n) => [name, line(n)])));
+  const child = spawn("sh", [
+    "-c",
+    'ulimit -n 80; exec "$@"',
+    "sh",
+    process.execPath,
+    KAPLORE,
+    "-f",
+    "-o",
+    "json",
+    at(),
+  ]);
+  onTestFinished(() => void child.kill());
+  const numbers = [];
+  createInterface(child.stdout).on("line", (json) => numbers.push(Number(JSON.parse(json).message.slice(6))));
+  await until(() => expect(numbers).toHaveLength(count));
+  for (const [n, name] of names.entries()) {
+    fs.appendFileSync(at(name), line(count + n));
+    fs.renameSync(at(name), at(`${name}.1`));
+    fs.writeFileSync(at(name), line(2 * count + n));
+  }
+  await until(() => expect(numbers.toSorted((a, b) => a - b)).toEqual([...Array(3 * count).keys()]));
+});
+
+test.each([
+  ["klog's files of two severities", "api.INFO", "api.WARNING", ""],
+  ["two copies of a log", "a.log", "b.log", line(1)],
+])("%s, which both grow", async (_, one, other, start) => {
+  const at = folder({ [one]: line(1), [other]: start });
+  const { printed } = printing(at());
+  await printed(1);
+  for (const n of [2, 3]) {
+    for (const name of n === 2 ? [one, other] : [other, one]) fs.appendFileSync(at(name), line(n));
+    await printed(n);
+  }
+  fs.appendFileSync(at(other), line(4));
+  await printed(4);
+});
+
 test("a pipe, with a trace that arrives in pieces", async () => {
   const { child, events, printed } = printing("-");
   const trace = `I0304 10:15:03.000000       1 trace.go:236] Trace[7]: "Get" url:/api/v1/nodes/a (04-Mar-2026 10:15:02.000) (total time: 1000ms):

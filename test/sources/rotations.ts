@@ -51,6 +51,22 @@ export function rotationStories(prefix: string) {
     expect(log.notes).toEqual([]);
   });
 
+  test("copy-and-truncate to any name, with unread lines in the copy", async () => {
+    const { at, log, path } = await start();
+    fs.writeFileSync(at("saved"), lines(1, 5));
+    fs.writeFileSync(path, line(6));
+    await log.shows(lines(1, 6));
+    expect(log.notes).toEqual([]);
+  });
+
+  test("a new log in a directory that has the inode of one that was there before", async () => {
+    const at = folder({ "notes.txt": "no log" });
+    const { logs } = await follow([prefix + at()]);
+    fs.writeFileSync(at("notes.txt"), line(1));
+    fs.renameSync(at("notes.txt"), at("new.log"));
+    await until(() => expect(logs.map((each) => each.text())).toEqual([line(1)]));
+  });
+
   test("a copy that was made before the last lines were written is not read again", async () => {
     const { at, log, path } = await start();
     fs.copyFileSync(path, at("api.log.1"));
@@ -153,6 +169,20 @@ export function rotationStories(prefix: string) {
     }
     fs.writeFileSync(at("new.log"), line(9));
     await until(() => expect(logs.map((each) => each.text())).toEqual([lines(1, 3), line(9)]));
+  });
+
+  test.each(["api.1.log", "api.log.old", "old/api.log"])("copy-and-truncate to %s adds no log", async (copy) => {
+    const at = folder({ "api.log": "", "old/.keep": "" });
+    const { log, logs } = await follow([prefix + at()]);
+    for (const n of [1, 2]) {
+      fs.appendFileSync(at("api.log"), line(n));
+      await log.shows(lines(1, n));
+      fs.copyFileSync(at("api.log"), at(`${n}.tmp`));
+      fs.renameSync(at(`${n}.tmp`), at(copy));
+      fs.truncateSync(at("api.log"));
+    }
+    fs.writeFileSync(at("new.log"), line(9));
+    await until(() => expect(logs.map((each) => each.text())).toEqual([lines(1, 2), line(9)]));
   });
 
   test("--tail starts at the last lines", async () => {

@@ -68,6 +68,6 @@ export async function read(specs: string[], options: Partial<SourceOptions> = {}
 
 export async function follow(specs: string[], options: Partial<SourceOptions> = {}) {
   const opened = await open(specs, { follow: true, ...options });
-  await Promise.all(opened.logs.map((log) => log.is("live")));
+  await Promise.all(opened.logs.map((log) => log.is(/live|ended/)));
   return opened;
 }

@@ -20,6 +20,8 @@ const IDLE_POLLS_PER_DISCOVERY = 5;
 /** An empty file has yet to show what it is, so it is judged when it has grown. */
 const withText = (files: FoundFile[]): FoundFile[] => files.filter(({ size }) => size > 0);
 
+const pathsById = (files: FoundFile[]): Map<string, string> => new Map(files.map(({ id, real }) => [id, real]));
+
 function lossDraft(disk: Disk, { path, text }: { path: string; text: string }): SourceDraft {
   return {
     naming: namingOfPath(disk.prefix, path),
@@ -30,8 +32,8 @@ function lossDraft(disk: Disk, { path, text }: { path: string; text: string }): 
 }
 
 export class Discovery {
-  /** The ids of the files that have been looked at. */
-  #judged: Set<string>;
+  /** The path of each file that has been looked at, by its id. A new file may get the id of one that was removed. */
+  #judged: Map<string, string>;
   #lastFound = Date.now();
 
   constructor(
@@ -41,7 +43,7 @@ export class Discovery {
     private readonly logs: Log[],
     private readonly signal: AbortSignal,
   ) {
-    this.#judged = new Set(withText(found).map(({ id }) => id));
+    this.#judged = pathsById(withText(found));
   }
 
   get delayMs(): number {
@@ -58,13 +60,14 @@ export class Discovery {
     const entered = logs.flatMap((log) => log.entered.splice(0));
     const isTaken = ({ id, real }: FoundFile): boolean =>
       entered.includes(id) || keys.has(rotationOf(real).isAmbiguous ? real : writtenAs(real));
-    const fresh = present.filter((file) => !this.#judged.has(file.id) && !isTaken(file));
-    this.#judged = new Set([...present.map(({ id }) => id), ...entered]);
+    const judged = this.#judged;
+    this.#judged = new Map([...entered.map((id) => [id, ""] as const), ...pathsById(present)]);
+    const fresh = present.filter((file) => judged.get(file.id) !== this.#judged.get(file.id) && !isTaken(file));
 
     const admission = new Admission(disk, this.signal);
     const files = await admission.inspectAll(fresh.map((file) => ({ ...file, named: false })));
     // An archive that appears beside live logs is a backup of them, and may be half written.
-    const own = files.filter((file) => !file.archive && !this.#isCopy(file));
+    const own = files.filter((file) => !file.archive && !this.#isCopy(file, judged.has(file.id)));
     const added = chain(disk, own).filter(({ key }) => !keys.has(key));
     const writers = new Set(added.map(writerOf));
     const related = logs.filter((log) => writers.has(writerOf(log)));
@@ -76,11 +79,12 @@ export class Discovery {
   }
 
   /** Whether it begins as a file that has been read, as the copy that a rotation makes does under any name. */
-  #isCopy({ sample, real }: LogFile): boolean {
+  #isCopy({ sample, real }: LogFile, hasKnownId: boolean): boolean {
     return this.logs.some(({ key, beginnings }) =>
       beginnings.some((beginning) => {
         const [shorter, longer] = beginning.length < sample.length ? [beginning, sample] : [sample, beginning];
-        return shorter !== "" && longer.startsWith(shorter) && (key === writtenAs(real) || mentionsTime(shorter));
+        if (shorter === "" || !longer.startsWith(shorter)) return false;
+        return hasKnownId || key === writtenAs(real) || (shorter.includes("\n") && mentionsTime(shorter));
       }),
     );
   }

@@ -35,6 +35,12 @@ const versionOf = (file?: FileInfo): string => `${file?.id} ${file?.size} ${file
 
 const layoutOf = (files: FileInfo[]): string => files.map(({ id, path, size }) => [id, path, size > 0]).join();
 
+/** A neighbour that cannot be read is not the log's copy. */
+function isUnrelated(error: unknown): false {
+  if (error instanceof Unreadable) return false;
+  throw error;
+}
+
 class Follower {
   /** The name that is followed. It changes only when a container restarts. */
   private path: string;
@@ -88,7 +94,10 @@ class Follower {
     const later = others.filter(({ path }) => compareAge(path, this.real) > 0);
     this.unwanted = new Set(later.map(({ path }) => rotationOf(path).stem));
     const read = new Set(this.log.files.map(versionOf));
-    const older = others.filter((file) => file.modified <= modified || read.has(versionOf(file)));
+    // The log may have been rotated since it was found, and a compressed copy is younger than the file after it.
+    const place = files.findIndex((file) => file.id === id);
+    const before = place < 0 ? others.filter(({ path }) => path !== this.real) : files.slice(0, place);
+    const older = before.filter((file) => file.modified <= modified || read.has(versionOf(file)));
     this.passed = new Set(older.map(versionOf));
   }
 
@@ -171,6 +180,15 @@ class Follower {
     return undefined;
   }
 
+  /** Moves the cursor to a copy of its file that has a name of no known rotation, such as api.log.old. */
+  private async findRenamedCopy(): Promise<boolean> {
+    const { cursor, log } = this;
+    for (const file of await log.disk.list(dirname(this.real), "")) {
+      if (file.modified >= cursor.info.modified && (await cursor.recognise(file, false).catch(isUnrelated))) break;
+    }
+    return !cursor.lost;
+  }
+
   private successor(files: FileInfo[], holder: string | undefined): FileInfo | undefined {
     if (holder === undefined) return files.find((file) => this.mayBeUnread(file));
     const index = files.findIndex(({ id }) => id === holder);
@@ -190,6 +208,7 @@ class Follower {
     if (holder !== undefined && mayHaveMoved) yield* this.drain();
     const next = this.successor(files, holder);
     if (!next) return false;
+    if (old.lost && holder === undefined && (await this.findRenamedCopy())) return true;
     // A copy's original still has the same text until it is truncated.
     if (isRotated(old.info.path) && !isRotated(next.path) && (await old.recognise(next, false))) {
       this.log.entered.push(next.id);

@@ -19,7 +19,7 @@ const NEVER_A_LOG = [
 
 /** A sosreport holds much of a host's files and the output of hundreds of commands. Only these parts have logs. */
 const IN_SOSREPORT =
-  /(?:^|\/)sosreport-[^/]*\/(?!.*sosreport-[^/]*\/)(?=(?:sos_\w+|proc|sys|etc|usr|lib|run|boot|dev|var)\/)(.*)/;
+  /(?:^|\/)sosreport-[^/]*\/(?!.*sosreport-[^/]*\/)(?=(?:sos_\w+|proc|sys|etc|usr|lib|run|boot|dev|var)\/|[^/.]+$)(.*)/;
 const SOSREPORT_LOGS =
   /^(var\/(.*\/)?logs?\/|var\/.*\.log|sos_strings\/|sos_commands\/.*(journalctl_--no-pager|\/dmesg$|_logs_))/;
 
