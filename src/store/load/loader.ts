@@ -6,13 +6,12 @@ import { writeOffset } from "../../util/time-text.ts";
 import { Input } from "../input.ts";
 import type { Indexed } from "../jobs/index-job.ts";
 import { absorb, type Segment } from "../segment.ts";
-import type { Store } from "../store.ts";
 import { type Aligner, alignInputs } from "../time/align.ts";
 import { Clock, type Timing } from "../time/clock.ts";
 import type { Indexer } from "../time/offsets.ts";
 import { NamedZone } from "../time/zone.ts";
 import { IN_PLACE_BYTES, loadInPlace } from "./in-place.ts";
-import type { Loading, NewSegment } from "./loading.ts";
+import type { Loading, LoadTarget, NewSegment } from "./loading.ts";
 
 const FILES_AT_ONCE = 8;
 
@@ -21,12 +20,12 @@ const timingsOf = (segments: readonly Segment[]): Timing[] => segments.flatMap((
 const withName = ({ name }: Input, text: string): string => (text.includes(name) ? text : `${name}: ${text}`);
 
 export class Loader {
-  readonly #store: Store;
+  readonly #store: LoadTarget;
   readonly #sources: Sources;
   readonly #signal: AbortSignal;
   readonly #zone: NamedZone | undefined;
 
-  constructor(store: Store, sources: Sources, signal: AbortSignal) {
+  constructor(store: LoadTarget, sources: Sources, signal: AbortSignal) {
     this.#store = store;
     this.#sources = sources;
     this.#signal = signal;
@@ -89,8 +88,7 @@ export class Loader {
 
   #loadingOf(input: Input, isInPlace: boolean): Loading {
     const store = this.#store;
-    const { needs = { columns: [], probes: [] }, readOnce, follow = false } = store.options;
-    const untimed: ((sourceCount: number, isInPlace: boolean) => boolean) | undefined = store.options.untimed;
+    const { needs = { columns: [], probes: [] }, untimed, readOnce, follow = false } = store.options;
     return {
       input,
       signal: this.#signal,
@@ -116,14 +114,20 @@ export class Loader {
       const rest = isInPlace ? await loadInPlace(this.#loadingOf(input, true), path) : undefined;
       if (!isInPlace || rest) await (await import("./stream.ts")).loadStream(this.#loadingOf(input, false), rest);
     } catch (error) {
-      if (!this.#signal.aborted) {
-        store.error ??= error as Error;
-        store.loss(withName(input, messageOf(error)));
-      }
+      if (!this.#signal.aborted) this.#fail(input, error as Error);
     }
     input.state = "ended";
     input.isCaughtUp = true;
     store.changed();
+  }
+
+  /** The first failure is shown as the store's error, so it needs no note. */
+  #fail(input: Input, error: Error): void {
+    const store = this.#store;
+    const text = withName(input, messageOf(error));
+    if (store.error) store.loss(text);
+    else store.losses.push(text);
+    store.error ??= error;
   }
 
   #add(input: Input, found: NewSegment, indexed: Indexed, replacesLast: boolean): void {

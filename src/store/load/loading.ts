@@ -1,12 +1,39 @@
 import type { Input } from "../input.ts";
-import type { Indexed, IndexOptions } from "../jobs/index-job.ts";
+import type { Indexed, IndexOptions, Needs } from "../jobs/index-job.ts";
 import type { Pool } from "../jobs/pool.ts";
 import type { Segment } from "../segment.ts";
+import type { SegmentTable } from "../segment-table.ts";
 import type { Spool } from "../spool.ts";
 
-export type NewSegment = Pick<Segment, "text" | "leadIn" | "starts" | "origins" | "lines" | "lineBase">;
+export type LoadOptions = {
+  /** Worked out while loading, which saves reading the text again. Anything else can be asked for later. */
+  needs?: Needs;
+  /** Times cannot be asked for later. Only a job that never looks at them should leave them out. */
+  untimed?: (sourceCount: number, isInPlace?: boolean) => boolean;
+  year?: number;
+  tz?: string;
+  follow?: boolean;
+  /** Each segment is read once and then dropped, so none may be replaced. */
+  readOnce?: boolean;
+};
 
-/** What the store lends to the code that reads one input. */
+/** The store, as far as its loader uses it. */
+export type LoadTarget = SegmentTable & {
+  readonly options: LoadOptions;
+  readonly pool: Pool;
+  readonly losses: string[];
+  readonly pauseAtBytes: number;
+  loaded: boolean;
+  ended: boolean;
+  error?: Error;
+  ensure(segment: Segment, needs: Needs): Promise<Segment>;
+  note(text: string): void;
+  loss(text: string): void;
+};
+
+export type NewSegment = Pick<Segment, "text" | "starts" | "origins" | "lines" | "lineBase">;
+
+/** What the code that reads one input needs of the store. */
 export type Loading = {
   input: Input;
   pool: Pool;

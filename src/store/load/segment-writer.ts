@@ -1,7 +1,6 @@
 import type { Block } from "../../decode/block.ts";
 import { BLOCK_BYTES } from "../../decode/limits.ts";
 import { INDEX_JOB } from "../jobs/index-job.ts";
-import { leadInFrom, type Text } from "../text.ts";
 import { joinBlocks } from "./join-blocks.ts";
 import type { Loading } from "./loading.ts";
 
@@ -18,7 +17,6 @@ export class SegmentWriter {
   #open: Block | undefined;
   /** Whether the next segment takes the place of the last. */
   #replacesLast = false;
-  #leadIn: Text | undefined;
 
   constructor(loading: Loading) {
     this.#loading = loading;
@@ -62,8 +60,7 @@ export class SegmentWriter {
     const replacesLast = this.#replacesLast;
     this.#replacesLast = isOpen;
     const text = isOpen ? { bytes, length: bytes.length } : loading.spool.put(bytes);
-    const located = { text, leadIn: this.#leadIn, starts, origins };
-    if (!isOpen) this.#leadIn = leadInFrom(text);
+    const located = { text, starts, origins };
     const options = { ...loading.indexOptions, programs: loading.input.instances.programsOf(origins) };
     const indexing = loading.pool.run(INDEX_JOB, { ...options, located: { ...located, stamps } }, loading.signal);
     const added = Promise.all([indexing, this.#adding.at(-1)]).then(([indexed]) => {

@@ -14,7 +14,12 @@ const NO_HISTORY_MS = 1000;
 
 export async function loadStream(loading: Loading, from?: Position): Promise<void> {
   const { input, signal, follow } = loading;
-  const decoder = new Decoder({ firstLine: from?.line, untimed: !loading.indexOptions.timed, note: loading.note });
+  const decoder = new Decoder({
+    firstLine: from?.line,
+    untimed: !loading.indexOptions.timed,
+    note: loading.note,
+    loss: loading.loss,
+  });
   const writer = new SegmentWriter(loading);
   const preview = loading.mayGrow && !follow && !input.source.progress ? new Preview() : undefined;
   let quietSince: number | undefined = performance.now();
