@@ -1,5 +1,5 @@
-// klog's header, which a big log has millions of. They differ in little but their clocks, so each of the others is
-// matched once and then recognised by its bytes, which are several times quicker to read than a string's characters.
+// Reads klog's header. A big log has millions, but apart from their clocks only about a thousand different ones. Each
+// is parsed once and then looked up by its bytes, which are several times quicker to read than a string's characters.
 import { detached } from "../util/latin1.ts";
 import { endOfMatch } from "../util/matching.ts";
 import { HOUR, MINUTE, SECOND, twoDigits, yearlessDay } from "../util/time.ts";
@@ -100,5 +100,3 @@ export function klogHeaderAt(text: string, bytes: DataView, at: number): KlogHea
   }
   return learn(text, bytes, at, passed < MAX_IN_BUCKET ? first : undefined);
 }
-
-export const headingAt = klogHeaderAt;

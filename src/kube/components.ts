@@ -5,8 +5,8 @@ import { etcdComponent } from "./components/etcd.ts";
 import type { ComponentTable } from "./components/table.ts";
 import { hasApiServer } from "./programs.ts";
 
-/** What a line says of where it comes from. `file` is the stem of `source`. */
-export type LineOrigin = {
+/** The parts of a record that tell its component. `file` is the stem of `source`. */
+type LogLine = {
   readonly format: string;
   readonly severity: string;
   readonly source: string;
@@ -24,6 +24,9 @@ const BY_PROGRAM = new Map<string | null, ComponentTable>([
 /** These run several programs in one process, or beside a log of their own. */
 const DISTRIBUTIONS = new Set<string | null>(["k3s", "rke2", "k0s", "kubelite"]);
 
+/** Whether a line may be any of the programs'. */
+const isMixed = (program: string | null): boolean => program === null || DISTRIBUTIONS.has(program);
+
 /** Go's runtime and common helpers, which log for whoever called them. */
 const HELPER =
   /^(?:asm_\w+|proc|panic|runtime|wait|backoff|loop|value|once|sync|k?logs?|logging|utils?|helpers?|common|\W.*)$/;
@@ -38,28 +41,32 @@ const ANY_CLIENT: ComponentTable = new Map(
 
 const CONTROLLER_NAME = / logger="([a-z-]+)-controller"/;
 
-function klogComponent(program: string | null, { file, body }: LineOrigin): string | undefined {
-  const isMixed = program === null || DISTRIBUTIONS.has(program);
-  const table = isMixed ? ANY_CLIENT : BY_PROGRAM.get(program);
+function clientComponent(program: string | null, { file, body }: LogLine): string | undefined {
+  const table = isMixed(program) ? ANY_CLIENT : BY_PROGRAM.get(program);
   const known = table?.get(file) ?? SHARED.get(file);
   if (known) return known;
   const controller = table === CONTROLLER_MANAGER ? CONTROLLER_NAME.exec(body)?.[1] : undefined;
   return controller ?? (file && !HELPER.test(file) ? file : undefined);
 }
 
-/** With no entry in a table, the source file's stem or the logger's name stands in. */
-export function componentOf(program: string | null, line: LineOrigin): string | undefined {
-  const { format, source, file, body, parts } = line;
+/** For the formats that are not klog's, as text or as JSON. */
+function foreignComponent(program: string | null, { format, source, parts }: LogLine): string | undefined {
   if (program === "kernel" || program === "systemd") return program;
   if (format === "kernel" || format === "e2e") return format;
-  const mayHaveEtcd = program === "etcd" || program === null || DISTRIBUTIONS.has(program);
-  if (parts && mayHaveEtcd && (format === "zap" || format === "go") && parts.logger !== "etcd-client") {
-    const component = etcdComponent(source, parts.message, parts.logger);
-    if (component) return component;
-  }
-  const isTrouble = line.severity !== "info" || format !== "klog";
-  const ofServer = hasApiServer(program) ? serverComponent(file, body, isTrouble) : undefined;
-  if (ofServer) return ofServer;
-  if (format === "logrus" && !file) return mayHaveEtcd ? "supervisor" : undefined;
-  return klogComponent(program, line) ?? parts?.logger;
+  const mayBeEtcd = (format === "zap" || format === "go") && (program === "etcd" || isMixed(program));
+  if (!parts || !mayBeEtcd || parts.logger === "etcd-client") return undefined;
+  return etcdComponent(source, parts.message, parts.logger);
+}
+
+/** With no entry in a table, the source file's stem or the logger's name stands in. */
+export function componentOf(program: string | null, line: LogLine): string | undefined {
+  const { format, file, body } = line;
+  const isKlog = format === "klog";
+  return (
+    (isKlog ? undefined : foreignComponent(program, line)) ??
+    (hasApiServer(program) ? serverComponent(file, body, !isKlog || line.severity !== "info") : undefined) ??
+    clientComponent(program, line) ??
+    line.parts?.logger ??
+    (format === "logrus" && isMixed(program) ? "supervisor" : undefined)
+  );
 }

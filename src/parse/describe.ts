@@ -1,4 +1,4 @@
-// A whole event, with its fields and its tree, is parsed only to be shown or printed.
+// Parses an event in full, with its fields and its trace's tree, to be shown or printed.
 
 import { writeTime } from "../util/time-text.ts";
 import type { LogEvent } from "./event.ts";
@@ -6,7 +6,7 @@ import { ParsedEvent } from "./parsed-event.ts";
 import { readRecord } from "./record.ts";
 import { traceTree } from "./trace/tree.ts";
 
-/** What an event's own text cannot tell. */
+/** Where and when an event was written. `offset` is its clock's distance from UTC, in milliseconds. */
 export type EventContext = Pick<LogEvent, "program" | "host" | "input" | "origin" | "file" | "line"> & {
   time: number;
   offset: number | undefined;
@@ -40,5 +40,3 @@ export function describe(
     trace: trace && hasTime ? traceTree(record.body, trace, time, (at) => writeTime(at, offset, 3)) : undefined,
   };
 }
-
-export type Setting = EventContext;

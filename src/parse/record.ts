@@ -30,7 +30,7 @@ export type LogRecord = {
 const NO_STAMP: Stamp = { time: Number.NaN, zone: NO_ZONE };
 const SPACE = " ".charCodeAt(0);
 
-/** Millions of these are made for a single column each, so only the body is cut out before it is asked for. */
+/** One is made for every event in each pass, so all but the body is read only when asked for. */
 export class KlogRecord implements LogRecord {
   readonly body: string;
   private readonly header: KlogHeader;

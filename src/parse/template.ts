@@ -43,7 +43,7 @@ function escapedQuoteEnd(text: string, at: number, end: number): number {
   return quote < 0 ? end : within(quote + 2, end);
 }
 
-/** A Go struct runs to the last brace, if that is in sight. */
+/** A Go struct runs to the last brace, or to `end` if there are more beyond it. */
 function structEnd(text: string, at: number, end: number): number {
   const last = text.lastIndexOf("}", end - 1);
   return last > at && !text.includes("}", end) ? last + 1 : end;
@@ -103,7 +103,7 @@ function masked(text: string, from: number, to: number, skipsQuotes = false): st
   return template + text.slice(copied, at);
 }
 
-/** An error's text says what went wrong, where any other value only says to what. Nothing for free text. */
+/** The message and the keys. Of the values only an error's is kept, masked, as it is the reason. Nothing for free text. */
 function structured(body: string, messageEnd: number): string | undefined {
   if (messageEnd < body.length && body[messageEnd] !== "\n" && !keyEnd(body, messageEnd)) return undefined;
   let template = body.startsWith('"Unhandled Error"') ? "" : masked(body, 1, messageEnd - 1);

@@ -28,9 +28,10 @@ export function resolveMoment(moment: Moment, store: Store): number {
     return hasZone(moment.zone) ? moment.time : (store.inputs[0]?.fromWallClock(moment.time) ?? moment.time);
   const span = store.timeRange();
   if (!span) return Number.NaN;
-  if ("ago" in moment) return span.end - moment.ago;
-  const [last, next] = [clockBeside(span.end, -1, moment.clock, store), clockBeside(span.end, 1, moment.clock, store)];
-  return span.start - last > next - span.end ? next : last;
+  const end = Math.max(span.start, ...store.inputs.map(({ clock }) => clock.reached));
+  if ("ago" in moment) return end - moment.ago;
+  const [last, next] = [clockBeside(end, -1, moment.clock, store), clockBeside(end, 1, moment.clock, store)];
+  return span.start - last > next - end ? next : last;
 }
 
 /** The time of day that is nearest to `from` on one side of it, or at it. */

@@ -73,8 +73,4 @@ export class Input {
   fromWallClock(wall: number): number {
     return this.clock.named?.fromWallClock(wall) ?? wall - (this.offsetAt(wall - (this.offsetAt(wall) ?? 0)) ?? 0);
   }
-
-  placeOf(ordinal: number): number {
-    return this.segmentIndexOf(ordinal);
-  }
 }

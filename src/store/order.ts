@@ -240,7 +240,3 @@ export function rankOf(inputs: readonly Input[], ref: EventRef, count: RangeCoun
 
 export const placeIn = positionIn;
 export const placeOf = positionOf;
-export const placesByNumber = positionsByNumber;
-export const ordinalAt = (input: Input, time: number): number =>
-  boundary(input, 0, { reached: time, input: -1, lane: 0, ordinal: 0 });
-export const ordinalFrom = (input: Input, ref: EventRef): number => boundary(input, 0, keyOf(ref));

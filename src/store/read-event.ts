@@ -38,5 +38,3 @@ export function readEvent(ref: EventRef): ReadEvent {
     return { event: describe(text, contextOf(segment, index, 1)), text };
   }
 }
-
-export const settingOf = contextOf;

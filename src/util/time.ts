@@ -1,4 +1,4 @@
-// Times as a log states them, before the year and zone that it leaves out are settled.
+// Times as a log states them, possibly without a year or a zone.
 
 export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;

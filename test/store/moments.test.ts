@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseMoment, resolveMoments } from "../../src/query/moment.ts";
+import { parseMoment, readMoment, resolveMoments } from "../../src/query/moment.ts";
 import { klog, storeOf } from "../support/logs.ts";
 
 test.each([
@@ -19,4 +19,9 @@ test.each([
   ];
   const times = resolveMoments(bounds, store);
   expect(bounds.map(({ moment }) => store.formatTime(times.get(moment)).slice(8, 16)).join(" ")).toBe(expected);
+});
+
+test("a line that is stamped hours ahead is not the log's end", async () => {
+  const store = await storeOf(["10:00:00", "15:00:00", "10:00:30"].map((at) => klog(at, "x")).join(""));
+  expect(store.formatTime(readMoment("10s", store))).toContain("T10:00:20");
 });

@@ -183,3 +183,8 @@ test("records in UTC among a server's own lines show its zone, and do not impose
     ["18:00:00+08:00", "10:00:01+00:00", "18:00:02+08:00", "19:00:00+08:00"].map((at) => `2026-03-04T${at}`),
   );
 });
+
+test("a line that is stamped days ahead does not move the log to another year", async () => {
+  const dates = await datesOf(on("0531 10:00:00", "0610 10:00:00", "0531 10:00:01"));
+  expect(dates).toBe("2026-05-31 2026-06-10 2026-05-31");
+});

@@ -16,7 +16,11 @@ const TOGETHER = QUARTER / 2;
 const CLOSE_TOGETHER = 2 * MINUTE;
 const MIN_LENGTH = 20 * SECOND;
 
-const rangeOf = (input: Input): TimeRange | undefined => timeRangeOf(input.segments.filter(({ timing }) => timing));
+function rangeOf({ segments, clock }: Input): TimeRange | undefined {
+  const range = timeRangeOf(segments.filter(({ timing }) => timing));
+  return range && { start: range.start, end: Math.max(range.start, clock.reached) };
+}
+
 const moved = ({ start, end }: TimeRange, by: number): TimeRange => ({ start: start + by, end: end + by });
 /** Negative if they overlap. */
 const gapBetween = (a: TimeRange, b: TimeRange): number => Math.max(a.start - b.end, b.start - a.end);

@@ -49,6 +49,11 @@ export class Clock {
     return this.named !== undefined || this.#firstOffset !== undefined;
   }
 
+  /** The log's latest time, leaving out any line that is stamped far ahead of those after it. */
+  get reached(): number {
+    return Math.max(...(this.#last?.lanes.to ?? []));
+  }
+
   /** The offset of the lines that state no zone, if the records among them are in another. */
   get separateOffset(): number | undefined {
     return this.#sharesZone === false ? this.#firstOffset : undefined;
@@ -76,15 +81,14 @@ export class Clock {
     const hasTime = stated.times.some((time) => !Number.isNaN(time));
     const provisional = hasTime ? earlier.findIndex((each) => each.settlement.isProvisional) : -1;
     let movedFrom = this.#learnZone(timing) ? 0 : provisional < 0 ? earlier.length : provisional;
-    this.#settle(timings.slice(movedFrom));
+    this.#settle(timings, movedFrom);
     for (let tries = 0; !this.knowsYear && tries < MAX_YEARS_BACK; tries++) {
       const years = this.#yearsOut(timings);
       if (!years) break;
       this.#firstYear += years;
       movedFrom = 0;
-      this.#settle(timings);
+      this.#settle(timings, 0);
     }
-    this.#deal(timings, movedFrom);
     return { timing, movedFrom };
   }
 
@@ -92,8 +96,7 @@ export class Clock {
   align(timings: readonly Timing[], { years, offset }: Alignment): boolean {
     if (years === this.#alignment.years && offset === this.#alignment.offset) return false;
     this.#alignment = { years, offset };
-    this.#settle(timings);
-    this.#deal(timings, 0);
+    this.#settle(timings, 0);
     return true;
   }
 
@@ -119,8 +122,9 @@ export class Clock {
     const from = this.#firstDate === undefined ? (newest.dated?.index ?? 0) : 0;
     this.#firstDate ??= newest.dated?.wall;
     if (this.#firstDate === undefined) {
-      const limit = this.#writtenBy();
-      return !this.#alignment.years && timings.some(({ settlement }) => settlement.latestWall > limit) ? -1 : 0;
+      const isImpossible =
+        this.reached > this.#writtenBy() || timings.some(({ settlement }) => settlement.lacksLeapDay);
+      return isImpossible && !this.#alignment.years ? -1 : 0;
     }
     const nearest = this.hasYearless && timings.findLast(({ zones }) => zones.includes(NO_YEAR));
     if (!nearest) return 0;
@@ -133,23 +137,25 @@ export class Clock {
     return yearsBetween(times[after < 0 ? zones.lastIndexOf(NO_YEAR) : after], this.#firstDate);
   }
 
-  #settle(timings: readonly Timing[]): void {
+  #settle(timings: readonly Timing[], from: number): void {
     const calendar: Calendar = {
       firstYear: this.#firstYear + this.#alignment.years,
       named: this.named,
       offset: this.#firstOffset ?? this.#alignment.offset,
       followsStated: this.#sharesZone !== false,
     };
-    for (const timing of timings) unsettle(timing, timing.settlement);
-    timings.forEach((timing, place) => {
-      const before = timings[place - 1]?.settlement.after ?? timing.settlement.before;
-      timing.settlement = settle(timings.slice(place), before, calendar);
+    const moving = timings.slice(from);
+    for (const timing of moving) unsettle(timing, timing.settlement);
+    moving.forEach((timing, place) => {
+      const before = moving[place - 1]?.settlement.after ?? timing.settlement.before;
+      timing.settlement = settle(moving.slice(place), before, calendar);
     });
+    this.#deal(timings, from);
   }
 
   #deal(timings: readonly Timing[], movedFrom: number): void {
     const from = timings.findIndex(({ lanes }, place) => place >= movedFrom || lanes.isProvisional);
-    for (let place = from; place < timings.length; place++) {
+    for (let place = Math.max(0, from); place < timings.length; place++) {
       // What was reached in segments that have been let go is not moved with the rest.
       const first = movedFrom === 0 && timings.length > 1 ? NO_LANES : timings[0].lanes.before;
       timings[place].lanes = dealLanes(timings.slice(place), timings[place - 1]?.lanes.after ?? first);

@@ -14,6 +14,7 @@ const LEAP = MINUTE;
 const LOOKAHEAD = 16;
 /** Further origins stay in the order of the file. */
 const MAX_ORIGINS = 4096;
+const MAX_LANES = 4096;
 const NEVER = Number.NEGATIVE_INFINITY;
 
 /** A pod or a journal: its lane, the time of its last event, and what the lane had reached by then. */
@@ -60,7 +61,9 @@ function copyOf({ lanes, writers }: LaneState): LaneState {
 }
 
 function writerFor({ writers }: LaneState, origin: string, time: number, lane: number): Writer {
-  const name = writers.size < MAX_ORIGINS || writers.has(origin) ? origin : "";
+  const known = writers.get(origin);
+  if (known) return known;
+  const name = writers.size < MAX_ORIGINS ? origin : "";
   return entryOf(writers, name, () => {
     const journal = writers.get(writerOf(name));
     const writer = journal && !(journal.time - time >= MIN_UNIT_LAG) ? journal : { lane, time: NEVER, reached: NEVER };
@@ -79,45 +82,59 @@ function comesBack(segments: readonly AxisTimes[], index: number, reached: numbe
   return false;
 }
 
+/** Follows a writer's events up to `end`, or to one that leaps ahead of its lane. Gives the index at which it stopped. */
+function advance(times: Float64Array, start: number, end: number, writer: Writer, lane: Lane): number {
+  let reached = Math.max(lane.reached, Number.isNaN(times[start]) ? NEVER : times[start]);
+  let index = start + 1;
+  for (; index < end && !(times[index] > reached + LEAP); index++) if (times[index] > reached) reached = times[index];
+  lane.reached = writer.reached = reached;
+  lane.last = writer;
+  writer.time = times[index - 1];
+  return index;
+}
+
+function endOfOrigin({ times, origins }: AxisTimes, start: number): number {
+  if (!origins) return times.length;
+  let end = start + 1;
+  while (end < times.length && origins.ids[end] === origins.ids[start]) end++;
+  return end;
+}
+
+/** A writer whose own clock has stepped back is not lagging. */
+const lags = (writer: Writer, time: number, { last }: Lane): boolean =>
+  last !== undefined && last !== writer && last.time - time >= MIN_LAG && writer.time - time < MIN_LAG;
+
 /** Deals the events of the first of these segments. The others are only looked ahead into. */
 export function dealLanes(segments: readonly AxisTimes[], before: LaneState): Lanes {
-  const { times, origins } = segments[0];
+  const [segment] = segments;
+  const { times } = segment;
   const after = copyOf(before);
   const { lanes } = after;
   const from = lanes.map(({ reached }) => reached);
-  const ids = origins || lanes.length > 1 ? new Uint16Array(times.length) : undefined;
-  const byOrigin: Writer[] = [];
-  const misdated = new Set<number>();
-  let isProvisional = false;
-  for (let index = 0; index < times.length; index++) {
+  const dealt: Lanes = { ...UNDEALT, used: new Set(), misdated: new Set(), from, before, after };
+  for (let index = 0, end = 0; index < times.length; ) {
+    if (index === end) end = endOfOrigin(segment, index);
     const time = times[index];
-    const id = origins ? origins.ids[index] : 0;
-    byOrigin[id] ??= writerFor(after, origins?.names[id] ?? "", time, lanes.length - 1);
-    const writer = byOrigin[id];
-    const { last } = lanes[writer.lane];
-    // A writer whose own clock has stepped back is not lagging.
-    if (last && last !== writer && last.time - time >= MIN_LAG && writer.time - time < MIN_LAG) {
+    const writer = writerFor(after, originAt(segment, index), time, lanes.length - 1);
+    if (lanes.length < MAX_LANES && lags(writer, time, lanes[writer.lane])) {
       writer.lane = lanes.push({ reached: writer.reached, last: undefined }) - 1;
       from.push(writer.reached);
     }
-    if (ids) ids[index] = writer.lane;
     const lane = lanes[writer.lane];
-    if (time > lane.reached + LEAP) {
-      if (comesBack(segments, index, lane.reached, after)) {
-        writer.reached = lane.reached;
-        misdated.add(index);
-        continue;
-      }
-      isProvisional ||= countAfter(segments, index) < LOOKAHEAD;
+    const leaps = time > lane.reached + LEAP;
+    const start = index;
+    if (leaps && comesBack(segments, index, lane.reached, after)) {
+      dealt.misdated.add(index++);
+      writer.reached = lane.reached;
+    } else {
+      dealt.isProvisional ||= leaps && countAfter(segments, index) < LOOKAHEAD;
+      index = advance(times, index, end, writer, lane);
     }
-    if (time > lane.reached) lane.reached = time;
-    lane.last = writer;
-    writer.time = time;
-    writer.reached = lane.reached;
+    dealt.used.add(writer.lane);
+    if (writer.lane) dealt.ids = (dealt.ids ?? new Uint16Array(times.length)).fill(writer.lane, start, index);
   }
-  const to = lanes.map(({ reached }) => reached);
-  const used = new Set(lanes.length > 1 ? ids : [0]);
-  return { ids: lanes.length > 1 ? ids : undefined, used, from, to, misdated, isProvisional, before, after };
+  dealt.to = lanes.map(({ reached }) => reached);
+  return dealt;
 }
 
 /** For each event, the time that its lane has reached, which never falls. */

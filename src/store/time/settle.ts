@@ -1,5 +1,5 @@
 // Moves one segment's stated times to the store's axis, by adding the year and taking off the zone.
-import { DAY, hasZone, NO_YEAR, NO_ZONE, PLACEHOLDER_YEAR, QUARTER } from "../../util/time.ts";
+import { DAY, hasZone, NO_YEAR, NO_ZONE, PLACEHOLDER_YEAR, QUARTER, SECOND } from "../../util/time.ts";
 import { type AxisTimes, countAfter, eventsAfter, originAt, writerOf } from "./axis.ts";
 import { fillGaps, type LastEvent, NO_EVENT } from "./gaps.ts";
 import { zoneAt } from "./times.ts";
@@ -32,8 +32,8 @@ export type Settlement = {
   gaps: Uint32Array;
   /** Whether it was settled for want of events that may yet follow. */
   isProvisional: boolean;
-  /** The latest yearless time with its year added. Infinite if that year has no 29 February and the log has. */
-  latestWall: number;
+  /** Whether the log has a 29 February, and the year that it was given has none. */
+  lacksLeapDay: boolean;
 };
 
 export const UNSETTLED: Settlement = {
@@ -41,7 +41,7 @@ export const UNSETTLED: Settlement = {
   after: NO_PROGRESS,
   gaps: new Uint32Array(0),
   isProvisional: false,
-  latestWall: Number.NEGATIVE_INFINITY,
+  lacksLeapDay: false,
 };
 
 const LEAP_DAY = Date.UTC(PLACEHOLDER_YEAR, 1, 29);
@@ -53,7 +53,7 @@ class Settler implements Settlement {
   readonly after: Progress;
   readonly gaps: Uint32Array;
   isProvisional: boolean;
-  latestWall = Number.NEGATIVE_INFINITY;
+  lacksLeapDay = false;
   readonly #segments: readonly AxisTimes[];
   readonly #calendar: Calendar;
   #nextZoned = -1;
@@ -79,7 +79,7 @@ class Settler implements Settlement {
         continue;
       }
       // Whole seconds keep the arithmetic exact.
-      const stated = Math.floor(times[index] / 1000) * 1000;
+      const stated = Math.floor(times[index] / SECOND) * SECOND;
       const zone = zoneAt(segment, index);
       const wall = zone === NO_YEAR ? this.#withYear(stated, index) : stated;
       if (hasZone(zone)) this.after.zone = zone;
@@ -100,8 +100,7 @@ class Settler implements Settlement {
       comesBackTo: (time) => this.#comesBackTo(time, index),
     });
     const wall = inYear(yearless, this.#calendar.firstYear + this.after.years.passed);
-    const lacksDay = yearless >= LEAP_DAY && yearless < LEAP_DAY + DAY && new Date(wall).getUTCDate() !== 29;
-    this.latestWall = Math.max(this.latestWall, lacksDay ? Number.POSITIVE_INFINITY : wall);
+    this.lacksLeapDay ||= yearless >= LEAP_DAY && yearless < LEAP_DAY + DAY && new Date(wall).getUTCDate() !== 29;
     return wall;
   }
 
@@ -157,8 +156,8 @@ function shiftQuarter(segment: AxisTimes, first: number, by: number): number {
 export function settle(segments: readonly AxisTimes[], before: Progress, calendar: Calendar): Settlement {
   const settler = new Settler(segments, before, calendar);
   settler.run();
-  const { after, gaps, isProvisional, latestWall } = settler;
-  return { before, after, gaps, isProvisional, latestWall };
+  const { after, gaps, isProvisional, lacksLeapDay } = settler;
+  return { before, after, gaps, isProvisional, lacksLeapDay };
 }
 
 /** Gives a segment its stated times back. */

@@ -12,6 +12,7 @@ const MAX_WRAPPER_DELAY = 10 * SECOND;
 function quartersAhead(own: Stamps, wrapper: Stamps, index: number): number {
   let time = own.times[index];
   let outer = wrapper.times[index];
+  if (Math.abs(time - outer) < MAX_WRAPPER_DELAY) return 0;
   if (Number.isNaN(time + outer)) return Number.NaN;
   if (own.zones[index] !== NO_YEAR && wrapper.zones[index] === NO_YEAR) outer = inYearNear(outer, time);
   else if (own.zones[index] === NO_YEAR && wrapper.zones[index] !== NO_YEAR) time = inYearNear(time, outer);
