@@ -82,10 +82,13 @@ Trace[7]: [1.0001s] [1.0001s] END
     );
   });
 
-  test("the tail of a log that is too large to survey whole", async () => {
+  test.each([
+    ["tail", 8990, 9001],
+    ["middle", 4000, 4010],
+  ])("the %s of a log that is too large to survey whole", async (_, from, to) => {
     const long = (from, to) => lines(from, to).replaceAll("event", "event".padEnd(2000, "."));
-    const events = await eventsIn({ "a.log": long(1, 9000), "b.log": cri(long(8990, 9001)) });
-    expect(events === long(1, 9001)).toBe(true);
+    const events = await eventsIn({ "a.log": long(1, 9000), "b.log": cri(long(from, to)) });
+    expect(events === long(1, Math.max(to, 9000))).toBe(true);
   });
 
   test("klog's warnings, of which only some are in the file of everything", async () => {

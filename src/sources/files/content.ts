@@ -3,7 +3,7 @@
 import { ByteReader } from "../compression/byte-reader.ts";
 import { type ArchiveFormat, archiveFormatOf, decompress, isCompressed } from "../compression/decompress.ts";
 import { type Disk, type FileInfo, type FoundFile, MARK_BYTES, type OpenFile, openFile, storedBytes } from "./disk.ts";
-import { Damaged, NotText, Unreadable } from "./errors.ts";
+import { Damaged, ignoreUnreadable, NotText, Unreadable } from "./errors.ts";
 import { BINARY, markedEncoding, NOTHING, refusalOf, SAMPLE_BYTES, utf8Converter } from "./text.ts";
 
 export type Content = {
@@ -41,7 +41,7 @@ export async function* readableText(disk: Disk, info: FileInfo, from = 0): Async
     file = openFile(disk, info);
     yield* textOf(disk, file, from);
   } catch (error) {
-    if (!(error instanceof Unreadable)) throw error;
+    ignoreUnreadable(error);
   } finally {
     file?.close();
   }

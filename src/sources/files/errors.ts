@@ -11,3 +11,8 @@ export class Damaged extends Unreadable {}
 
 /** It is past a stated limit, which ends the run. */
 export class TooLarge extends Error {}
+
+/** For a look at a file that is not yet being read in earnest: one that refuses has nothing to show. */
+export function ignoreUnreadable(error: unknown): undefined {
+  if (!(error instanceof Unreadable)) throw error;
+}

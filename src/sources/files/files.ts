@@ -3,11 +3,9 @@
 import { UserError } from "../../util/errors.ts";
 import type { Context, OpenedInput, SourceDraft } from "../opener.ts";
 import { findCopies } from "../repeats/copies.ts";
-import { findRepeats } from "../repeats/repeats.ts";
 import { Admission } from "./admission.ts";
 import { chain, type Log } from "./catalogue.ts";
 import type { LogFile } from "./content.ts";
-import { Discovery } from "./discovery.ts";
 import type { Disk } from "./disk.ts";
 import { draftOf } from "./history.ts";
 import { someOf } from "./omissions.ts";
@@ -31,7 +29,9 @@ export async function logsOf(
     disk,
     files.filter((file) => !copies.has(file)),
   );
-  const redundant = await findRepeats(all, context.follow);
+  // Comparing logs loads the decoder, which a lone plain file never needs.
+  const redundant =
+    all.length > 1 ? await (await import("../repeats/repeats.ts")).findRepeats(all, context.follow) : new Set<Log>();
   const logs = all.filter((log) => !redundant.has(log));
   for (const { path } of copies) omissions.skipCopy(path);
   for (const { title } of redundant) omissions.skipCopy(title);
@@ -54,6 +54,7 @@ export async function openFiles(disk: Disk, inputs: readonly string[], context: 
   // A named file is followed by its name. Only a directory or a wildcard can come to mean other files.
   const growing = inputs.filter((input, index) => !results[index].files.some(({ path }) => path === input));
   if (!context.follow || growing.length === 0) return { drafts };
+  const { Discovery } = await import("./discovery.ts");
   const discovery = new Discovery(disk, growing, found, logs, context.signal);
   return {
     drafts,

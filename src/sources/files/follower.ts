@@ -10,7 +10,8 @@ import { NEWLINE } from "../../util/latin1.ts";
 import type { Arrival } from "../source.ts";
 import type { Log } from "./catalogue.ts";
 import { Cursor, openRotated } from "./cursor.ts";
-import { type FileInfo, note, type OpenFile, Unreadable } from "./disk.ts";
+import { type FileInfo, note, type OpenFile } from "./disk.ts";
+import { ignoreUnreadable, Unreadable } from "./errors.ts";
 import {
   compareAge,
   familyPrefix,
@@ -34,12 +35,6 @@ const KEPT_BEGINNINGS = 16;
 const versionOf = (file?: FileInfo): string => `${file?.id} ${file?.size} ${file?.modified}`;
 
 const layoutOf = (files: FileInfo[]): string => files.map(({ id, path, size }) => [id, path, size > 0]).join();
-
-/** A neighbour that cannot be read is not the log's copy. */
-function isUnrelated(error: unknown): false {
-  if (error instanceof Unreadable) return false;
-  throw error;
-}
 
 class Follower {
   /** The name that is followed. It changes only when a container restarts. */
@@ -184,7 +179,7 @@ class Follower {
   private async findRenamedCopy(): Promise<boolean> {
     const { cursor, log } = this;
     for (const file of await log.disk.list(dirname(this.real), "")) {
-      if (file.modified >= cursor.info.modified && (await cursor.recognise(file, false).catch(isUnrelated))) break;
+      if (file.modified >= cursor.info.modified && (await cursor.recognise(file, false).catch(ignoreUnreadable))) break;
     }
     return !cursor.lost;
   }

@@ -5,7 +5,8 @@ import { dirname, join } from "node:path";
 import { getSystemErrorMap, promisify } from "node:util";
 import { messageOf } from "../../util/errors.ts";
 import { mayKeepOpen } from "./descriptors.ts";
-import { type Disk, type FileInfo, type FoundFile, type Listing, type OpenFile, Unreadable } from "./disk.ts";
+import type { Disk, FileInfo, FoundFile, Listing, OpenFile } from "./disk.ts";
+import { Unreadable } from "./errors.ts";
 
 const SMALL_READ_BYTES = 64 * 1024;
 const LINK_TO_NOTHING: unknown[] = ["ENOENT", "ELOOP"];

@@ -4,16 +4,12 @@ import { basename, dirname } from "node:path";
 import { inspect, type LogFile } from "./content.ts";
 import { openRotated } from "./cursor.ts";
 import { type Disk, type FileInfo, type OpenFile, openFile } from "./disk.ts";
-import { Unreadable } from "./errors.ts";
+import { ignoreUnreadable } from "./errors.ts";
 import { familyPrefix } from "./rotation.ts";
 
 async function findCopy(disk: Disk, { real, sample }: LogFile): Promise<FileInfo | undefined> {
   for (const other of await disk.list(dirname(real), familyPrefix(basename(real)))) {
-    try {
-      if ((await inspect(disk, other)).sample.startsWith(sample)) return other;
-    } catch (error) {
-      if (!(error instanceof Unreadable)) throw error;
-    }
+    if ((await inspect(disk, other).catch(ignoreUnreadable))?.sample.startsWith(sample)) return other;
   }
   return undefined;
 }

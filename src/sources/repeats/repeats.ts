@@ -2,6 +2,7 @@
 // compared, and of two copies the shorter gives only what the longer lacks.
 
 import { isFollowable, type Log } from "../files/catalogue.ts";
+import { beginsInside } from "./bisect.ts";
 import { repeatsIn } from "./overlap.ts";
 import { estimatedBytes, type Survey, surveyEnds, surveyWhole } from "./survey.ts";
 import { findSuspects, writerOf } from "./suspects.ts";
@@ -10,6 +11,8 @@ import { findSuspects, writerOf } from "./suspects.ts";
 const WHOLE_BYTES = 16 * 2 ** 20;
 /** How much of each end of the others is surveyed: less, the more logs there are. */
 const END_BYTES = { most: 64 * 1024, least: 4 * 1024 };
+/** Each takes about a millisecond. */
+const MOST_BISECTIONS = 500;
 const SURVEYED_AT_ONCE = 8;
 
 async function surveyAll(logs: readonly Log[]): Promise<Map<Log, Survey>> {
@@ -27,10 +30,21 @@ async function surveyAll(logs: readonly Log[]): Promise<Map<Log, Survey>> {
   return surveys;
 }
 
+/** The logs that begin in the unread middle of another, and those others. */
+async function findExcerpts(surveys: ReadonlyMap<Log, Survey>): Promise<Log[]> {
+  const large = [...surveys].filter(([{ disk }, { isWhole }]) => !isWhole && !disk.prefix).map(([log]) => log);
+  if (large.length * surveys.size > MOST_BISECTIONS) return [];
+  const found: Log[] = [];
+  for (const holder of large) {
+    for (const log of surveys.keys()) if (log !== holder && (await beginsInside(log, holder))) found.push(log, holder);
+  }
+  return found;
+}
+
 /** The logs that may share events with another, each read whole. */
 async function surveySuspects(logs: readonly Log[]): Promise<Map<Log, Survey>> {
   const surveys = await surveyAll(logs);
-  const suspects = findSuspects(surveys);
+  const suspects = new Set([...findSuspects(surveys).keys(), ...(await findExcerpts(surveys))]);
   const wholes = new Map<Log, Survey>();
   for (const log of logs.filter((each) => suspects.has(each))) {
     const survey = surveys.get(log);
@@ -49,7 +63,7 @@ export async function findRepeats(
   settled: readonly Log[] = [],
 ): Promise<Set<Log>> {
   const redundant = new Set<Log>();
-  if (settled.length + logs.length < 2) return redundant;
+  if (logs.length === 0) return redundant;
   const wholes = await surveySuspects([...settled, ...logs]);
   const suspects = findSuspects(wholes);
   const ranked = [...wholes].sort(

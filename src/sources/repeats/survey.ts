@@ -77,13 +77,12 @@ async function lastLines({ disk }: Log, file: LogFile, length: number): Promise<
   return last.subarray(last.indexOf(NEWLINE) + 1);
 }
 
-/** Reads about `length` bytes at each end. */
+/** Reads about `length` bytes at the start of each file, and at the end of the last. */
 export async function surveyEnds(log: Log, length: number): Promise<Survey> {
   if (estimatedBytes(log) <= 2 * length) return surveyWhole(log);
-  const ends = await Promise.all([
-    firstLines(log, log.files[0], length),
-    lastLines(log, log.files[log.files.length - 1], length),
-  ]);
+  const ends: Buffer[] = [];
+  for (const file of log.files) ends.push(await firstLines(log, file, length));
+  ends.push(await lastLines(log, log.files[log.files.length - 1], length));
   return survey(
     ends.map((bytes) => [bytes]),
     false,
