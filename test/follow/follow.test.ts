@@ -3,6 +3,7 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
+import { dirname } from "node:path";
 import { createInterface } from "node:readline";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { folder, line, lines, until } from "../sources/watch.ts";
@@ -134,6 +135,12 @@ describe.skipIf(!sshd || process.platform !== "linux")("over ssh", () => {
     expect(server.link.connections).toBe(2);
     await expectNoSurvivors(child);
     await until(() => expect(server.sessions()).toBe(0));
+  });
+
+  test("an archive on the node", async () => {
+    const { server, path } = await node();
+    execFileSync("tar", ["czf", "bundle.tgz", "api.log"], { cwd: dirname(path) });
+    await printing(`node:${dirname(path)}/bundle.tgz`, server.env).printed(1);
   });
 
   test("the screen says that it is reconnecting, and catches up", async () => {

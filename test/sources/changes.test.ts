@@ -7,6 +7,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { openSources } from "../../src/sources/open.ts";
 import { readText, snapshotText, TextGoneError, withText } from "../../src/store/text.ts";
 import { BIN } from "../support/command.ts";
+import { launch } from "../support/terminal.ts";
 import { folder, line, lines, read } from "./watch.ts";
 
 /** Opens a log, lets `change` act, and reads until the log ends or is live. */
@@ -83,6 +84,16 @@ test.each([
   fs.writeFileSync(path, content);
   if (isIntact) expect(withText(text, String)).toBe(lines(1, 500));
   else expect(() => readText(text, 9999, 10_099)).toThrow(TextGoneError);
+});
+
+test("the screen says that a large file was rewritten, and shows none of its new text", async () => {
+  const path = folder({ "api.log": lines(1, 60_000) })("api.log");
+  const user = launch([path]);
+  await user.sees("60,000");
+  fs.writeFileSync(path, lines(1, 70_000).replaceAll("event", "fresh"));
+  user.presses("2", "G");
+  await user.sees("truncated or rewritten");
+  await user.noLongerSees("fresh");
 });
 
 test("a text that is lent stays as it is while another is", () => {

@@ -64,6 +64,8 @@ Trace[7]: [1.0001s] [1.0001s] END
       { "a.log": cri(whole), "b.log": whole.slice(whole.indexOf("Trace[7]: [")) },
       whole,
     ],
+    ["a wrapped tail that does", { "a.log": whole, "b.log": cri(whole.slice(whole.indexOf("Trace[7]: ["))) }, whole],
+    ["a tail that begins in a header", { "a.log": cri(whole), "b.log": lines(7, 9).slice(3) }, whole],
     ["a copy that ends in a line", { "a.log": cri(whole), "b.log": whole.slice(0, whole.indexOf("event 8")) }, whole],
     ["a line that was written twice", { "a.log": cri(lines(1, 3)), "b.log": line(3) + line(3) }, lines(1, 3) + line(3)],
     ["a copy that names its pod", { "a.log": lines(1, 3), "b.log": pod("api-1")(lines(2, 3)) }, lines(1, 3)],

@@ -7,8 +7,9 @@ const EXAMPLES = 3;
 
 /** As in `a, b, c and 12 more`. */
 export function someOf(names: readonly string[]): string {
-  const rest = names.length > EXAMPLES ? ` and ${(names.length - EXAMPLES).toLocaleString("en")} more` : "";
-  return names.slice(0, EXAMPLES).join(", ") + rest;
+  const examples = [...new Set(names)].slice(0, EXAMPLES);
+  const rest = names.length - examples.length;
+  return examples.join(", ") + (rest > 0 ? ` and ${rest} more` : "");
 }
 
 export class Omissions {

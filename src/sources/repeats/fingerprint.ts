@@ -1,6 +1,7 @@
 // Tells whether two events are one, whatever wrapper each was saved in.
 
 import type { Block } from "../../decode/block.ts";
+import { formatAt } from "../../decode/header.ts";
 import { firstIndex } from "../../util/collections.ts";
 import { DAY, wallClock } from "../../util/time.ts";
 import { mentionsTime } from "../files/layouts.ts";
@@ -19,6 +20,8 @@ export type Fingerprint = {
   moment: number;
   /** The text has a time in it. */
   isTimed: boolean;
+  /** It begins as a record of a known format, so it is not the rest of another. */
+  hasHeader: boolean;
 };
 
 const FINE_TIME = /\d\d:\d\d:\d\d[.,]\d{3}|"ts":\d+\.\d/;
@@ -64,6 +67,7 @@ export function fingerprintsOf(block: Block): Fingerprint[] {
       place,
       moment: hasFineTime ? UNKNOWN : momentOf(block, index, place),
       isTimed: hasFineTime || mentionsTime(text),
+      hasHeader: formatAt(text, 0) !== undefined,
     };
   });
 }

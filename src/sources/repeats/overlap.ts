@@ -1,6 +1,6 @@
 // Decides whether the events that two logs share make them copies of one log, or are alike by chance.
 
-import { EventIndex, type Fingerprint } from "./fingerprint.ts";
+import { EventIndex, type Fingerprint, UNKNOWN } from "./fingerprint.ts";
 import type { Survey } from "./survey.ts";
 
 /** A copy may lack a few events, or differ in them: journald drops very long ones. */
@@ -17,7 +17,9 @@ function indexOf(survey: Survey): EventIndex {
 /** The first and the last event that are surely whole. A copy may begin or end in the middle of one. */
 function wholeRange({ events, isCut }: Survey): [number, number] {
   if (events.length < 2) return [0, 0];
-  return [events[0].isTimed || events[0].moment ? 0 : 1, events.length - (isCut ? 2 : 1)];
+  const [{ hasHeader, place }, second] = events;
+  const mayBeRemainder = !hasHeader && (place === UNKNOWN || place === second.place);
+  return [mayBeRemainder ? 1 : 0, events.length - (isCut ? 2 : 1)];
 }
 
 /**
