@@ -1,5 +1,5 @@
 // Puts an export's lines in order of time. One that runs newest first has its traces upside down too.
-import { DAY, NO_YEAR, type Stamp } from "../util/time.ts";
+import { DAY, NO_YEAR, NO_ZONE, type Stamp } from "../util/time.ts";
 import { KLOG_COLUMNS, KLOG_HEADER } from "./header.ts";
 import type { Layer, Wrapper } from "./wrappers/layer.ts";
 import { readWrapperTime } from "./wrappers/times.ts";
@@ -22,6 +22,11 @@ type HeldLine = {
   /** Passes on the line, and then any lines without a wrapper that followed it. */
   deliveries: (() => void)[];
 };
+
+function positionOf({ time, sequence }: Layer): Stamp | undefined {
+  if (time !== undefined) return readWrapperTime(time);
+  return sequence === undefined ? undefined : { time: sequence, zone: NO_ZONE };
+}
 
 function klogClock(text: string): string | undefined {
   const at = text.search(HEADER);
@@ -84,7 +89,7 @@ export class Order {
 
   /** `isListed` says that the line is a row of a list or a table. */
   add(layer: Layer | undefined, length: number, deliver: () => void, isListed = false): void {
-    const stamp = layer?.time === undefined ? undefined : readWrapperTime(layer.time);
+    const stamp = layer && positionOf(layer);
     if (layer) this.expect(layer, isListed && stamp !== undefined);
     const last = this.held.at(-1);
     if (this.direction === "forwards" || (!stamp && !last)) {

@@ -4,7 +4,7 @@ import { fromLatin1 } from "../util/latin1.ts";
 import type { Output } from "./assembler.ts";
 import { Channel } from "./channel.ts";
 import type { ExportReader, ExportSink } from "./exports/export.ts";
-import { exportReaderFor } from "./exports/find.ts";
+import { openExport } from "./exports/open.ts";
 import { formatAt } from "./header.ts";
 import { isBlank } from "./lines.ts";
 import { dateOfNotice, findNotice, type Notice } from "./notices.ts";
@@ -109,7 +109,7 @@ export class Router {
   private readExport(text: string, line: number): string | undefined {
     for (let rest = text; ; ) {
       const isNew = !this.reader;
-      this.reader ??= exportReaderFor(rest)?.(this.sink, line);
+      this.reader ??= openExport(rest, this.sink, line);
       if (!this.reader) {
         this.afterExport &&= rest === "\n";
         return rest;
@@ -174,9 +174,12 @@ export class Router {
     order.add(layer, text.length, () => channel.accept(text, line, undefined));
   }
 
+  /** The wrapper that has the time of a line: the outermost, or else the next. */
   private peek(text: string): Layer | undefined {
     const layer = this.lastWrapper?.unwrap(text) ?? findLayer(text, false);
     this.lastWrapper = layer?.wrapper;
-    return layer;
+    if (!layer || layer.time !== undefined || layer.sequence !== undefined) return layer;
+    const inner = findLayer(layer.text, true);
+    return inner ? { ...inner, wrapper: layer.wrapper, source: layer.source + inner.source } : layer;
   }
 }

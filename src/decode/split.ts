@@ -2,7 +2,7 @@
 
 import { latin1View } from "../util/latin1.ts";
 import { Lasting } from "../util/recent.ts";
-import { exportReaderFor } from "./exports/find.ts";
+import { exportKindOf } from "./exports/starts.ts";
 import type { Format } from "./format.ts";
 import { formatAt, lineEnd } from "./header.ts";
 import { type KlogHeader, klogHeaderAt } from "./klog.ts";
@@ -38,7 +38,7 @@ function beginsPlainly(text: string): boolean {
     if (line.includes("\r") || isCollapsed(line, true)) return false;
     if (formatAt(line, 0)) return true;
     if (isBlank(line) || findNotice(line) || findLayer(line, false)) return false;
-    if (exportReaderFor(`${line}\n`)) return false;
+    if (exportKindOf(`${line}\n`)) return false;
     at += line.length + 1;
   }
   return false;

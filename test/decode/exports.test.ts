@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { stringify } from "yaml";
 import { Decoder } from "../../src/decode/decoder.ts";
 import { SAMPLE_RECORD } from "../../src/decode/wrappers/layer.ts";
 import { decode, texts } from "./support.ts";
@@ -245,6 +246,21 @@ describe("bundles", () => {
         expect(summary(JSON.stringify(object, null, indent))).toEqual(["Container terminated"]);
     }
     expect(summary(JSON.stringify(pod, null, 4))).toEqual(["Container terminated"]);
+  });
+
+  test("and YAML, of which other documents stay text", () => {
+    const listed = stringify(
+      { apiVersion: "v1", items: [other, pod, { ...event, message: "µ\nb" }], kind: "List" },
+      { indentSeq: false },
+    );
+    expect(summary(`---\n${listed}---\n${stringify({ apiVersion: "v1", ...pod })}${section("etcd", RECORD)}`)).toEqual([
+      "µ\nb",
+      "Container terminated",
+      "Container terminated",
+      "etcd-cp1",
+    ]);
+    const config = "---\napiVersion: v1\nkind: Config\n";
+    expect(texts(config + RECORD)).toEqual([config, RECORD]);
   });
 
   test("minikube's sections name their programs", () => {

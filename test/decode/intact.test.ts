@@ -76,9 +76,12 @@ describe("a log is not turned round", () => {
     },
   );
 
-  test("but journalctl --reverse is, with each message's lines in order", () => {
+  test.each([
+    ["short", (second: number) => `Mar 04 10:15:0${second}`],
+    ["short-monotonic", (second: number) => `[   1${second}.000000]`],
+  ])("but journalctl --reverse -o %s is, with each message's lines in order", (_, time) => {
     const entry = (second: number) =>
-      `Mar 04 10:15:0${second} cp1 k3s[8]: ${klog(`10:15:0${second}`, "a")}${" ".repeat(28)}b\n`;
+      `${time(second)} cp1 k3s[8]: ${klog(`10:15:0${second}`, "a")}${" ".repeat(28)}b\n`;
     expect(texts([3, 2, 1].map(entry).join(""))).toEqual([1, 2, 3].map((second) => klog(`10:15:0${second}`, "a\nb")));
   });
 });

@@ -40,6 +40,7 @@ test.each([
   ["1772619302.123456 cp1 ", "cp1/"],
   ["[  301.000119] cp1 ", "cp1/"],
   ["[  301.000119 <    0.000012 >] cp1 ", "cp1/"],
+  ["[  301.000119] ", ""],
   ["10:15:02 cp1 ", "cp1/"],
   ["", ""],
 ])("after %j, each of systemd's and the kernel's lines is an event", (start, host) => {

@@ -3,19 +3,13 @@
 
 import { isObject, type JsonObject, MAX_JSON_DEPTH } from "../../util/json.ts";
 import { matchesAt } from "../../util/matching.ts";
-import { formatAt } from "../header.ts";
 import { oneLine, parseJson } from "../json.ts";
 import { MAX_EVENT_BYTES } from "../limits.ts";
-import { ENVELOPE_WRAPPER, openRow } from "../wrappers/open-envelope.ts";
-import type { ExportReader, ExportSink } from "./export.ts";
+import { openRow } from "../wrappers/open-envelope.ts";
+import { type ExportReader, type ExportSink, passAsText } from "./export.ts";
 import { evidenceIn } from "./listing.ts";
+import { LIST_KEY } from "./starts.ts";
 
-const LIST_KEY = /"(?:events|logEvents|records|entries|hits|results?|value)" ?: ?\[/.source;
-/** The API server begins a list with its kind, and kubectl with its version. */
-const API_LIST = /\{ ?"kind": ?"\w*List"|\{ ?"apiVersion": ?"[\w./]+", ?"items"/.source;
-const DOCUMENT_START = new RegExp(
-  String.raw`^(?:[{[] *\n|\[ *(?:\[ *)?\{ *["\n]|\{(?: ?"[^[\n]{0,999}?)?${LIST_KEY} *[{[\]\n]|${API_LIST})`,
-);
 const LIST_START = new RegExp(`${LIST_KEY}$`);
 const ITEMS_START = /"items" ?: ?\[$/;
 /** How much of what comes before a list is needed to know it. */
@@ -23,10 +17,6 @@ const CONTEXT_BYTES = 32;
 const LINE_OF_JSON = /[\s"{}[\],]/y;
 const STRUCTURE = /["{}[\]]/g;
 const STRING_END = /["\\\n]/g;
-
-/** A record or a wrapped line may have a list among its own fields. */
-export const beginsDocument = (text: string): boolean =>
-  DOCUMENT_START.test(text) && !formatAt(text, 0) && !ENVELOPE_WRAPPER.unwrap(text);
 
 /** Turns the shapes that hold no envelope as such into ones that do. */
 function recordsIn(item: unknown): unknown[] {
@@ -91,9 +81,7 @@ export class DocumentReader implements ExportReader {
   flush(): void {}
 
   end(): void {
-    const lines = this.kept.split("\n");
-    if (lines[lines.length - 1] === "") lines.pop();
-    for (const [index, text] of lines.entries()) this.sink.text(text, this.keptLine + index);
+    passAsText(this.sink, this.kept, this.keptLine);
     this.kept = "";
   }
 

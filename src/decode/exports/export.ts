@@ -17,3 +17,10 @@ export type ExportReader = {
   /** Passes on everything. */
   end(): void;
 };
+
+/** Passes on text that turned out to be no record, line by line. */
+export function passAsText(sink: ExportSink, text: string, firstLine: number): void {
+  const lines = text.split("\n");
+  if (lines.at(-1) === "") lines.pop();
+  for (const [index, line] of lines.entries()) sink.text(line, firstLine + index);
+}

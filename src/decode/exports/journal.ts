@@ -4,13 +4,10 @@ import type { JsonObject } from "../../util/json.ts";
 import { MAX_EVENT_BYTES } from "../limits.ts";
 import { openRow } from "../wrappers/open-envelope.ts";
 import type { ExportReader, ExportSink } from "./export.ts";
+import { JOURNAL_ENTRY_START } from "./starts.ts";
 
-const CURSOR = /s=[\da-f]{32};i=[\da-f]+;b=[\da-f]{32};m=[\da-f]+;t=([\da-f]+)/.source;
-const ENTRY_START = new RegExp(String.raw`^(?:__CURSOR=|[A-Z][a-z]{2} [\d :.-]{19,26} \S{1,6} \[)${CURSOR}`);
 /** `verbose` indents a field by four spaces. */
 const FIELD = /^( {4})?([A-Z_][A-Z\d_]*)(=|\n)/;
-
-export const beginsJournalEntry = (text: string): boolean => ENTRY_START.test(text);
 
 /** `export` writes a value that is not one printable line after its length, in eight bytes, whose zeros are gone by now. */
 function withoutLength(value: string): string {
@@ -30,7 +27,7 @@ export class JournalReader implements ExportReader {
 
   read(text: string, line: number): string | undefined {
     const isVerbose = !this.entry.startsWith("__CURSOR=");
-    if (beginsJournalEntry(text)) {
+    if (JOURNAL_ENTRY_START.test(text)) {
       this.end();
       this.firstLine = line;
     } else if (
@@ -49,7 +46,7 @@ export class JournalReader implements ExportReader {
   end(): void {
     const [start, ...lines] = this.entry.split(/(?<=\n)/);
     this.entry = "";
-    const micros = ENTRY_START.exec(start)?.[1];
+    const micros = JOURNAL_ENTRY_START.exec(start)?.[1];
     if (micros === undefined) return;
     const record: JsonObject = { __REALTIME_TIMESTAMP: String(Number.parseInt(micros, 16)), ...fieldsOf(lines) };
     this.sink.layer(openRow(record), this.firstLine, false);

@@ -2,16 +2,14 @@
 
 import { parse } from "csv-parse/sync";
 import type { JsonObject } from "../../util/json.ts";
-import { formatAt } from "../header.ts";
 import { MAX_EVENT_BYTES } from "../limits.ts";
 import { AUDIT_FIELDS, AZURE_AUDIT_COLUMNS } from "../rebuild/audit.ts";
 import { ENVELOPES } from "../wrappers/envelopes.ts";
 import type { Layer } from "../wrappers/layer.ts";
 import { openEnvelope, openLineOnly } from "../wrappers/open-envelope.ts";
-import type { ExportReader, ExportSink } from "./export.ts";
+import { type ExportReader, type ExportSink, passAsText } from "./export.ts";
 
 const DELIMITERS = [",", ";", "\t"];
-const HEADING = /^[\w@"][\w@"., ;\t[\]()/-]{1,20000}\n$/;
 
 /** Every field that an envelope reads, so that a heading in any case can be given that spelling. */
 const FIELDS = new Set([
@@ -63,7 +61,6 @@ function hasOddQuotes(text: string): boolean {
 
 /** Gives nothing unless the line names the columns of an export. */
 export function readTableHeader(text: string): TableHeader | undefined {
-  if (!HEADING.test(text) || formatAt(text, 0)) return undefined;
   const present = DELIMITERS.filter((each) => text.includes(each));
   for (const delimiter of present.length > 0 ? present : [","]) {
     const headings = parseRows(text, delimiter)[0] ?? [];
@@ -112,13 +109,13 @@ export class TableReader implements ExportReader {
       if (cells.length > 1 && !cells.some(Boolean)) continue;
       const layer = cells.length === columns.length && openCells(this.header, cells);
       if (layer) this.sink.layer(layer, line, true);
-      else this.passAsText(text, line);
+      else passAsText(this.sink, text, line);
     }
   }
 
   end(): void {
     this.flush();
-    if (this.unfinished) this.passAsText(this.unfinished, this.firstLine);
+    if (this.unfinished) passAsText(this.sink, this.unfinished, this.firstLine);
     this.unfinished = "";
     this.inQuotes = false;
   }
@@ -126,9 +123,5 @@ export class TableReader implements ExportReader {
   /** With one column, a row that does not begin with a quote is its cell, whatever commas and quotes it has. */
   private isBareCell(row: string): boolean {
     return this.header.columns.length === 1 && row[0] !== '"';
-  }
-
-  private passAsText(text: string, line: number): void {
-    for (const [index, part] of text.replace(/\n$/, "").split("\n").entries()) this.sink.text(part, line + index);
   }
 }

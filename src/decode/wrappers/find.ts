@@ -38,8 +38,13 @@ const isShipped = (line: string): boolean =>
   line[0] === "{" && !matchesAt(OWN_START, line, 0) && line.includes('"kubernetes"');
 
 /** The wrapper of a line that has a header of this format, if that header is a wrapper's and not the record's. */
-export const findLayerInRecord = (line: string, format: Format): Layer | undefined =>
-  format === "logrus" ? K0S_WRAPPER.unwrap(line) : isShipped(line) ? ENVELOPE_WRAPPER.unwrap(line) : undefined;
+export function findLayerInRecord(line: string, format: Format): Layer | undefined {
+  if (format === "logrus") return K0S_WRAPPER.unwrap(line);
+  if (format !== "kernel") return isShipped(line) ? ENVELOPE_WRAPPER.unwrap(line) : undefined;
+  // Without a host's name, journalctl's `short-monotonic` differs from dmesg only in what its lines hold.
+  const layer = findLayer(line, true);
+  return layer && (layer.source === "kernel" || isRecord(layer.text, true)) ? layer : undefined;
+}
 
 /** Whether a record, or a fragment that may be one, lies inside this and any further wrappers. */
 export function holdsRecord(layer: Layer | undefined, depth = 0): boolean {

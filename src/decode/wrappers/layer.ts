@@ -19,7 +19,7 @@ export type Layer = {
   isEvent?: boolean;
   /** It comes from a search engine, which orders rows by their time and not as they were written. */
   isSearchResult?: boolean;
-  /** Orders a search's rows that have the same time. */
+  /** Orders lines that have the same time, or none. */
   sequence?: number;
   /** Tells the user that the wrapper's tool left the line out. */
   loss?: string;

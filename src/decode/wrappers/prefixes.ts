@@ -8,6 +8,7 @@ export type Prefix = {
   pattern: RegExp;
   /** The groups of the pattern that hold these. A fragment's `partial` group is `P`. */
   time?: number;
+  sequence?: number;
   source?: number;
   partial?: number;
   /** Takes the source apart, with groups named as in `Writer`. */
@@ -120,11 +121,11 @@ export const PREFIXES: readonly Prefix[] = [
   },
   {
     name: "journalctl -o short-monotonic or short-delta",
-    pattern: before(String.raw`\[ {0,4}\d{1,9}\.\d{6}(?: <[ \d.]{8,20}[ *]?>| {1,20})?\] (${ANY_TAG}):`),
+    pattern: before(String.raw`\[ {0,4}(\d{1,9}\.\d{6})(?: <[ \d.]{8,20}[ *]?>| {1,20})?\] (${ANY_TAG}):`),
     ...JOURNAL,
     ...SURE_IF_TAGGED,
     time: undefined,
-    source: 1,
+    sequence: 1,
     sample: "[19301.000119] cp1 k3s[812]: ",
   },
   {
@@ -220,7 +221,19 @@ export const PREFIXES: readonly Prefix[] = [
 ];
 
 export function prefixWrapper(prefix: Omit<Prefix, "name" | "sample">): Wrapper {
-  const { pattern, time, source, partial, writer, restore, ambiguous = false, sureIf, lossOf, isSearchResult } = prefix;
+  const {
+    pattern,
+    time,
+    sequence,
+    source,
+    partial,
+    writer,
+    restore,
+    ambiguous = false,
+    sureIf,
+    lossOf,
+    isSearchResult,
+  } = prefix;
   const wrapper: Wrapper = {
     unwrap(line): Layer | undefined {
       const match = pattern.exec(line);
@@ -234,6 +247,7 @@ export function prefixWrapper(prefix: Omit<Prefix, "name" | "sample">): Wrapper 
         partial: partial !== undefined && match[partial] === "P",
         ambiguous: ambiguous && !(source && sureIf?.test(match[source])),
         isSearchResult,
+        sequence: sequence && Number(match[sequence]),
         loss: lossOf?.(text),
       };
     },
