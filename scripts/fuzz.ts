@@ -6,12 +6,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
 import { splitPlain } from "../src/decode/split.ts";
-import { Surroundings } from "../src/kinds/surroundings.ts";
-import { API_SERVER } from "../src/kube/programs.ts";
-import { Reading } from "../src/parse/parsed-event.ts";
+import { describe } from "../src/parse/describe.ts";
+import { ParsedEvent } from "../src/parse/parsed-event.ts";
 import { readRecord } from "../src/parse/record.ts";
 import { templateOf } from "../src/parse/template.ts";
-import { traceTree } from "../src/parse/trace/tree.ts";
 import { collapse, FORMS } from "../test/decode/forms.ts";
 import { decode } from "../test/decode/support.ts";
 
@@ -48,11 +46,18 @@ const damaged = fc
     return text;
   });
 
+const CONTEXT = {
+  input: "fuzz",
+  line: 1,
+  program: "kube-apiserver",
+  host: null,
+  time: Date.UTC(2026, 2, 4),
+  offset: 0,
+};
+
 function parse(text: string): void {
-  const reading = new Reading(readRecord(text.slice(0, -1)), API_SERVER, new Surroundings(() => []));
-  const { record, trace, content, component, namespace, request, symptom } = reading;
-  const tree = trace && traceTree(record.body, trace, Date.UTC(2026, 2, 4), String);
-  JSON.stringify([content, component, namespace, request, symptom, tree, templateOf(reading)]);
+  const record = text.slice(0, -1);
+  JSON.stringify([describe(record, CONTEXT), templateOf(new ParsedEvent(readRecord(record), CONTEXT.program))]);
 }
 
 let runs = 0;
@@ -65,7 +70,7 @@ function check(text: string, size: number): void {
   const lines = splitPlain(text)?.lines;
   if (lines)
     assert.deepStrictEqual(
-      [...lines],
+      lines,
       events.map(({ line }) => line),
       "splitting in place gave other events",
     );

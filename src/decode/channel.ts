@@ -9,6 +9,7 @@ import { isCollapsed, uncollapse } from "./repair/collapsed.ts";
 import { hasSecondJsonRecord, splitJsonRecords } from "./repair/joined-json.ts";
 import { findLayer, findLayerInRecord, holdsRecord, isWorthUnwrapping } from "./wrappers/find.ts";
 import type { Layer, Wrapper } from "./wrappers/layer.ts";
+import { withTabs } from "./wrappers/syslog.ts";
 
 const MAX_WRAPPERS = 8;
 /** Past this many children, the oldest is ended. It gets a new channel if it writes again. */
@@ -28,6 +29,8 @@ export class Channel {
   private readonly hasOneLineRecords: boolean;
   private lastChild: Channel | undefined;
   private lastSource = "";
+  /** The last wrapper's `indent`. */
+  private indent = 0;
   private fragment: { text: string; line: number; time: Time } | undefined;
   /** How many more lines may be a title, as long as no record comes. */
   titleLines = MAX_TITLE_LINES;
@@ -54,6 +57,10 @@ export class Channel {
   accept(text: string, line: number, time: Time): void {
     if (this.hasOneLineRecords) {
       if (!isBlank(text)) this.acceptEvent(text, line, time);
+      return;
+    }
+    if (this.indent > 0 && text[0] === " " && isBlank(text.slice(0, this.indent))) {
+      this.lastChild?.accept(withTabs(text.slice(this.indent)), line, time);
       return;
     }
     const expected = this.wrapper?.unwrap(text);
@@ -87,6 +94,7 @@ export class Channel {
   enter(layer: Layer, line: number, time: Time): void {
     if (!this.wrapper && !this.assembler.hasRecord) this.assembler.finish();
     this.wrapper = layer.wrapper;
+    this.indent = layer.indent ?? 0;
     if (!this.lastChild || layer.source !== this.lastSource) {
       this.lastChild = this.childFor(layer);
       this.lastSource = layer.source;
@@ -169,6 +177,7 @@ export class Channel {
 
   private begin(text: string, line: number, time: Time): void {
     this.wrapper = undefined;
+    this.indent = 0;
     this.titleLines = 0;
     this.assembler.begin(text, line, time);
     this.output.queue.advance();
@@ -177,9 +186,9 @@ export class Channel {
   private continue(text: string, line: number, time: Time): void {
     if (this.wrapper && this.lastChild) {
       if (isBlank(text)) return;
-      // Some tools wrap only the first line of a message, and journalctl indents the others to match.
+      // Some tools wrap only the first line of a message.
       if (text[0] === " " || text[0] === "\t" || isTraceLine(text)) {
-        this.lastChild.continue(text.replace(/^ {20,}(?=[^ ])/, ""), line, time);
+        this.lastChild.continue(text, line, time);
         return;
       }
     }

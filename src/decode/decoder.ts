@@ -1,6 +1,6 @@
 // Any saved form of a log in, blocks of whole events out. On their way, lines pass through:
 //   decoder    bytes to clean, whole lines; plain runs skip the rest
-//   router     exports (document, table), a tool's notices, newest-first order
+//   router     exports (JSON, YAML, CSV, the journal's), a tool's notices, newest-first order
 //   channel    wrappers (prefixes, envelopes), fragments, collapsed text; one for each source
 //   assembler  lines to events
 //   queue      events of all sources, back in one order, into blocks

@@ -95,7 +95,8 @@ export const NOTICES: readonly Notice[] = [
   },
 ];
 
-const FIRST_CHARACTERS = new Set("-+=*H");
+/** Rules out nearly every line at once. `*` begins the headings of older releases of minikube. */
+const FIRST_CHARACTERS = new Set(["*", ...NOTICES.map(({ sample }) => sample[0])]);
 
 export function findNotice(line: string): Notice | undefined {
   return FIRST_CHARACTERS.has(line[0]) ? NOTICES.find(({ pattern }) => pattern.test(line)) : undefined;

@@ -23,8 +23,14 @@ type HeldLine = {
   deliveries: (() => void)[];
 };
 
-function positionOf({ time, sequence }: Layer): Stamp | undefined {
-  if (time !== undefined) return readWrapperTime(time);
+function sequenceOf({ sequence }: Layer): number | undefined {
+  if (typeof sequence !== "string") return sequence;
+  return Number.isNaN(Number(sequence)) ? readWrapperTime(sequence)?.time : Number(sequence);
+}
+
+function positionOf(layer: Layer): Stamp | undefined {
+  if (layer.time !== undefined) return readWrapperTime(layer.time);
+  const sequence = sequenceOf(layer);
   return sequence === undefined ? undefined : { time: sequence, zone: NO_ZONE };
 }
 
@@ -89,6 +95,10 @@ export class Order {
 
   /** `isListed` says that the line is a row of a list or a table. */
   add(layer: Layer | undefined, length: number, deliver: () => void, isListed = false): void {
+    if (this.direction === "forwards" && !isListed) {
+      deliver();
+      return;
+    }
     const stamp = layer && positionOf(layer);
     if (layer) this.expect(layer, isListed && stamp !== undefined);
     const last = this.held.at(-1);
@@ -100,7 +110,7 @@ export class Order {
     this.size += length + LINE_OVERHEAD;
     if (layer) {
       const time = stamp?.time ?? last?.time ?? 0;
-      const line = { time, sequence: layer.sequence, clock: klogClock(layer.text), deliveries: [deliver] };
+      const line = { time, sequence: sequenceOf(layer), clock: klogClock(layer.text), deliveries: [deliver] };
       this.held.push(line);
       this.areSearchResults &&= layer.isSearchResult === true;
       if (stamp) this.countStep(layer.source, line, stamp);

@@ -10,6 +10,7 @@ import { isBlank } from "./lines.ts";
 import { dateOfNotice, findNotice, type Notice } from "./notices.ts";
 import { Order } from "./order.ts";
 import { isCollapsed, uncollapse } from "./repair/collapsed.ts";
+import { hasCollapsedPrefixes, splitAtPrefixes } from "./repair/collapsed-prefixes.ts";
 import { hasSecondJsonRecord, splitJsonRecords } from "./repair/joined-json.ts";
 import { findLayer, findLayerInRecord } from "./wrappers/find.ts";
 import type { Layer, Wrapper } from "./wrappers/layer.ts";
@@ -26,7 +27,7 @@ export class Router {
   private readonly tools = new Set<string>();
   private lastWrapper: Wrapper | undefined;
   /** The line that is collapsed text and is coming in parts. */
-  private collapsedLine: number | undefined;
+  private collapsed: { line: number; hasPrefixes: boolean } | undefined;
 
   private readonly sink: ExportSink = {
     layer: (layer, line, isListed) => {
@@ -48,8 +49,13 @@ export class Router {
   }
 
   line(text: string, line: number): void {
-    if (line === this.collapsedLine) {
-      this.collapsedLine = undefined;
+    if (this.hasCollapsedPrefixes(text, line)) {
+      this.collapsed = undefined;
+      for (const part of splitAtPrefixes(text)) this.passOn(part, line);
+      return;
+    }
+    if (line === this.collapsed?.line) {
+      this.collapsed = undefined;
       this.channel.acceptLines(uncollapse(text), line, undefined);
       return;
     }
@@ -70,11 +76,16 @@ export class Router {
       const rest = this.readExport(text, line);
       if (rest !== text) return rest ?? "";
     }
-    if (line !== this.collapsedLine) {
+    if (this.hasCollapsedPrefixes(text, line)) {
+      this.collapsed = { line, hasPrefixes: true };
+      return this.passAllButLast(splitAtPrefixes(text), line);
+    }
+    if (line !== this.collapsed?.line) {
       const wrapped = !formatAt(text, 0) && (text[0] === "{" || findLayer(text, false));
-      if (wrapped || !isCollapsed(text, this.channel.atStart)) return this.passJoinedJson(text, line);
+      if (wrapped || !isCollapsed(text, this.channel.atStart))
+        return hasSecondJsonRecord(text) ? this.passAllButLast(splitJsonRecords(text), line) : text;
       this.order.reset();
-      this.collapsedLine = line;
+      this.collapsed = { line, hasPrefixes: false };
     }
     const lines = uncollapse(text);
     // The last record may go on, and its trace lines are known only by its header.
@@ -92,7 +103,7 @@ export class Router {
 
   endFile(): void {
     this.endExport();
-    this.collapsedLine = undefined;
+    this.collapsed = undefined;
     this.order.reset();
   }
 
@@ -101,8 +112,12 @@ export class Router {
     this.root.end();
   }
 
+  private get isAtStart(): boolean {
+    return this.channel.atStart && !this.order.isHolding;
+  }
+
   private get mayBeginExport(): boolean {
-    return this.afterExport || (this.channel.atStart && !this.order.isHolding);
+    return this.afterExport || this.isAtStart;
   }
 
   /** Gives back whatever of the text is no part of an export. */
@@ -129,13 +144,15 @@ export class Router {
     this.reader = undefined;
   }
 
-  /** Passes on all but the last of the JSON records that share a line, and gives back that one. */
-  private passJoinedJson(text: string, line: number): string {
-    if (!hasSecondJsonRecord(text)) return text;
-    const records = splitJsonRecords(text);
-    const last = records.pop() ?? "";
-    for (const record of records) this.passOn(record, line);
-    return last;
+  private hasCollapsedPrefixes(text: string, line: number): boolean {
+    if (line === this.collapsed?.line) return this.collapsed.hasPrefixes;
+    return !this.reader && this.isAtStart && hasCollapsedPrefixes(text);
+  }
+
+  /** Gives back the last, which may go on. */
+  private passAllButLast(parts: readonly string[], line: number): string {
+    for (const part of parts.slice(0, -1)) this.passOn(part, line);
+    return parts[parts.length - 1];
   }
 
   private noticeIn(text: string): Notice | undefined {

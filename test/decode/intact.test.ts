@@ -81,8 +81,8 @@ describe("a log is not turned round", () => {
     ["short-monotonic", (second: number) => `[   1${second}.000000]`],
   ])("but journalctl --reverse -o %s is, with each message's lines in order", (_, time) => {
     const entry = (second: number) =>
-      `${time(second)} cp1 k3s[8]: ${klog(`10:15:0${second}`, "a")}${" ".repeat(28)}b\n`;
-    expect(texts([3, 2, 1].map(entry).join(""))).toEqual([1, 2, 3].map((second) => klog(`10:15:0${second}`, "a\nb")));
+      `${time(second)} cp1 k3s[8]: ${klog(`10:15:0${second}`, "a")}${" ".repeat(`${time(second)} cp1 k3s[8]: `.length + 8)}b\n`;
+    expect(texts([3, 2, 1].map(entry).join(""))).toEqual([1, 2, 3].map((second) => klog(`10:15:0${second}`, "a\n\tb")));
   });
 });
 

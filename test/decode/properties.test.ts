@@ -54,6 +54,16 @@ test("collapsed text gives the same events, with each trace line on its own", ()
   );
 });
 
+test.each(["journalctl", "CRI", "prefix and timestamps"])("so does %s, when it is collapsed", (name) => {
+  fc.assert(
+    fc.property(log, cuts, fc.constantFrom(2, 2, 100), (some, sizes, copies) => {
+      const events = Array(copies).fill(some).flat();
+      expect(texts(collapse(FORMS[name](linesOf(events))), sizes).map(collapse)).toEqual(events.map(collapse));
+    }),
+    seeded(10),
+  );
+});
+
 test("the wrapper may change within a file", () => {
   const names = ["plain", "timestamps", "CRI with fragments", "Docker", "journalctl", "prefix and timestamps", "stern"];
   const form = fc.constantFrom(...names);
@@ -85,6 +95,14 @@ const scrap = fc.oneof(
   fc.uint8Array({ maxLength: 20 }).map((bytes) => Buffer.from(bytes).toString("latin1")),
   fc.constantFrom("\n", "\n", "\n", "\r", " ", "\t", "{", "[", "}", "]", '"', '{"events":[', "time,message\n"),
   fc.constantFrom("\nI0304 10:15:02.123456       1 a.go:1] ", " E0304 10:15:02.123456 1 a.go:1] ", "Trace[1]: "),
+  fc.constantFrom(
+    "2026-03-04T10:15:09Z stderr F ",
+    "kernel: ",
+    "said:\n",
+    '{"level":"info","ts":1}',
+    "---\n",
+    "x".repeat(60),
+  ),
   fc.constantFrom("2026-03-04T10:15:02Z stderr P ", "Mar 04 10:15:02 h u[1]: ", "==> a <==\n", "a-b c "),
 );
 const soup = fc.array(scrap, { maxLength: 60, size: "max" }).map((all) => all.join(""));

@@ -21,8 +21,11 @@ export const widthOf = (line: string): number => line.replace(/[\x80-\xbf]/g, ""
 /** A terminal counts characters, and `fold` bytes. */
 export const shortOf = (width: number, line: string): number => (line.length === width ? 0 : width - widthOf(line));
 
+/** Lines that a message has of its own: an indented value, a health check's result, and a stack's heading. */
+const OWN_LINE = /^(?:\t|\[[+-]\]\w|goroutine \d+ \[)/;
+
 export const mayBeRemainder = (line: string): boolean =>
-  widthOf(line) > 0 && line[0] !== "\t" && !formatAt(line, 0) && !isTraceLine(line) && !findLayer(line, true);
+  widthOf(line) > 0 && !OWN_LINE.test(line) && !formatAt(line, 0) && !isTraceLine(line) && !findLayer(line, true);
 
 export const withoutCr = (line: string): string => (line.endsWith("\r") ? line.slice(0, -1) : line);
 

@@ -2,14 +2,13 @@
 
 import { quotedEnd } from "../../util/go.ts";
 import { matchesAt } from "../../util/matching.ts";
-import { KLOG_COLUMNS, KLOG_HEADER, KLOG_STAMP } from "../header.ts";
+import { GO_STAMP, KLOG_COLUMNS, KLOG_HEADER, KLOG_STAMP } from "../header.ts";
 
-const GO_DATE = /\d{4}\/\d\d\/\d\d \d\d:\d\d:\d\d/;
 const RECORD_STARTS = [
   KLOG_HEADER.source,
   /Trace\[\d+\]: /.source,
   /\{"(?:level":"[a-z]+","ts"|ts":\d|kind":"Event","apiVersion":"audit)/.source,
-  `${GO_DATE.source} `,
+  `${GO_STAMP} `,
   /http2: server: /.source,
   /time="[^" ]{1,60}" level=/.source,
   /Flag --[\w-]{1,80} has been deprecated|Log file created at: /.source,
@@ -17,14 +16,14 @@ const RECORD_STARTS = [
 const BOUNDARY = new RegExp(` (?:${RECORD_STARTS.join("|")})`, "g");
 const SQUEEZED_HEADER = new RegExp(String.raw`${KLOG_STAMP} \d{1,6} `);
 const SQUEEZED_START = new RegExp(SQUEEZED_HEADER.source, "y");
-const HEADER = new RegExp(`${KLOG_HEADER.source}|${GO_DATE.source}`, "y");
+const HEADER = new RegExp(`${KLOG_HEADER.source}|${GO_STAMP}`, "y");
 /** The date that follows this is no record of Go's log. */
 const PREAMBLE = "Log file created at: ";
 const TRACE_ID = / Trace\[\d+\]: /y;
 
 const LONG_LINE = 4096;
 /** A message may quote a header or two. This many make a log. */
-const CONVINCING_RECORDS = 3;
+export const CONVINCING_RECORDS = 3;
 
 /** `to`, or the end of the quoted string in which it lies. `from` is outside quotes. */
 function pastQuotes(text: string, from: number, to: number): number {
@@ -68,6 +67,11 @@ export function mayBeCollapsed(text: string, at: number, end: number): boolean {
   return end - at > LONG_LINE || (text.charCodeAt(at + KLOG_COLUMNS.pid) !== 32 && matchesAt(SQUEEZED_START, text, at));
 }
 
+const hasSingleSpaces = (line: string): boolean => !line.includes("  ") && !line.includes("\t");
+
+/** Whether a header has lost the padding of its process id, and the rest of the line any other. */
+export const looksSqueezed = (line: string): boolean => hasSingleSpaces(line) && SQUEEZED_HEADER.test(line);
+
 const secondOf = (text: string, header: number): string => text.slice(header + 1, header + KLOG_COLUMNS.point);
 
 /** Whether the record at `at` is more likely the log's own than a quotation. Messages quote dates, and what is past. */
@@ -82,9 +86,7 @@ export function isCollapsed(line: string, isFirst: boolean): boolean {
   let records = 0;
   eachLineEnd(line, (end) => showsCollapse(line, end + 1) && ++records >= CONVINCING_RECORDS);
   if (records === 0) return false;
-  const squeezed = !line.includes("  ") && !line.includes("\t");
-  if (records >= CONVINCING_RECORDS) return isFirst || squeezed;
-  return isFirst && squeezed && SQUEEZED_HEADER.test(line);
+  return records >= CONVINCING_RECORDS ? isFirst || hasSingleSpaces(line) : isFirst && looksSqueezed(line);
 }
 
 /** The lines that collapsed text had, as far as they can be told: one for each record and each line of a trace. */

@@ -8,7 +8,8 @@ import { originOf, writesOneLineRecords } from "../origin.ts";
 import { K0S_WRAPPER } from "./k0s.ts";
 import type { Layer, Wrapper } from "./layer.ts";
 import { ENVELOPE_WRAPPER } from "./open-envelope.ts";
-import { indentWrapper, PREFIXES, type Prefix, prefixWrapper } from "./prefixes.ts";
+import { indentWrapper, type Prefix, prefixWrapper } from "./prefix.ts";
+import { PREFIXES } from "./prefixes.ts";
 
 /** How many ambiguous wrappers may lie between the start of a line and the record that proves them. */
 const MAX_AMBIGUOUS = 4;

@@ -19,8 +19,10 @@ export type Layer = {
   isEvent?: boolean;
   /** It comes from a search engine, which orders rows by their time and not as they were written. */
   isSearchResult?: boolean;
-  /** Orders lines that have the same time, or none. */
-  sequence?: number;
+  /** Orders lines that have the same time, or none: a count, or a finer time. */
+  sequence?: number | string;
+  /** How many spaces stand in for the wrapper on the later lines of this message. */
+  indent?: number;
   /** Tells the user that the wrapper's tool left the line out. */
   loss?: string;
   saved?: Saved;

@@ -6,7 +6,6 @@ import type { Writer } from "../origin.ts";
 import { clean } from "../repair/clean.ts";
 import { ANY_ROW, ENVELOPES, type EnvelopeShape, LINE_ONLY } from "./envelopes.ts";
 import type { Layer, Saved, Wrapper } from "./layer.ts";
-import { readWrapperTime } from "./times.ts";
 
 /** A source is these parts of its writer, and then the envelope's `apart` fields, each on a line. */
 const WRITER_PARTS = ["name", "pod", "container", "host", "unit"] as const;
@@ -21,12 +20,22 @@ function textOf(value: unknown): string | undefined {
   return isObject(value) ? oneLine(value) : undefined;
 }
 
-const sequenceOf = (value: unknown): number | undefined =>
-  isScalar(value) ? (Number.isNaN(Number(value)) ? readWrapperTime(String(value))?.time : Number(value)) : undefined;
-
 function savedOf({ input, program, host }: JsonObject): Saved {
   const decoded = (value: unknown): string | null => fromLatin1(asText(value) ?? "") || null;
   return { input: decoded(input) ?? "", program: decoded(program), host: decoded(host) };
+}
+
+function sourceReader({ writer = {}, apart = [] }: EnvelopeShape): (record: JsonObject) => string {
+  const [name, pod, container, host, unit] = WRITER_PARTS.map((part) => firstField(writer[part] ?? [], isScalar));
+  const others = apart.map(fieldAt);
+  return (record): string => {
+    const podName = scalarText(pod(record));
+    // A pod's origin needs neither of these, and they have many places to be looked for.
+    const machine = podName ? "\n" : `${scalarText(host(record))}\n${scalarText(unit(record))}`;
+    let source = `${scalarText(name(record))}\n${podName}\n${scalarText(container(record))}\n${machine}`;
+    for (const field of others) source += `\n${scalarText(field(record))}`;
+    return source;
+  };
 }
 
 function opener(envelope: EnvelopeShape): (record: JsonObject) => Layer | undefined {
@@ -35,27 +44,24 @@ function opener(envelope: EnvelopeShape): (record: JsonObject) => Layer | undefi
   const field = firstField(envelope.text, isPresent);
   const read = envelope.read ?? ((record): string | undefined => textOf(field(record)));
   const [timeOf, sequence] = [envelope.time, envelope.sequence ?? []].map((paths) => firstField(paths, isScalar));
-  const writer = WRITER_PARTS.map((part) => firstField(envelope.writer?.[part] ?? [], isScalar));
-  const sourceFields = [...writer, ...(envelope.apart ?? []).map(fieldAt)];
+  const sourceOf = sourceReader(envelope);
   return (record): Layer | undefined => {
     if ((marks && mark(record) === undefined) || only?.(record) === false) return undefined;
     const loss = lossOf?.(record);
     const whole = loss ? "" : read(record);
     if (whole === undefined) return undefined;
-    let source = "";
-    for (const part of sourceFields) source += `${scalarText(part(record))}\n`;
     const cleaned = isSaved ? whole : clean(whole);
     const text = cleaned.endsWith("\n") ? cleaned.slice(0, -1) : cleaned;
     return {
       wrapper: ENVELOPE_WRAPPER,
       text: restore ? restore(text, record) : text,
-      source,
+      source: sourceOf(record),
       time: scalarText(timeOf(record)) || undefined,
       partial: isPartial?.(record, whole) ?? false,
       ambiguous,
       isEvent,
       isSearchResult: !envelope.inWrittenOrder,
-      sequence: sequenceOf(sequence(record)),
+      sequence: sequence(record) as Layer["sequence"],
       loss,
       saved: isSaved && savedOf(record),
     };

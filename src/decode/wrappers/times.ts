@@ -46,8 +46,10 @@ export function readWrapperTime(text: string, at = 0, end = text.length): Stamp 
     const endsWithZone = text[end - 4] === " ";
     return endsWithZone ? readDated(withLongZone(text.slice(at, end))) : readDated(text, at);
   }
-  if (text[at + 3] === " " && text[at + SYSLOG_CLOCK_AT + 2] === ":") {
-    return yearless(monthOf(text, at), Number(text.slice(at + 4, at + 6)), timeOfDay(text, at + SYSLOG_CLOCK_AT));
+  // A paste may have lost the space that pads the day.
+  const clock = at + SYSLOG_CLOCK_AT - Number(text[at + SYSLOG_CLOCK_AT + 1] === ":");
+  if (text[at + 3] === " " && text[clock + 2] === ":") {
+    return yearless(monthOf(text, at), Number(text.slice(at + 4, clock)), timeOfDay(text, clock));
   }
   const time = text.slice(at, end);
   const count = Number(time);

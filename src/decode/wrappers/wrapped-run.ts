@@ -8,7 +8,7 @@ import { parseJson } from "../json.ts";
 import { mayStandAlone } from "../lines.ts";
 import { type Split, splitPlain } from "../split.ts";
 import { findLayer } from "./find.ts";
-import { hasOctalEscapes } from "./prefixes.ts";
+import { hasOctalEscapes } from "./syslog.ts";
 import { isLaterWrite, readWrapperTime } from "./times.ts";
 
 /** Whole events, without their wrappers. */
