@@ -14,6 +14,13 @@ const UNKNOWN_SITES = 4;
 /** These are built from a few fixed words, each of which matters. */
 const FIXED = /^(?:Trace|HTTP|Audit) /;
 
+/** Adapters, through which many places in another library log. */
+const RELAY = /(?:^|\/)(?:zap_raft|zapgrpc|logging|log)\.go:/;
+
+/** A pattern must keep a word of its message, and not just a package's name. */
+const saysSomething = (words: string[]): boolean =>
+  words.some((word, at) => /\p{L}/u.test(word) && !(at === 0 && word.endsWith(":")));
+
 function commonEnding(entries: Entry[], after: number): string[] {
   const [{ words }] = entries;
   let length = 0;
@@ -32,8 +39,9 @@ function fold(entries: Entry[], depth: number, patterns: Map<string, string>): v
   const longer = entries.filter(({ words }) => words.length > depth);
   const branches = groupBy(longer, ({ words }) => words[depth]);
   const ending = branches.size > 1 ? commonEnding(longer, depth) : [];
-  if ((depth > 0 || ending.length > 0) && branches.size > 1 && isValueAt(longer, branches.size)) {
-    const pattern = [...longer[0].words.slice(0, depth), "*", ...ending].join(" ");
+  const words = branches.size > 1 ? [...longer[0].words.slice(0, depth), "*", ...ending] : [];
+  if (saysSomething(words) && isValueAt(longer, branches.size)) {
+    const pattern = words.join(" ");
     for (const { template } of longer) patterns.set(template, pattern);
     return;
   }
@@ -43,7 +51,7 @@ function fold(entries: Entry[], depth: number, patterns: Map<string, string>): v
 /** Gives the pattern of each template. A pattern, as a wildcard, matches its templates. */
 export function foldTemplates(templates: Templates): (template: string) => string {
   const entries = [...templates]
-    .filter(([template]) => !FIXED.test(template))
+    .filter(([template, sites]) => !FIXED.test(template) && ![...sites].some((site) => RELAY.test(site)))
     .map(([template, sites]) => ({ template, sites, words: template.split(" ") }));
   const patterns = new Map<string, string>();
   fold(entries, 0, patterns);

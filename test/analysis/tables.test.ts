@@ -30,3 +30,13 @@ test("events that differ only in their values are one pattern, whose query selec
     expect([(await select(store, query)).count, volume.reduce((a, b) => a + b)]).toEqual([count, count]);
   }
 });
+
+test.each([
+  ["zap_raft.go:77", "raft"],
+  ["server.go:1", "etcdserver:"],
+  ["server.go:1", "8e9e05c52164694d"],
+])("messages from %s that share only %s keep their own patterns", async (source, start) => {
+  const messages = ["became leader", "lost quorum", "received vote", "switched members"];
+  const store = await storeOf(messages.map((message) => klog("10:00:00", `${start} ${message}`, { source })).join(""));
+  expect(await foldPatterns(await select(store)).result()).toHaveLength(4);
+});
