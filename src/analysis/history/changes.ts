@@ -84,7 +84,7 @@ export function patched(known: Leaves, patch: Leaves): { changes: FieldChange[];
     // An item that a patch gives by its place may be known by its name.
     const outdated = /^.*?(?=\[(?:\d+|-)\])/s.exec(path)?.[0] ?? (value === null ? path : undefined);
     if (outdated !== undefined) for (const each of after.keys()) if (isWithin(each, outdated)) after.delete(each);
-    after.set(path, value);
+    if (value !== null) after.set(path, value);
   }
   return { changes: Array.from(patch, ([path, to]) => ({ path, from: known.get(path), to })).filter(differs), after };
 }

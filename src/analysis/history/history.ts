@@ -12,7 +12,8 @@ import type { Segment } from "../../store/segment.ts";
 import { TRAITS } from "../../store/traits.ts";
 import { Analysis } from "../analysis.ts";
 import { JOIN_COLUMNS, joinRequests, type RequestRecords, requestRecords } from "../join-requests.ts";
-import { type ObjectWrite, spared, WriteReader } from "./writes.ts";
+import { KnownObject } from "./known-object.ts";
+import { type ObjectWrite, readWrite, spared } from "./writes.ts";
 
 export type ObjectHistory = {
   writes: ObjectWrite[];
@@ -82,13 +83,13 @@ function conclude(parts: HistoryPart[], object: ObjectName): ObjectHistory {
   const namespaces = object.namespace ? [object.namespace] : [...new Set(named.map(namespaceOf))];
   if (namespaces.length > 1)
     return { writes: [], candidates: namespaces.map((each) => ({ ...object, namespace: each ?? undefined })) };
-  const reader = new WriteReader();
+  const known = new KnownObject();
   const writes = records
     .filter((record) => namespaceOf(record) === (namespaces[0] ?? null))
     .flatMap(({ input, ordinal, isMatch }) => {
       const { event } = readEvent({ input, ordinal });
       if (!event.request?.name && spared(event, object.name)) return [];
-      const write = reader.read({ input, ordinal }, event);
+      const write = readWrite({ input, ordinal }, event, known);
       return isMatch ? [write] : [];
     });
   return { writes, candidates: [] };
