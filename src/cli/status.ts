@@ -11,8 +11,9 @@ const CUT_GZIP = /gzip file that was cut short/;
 
 /** What was read has been printed, and each loss has been named. */
 export function statusAfterPrinting(store: Store, hasMatches: boolean): number {
-  if (store.error) throw store.error;
-  if (store.losses.some((loss) => !CUT_GZIP.test(loss))) return ERROR_STATUS;
+  const { error, losses } = store;
+  if (error && !losses.some((loss) => loss.endsWith(error.message))) throw error;
+  if (error || losses.some((loss) => !CUT_GZIP.test(loss))) return ERROR_STATUS;
   return hasMatches ? 0 : 1;
 }
 

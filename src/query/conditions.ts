@@ -17,7 +17,7 @@ const unquoted = (text: string): string =>
 
 function valuesIn(list: string, name: string): string[] {
   const values = (list.match(LISTED) ?? []).map(unquoted);
-  if (!values.length) throw new Error(`give a value after ${name}:`);
+  if (!values.length) throw new Error(`give a value after ${name}:, or put it in quotes to search for it`);
   return values;
 }
 

@@ -121,6 +121,9 @@ class Parser {
     const [start, end] = [token.start + Number(hasMinus), token.end];
     const written = this.#text.slice(start, end);
     const negated = hasMinus !== isUnderNot;
+    // In a pasted `no such host: cp1`, `host:` is a word.
+    const isLabel = /^\w+:$/.test(written) && this.#next?.type === "word";
+    if (isLabel) return { kind: "text", text: written, negated, written, start, end };
     try {
       // Leaving out what is merely like a word would hide events that the user never meant to.
       return { ...readCondition(written, this.#isFuzzy && !negated), negated, written, start, end };

@@ -120,6 +120,12 @@ export class NearMisses {
     const words = query.terms
       .filter(({ negated }) => !negated)
       .map((term) => ({ typed: term.written, meant: misspelt(term, query) }));
+    const parted = query.terms.slice(1).flatMap(({ written }, at) => {
+      const label = query.terms[at].written;
+      return label.endsWith(":") && fieldNamed(label.slice(0, -1))
+        ? [{ typed: `${label} ${written}`, meant: [label + written] }]
+        : [];
+    });
     const values = this.#sought
       .filter(({ isFound }) => !isFound)
       .map(({ term: { written }, near }) => ({
@@ -129,7 +135,7 @@ export class NearMisses {
           .slice(0, MOST_SUGGESTED)
           .map((value) => `${written.split(":", 1)[0]}:${quoted(value)}`),
       }));
-    const misses = [...words, ...values].filter(({ meant }) => meant.length);
+    const misses = [...words, ...parted, ...values].filter(({ meant }) => meant.length);
     return misses.length ? misses : this.#clashes();
   }
 
