@@ -13,7 +13,7 @@ import { Results } from "./model/results.ts";
 import { Scene } from "./model/scene.ts";
 import { isGrowing } from "./model/status.ts";
 import type { Table } from "./model/table.ts";
-import type { Effect, Outcome } from "./state/actions.ts";
+import type { Effect, KeyOutcome } from "./state/actions.ts";
 import { commandFor } from "./state/keymap.ts";
 import { reduce } from "./state/reducer.ts";
 import { initialState, type State, type StatusMessage } from "./state/state.ts";
@@ -128,7 +128,7 @@ export class Session {
     if (!this.#waiting) this.#display.changed(true);
   }
 
-  #carryOut(outcome: Outcome): void {
+  #carryOut(outcome: KeyOutcome): void {
     const { matches } = this.results;
     const analysis = this.#analysis;
     for (const step of outcome) {

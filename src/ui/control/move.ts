@@ -6,7 +6,7 @@ import { clamp } from "../../util/clamp.ts";
 import { summaryOf } from "../draw/summary.ts";
 import { helpLines } from "../model/help.ts";
 import { beyond, firstOf, tableTopFor } from "../model/listing.ts";
-import type { Run } from "../model/runs.ts";
+import type { EventRun } from "../model/runs.ts";
 import type { Scene } from "../model/scene.ts";
 import type { Action, Stride } from "../state/actions.ts";
 import { type Focus, isPane } from "../state/state.ts";
@@ -23,7 +23,7 @@ function moveInList(scene: Scene, stride: Stride, direction: Direction): Action[
   const from = scene.listing.cursor;
   if (!from || (scene.state.tailing && direction > 0)) return [];
   if (stride === "end") return goTo(scene, firstOf(scene.selection.walk()) ?? from.ref, direction);
-  let reached: Run = from;
+  let reached: EventRun = from;
   let left = rowsIn(stride, scene.rows);
   for (const run of scene.runsBeyond(from, direction < 0)) {
     left -= scene.heightOf(direction > 0 ? reached : run);

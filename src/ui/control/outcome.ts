@@ -5,7 +5,7 @@ import { type Direction, type EventRef, timeOf } from "../../store/order.ts";
 import { durationOf } from "../draw/summary.ts";
 import type { Scene } from "../model/scene.ts";
 import { zoomed } from "../model/time-window.ts";
-import type { Action, Command, Outcome } from "../state/actions.ts";
+import type { Action, Command, KeyOutcome } from "../state/actions.ts";
 import { isExpanded } from "../state/state.ts";
 import { askForNote, goToHeadline, nextMark } from "./destinations.ts";
 import { jump, move, refocus, shift } from "./move.ts";
@@ -80,8 +80,8 @@ function zoom({ results, timeWindow }: Scene, direction: Direction): Action[] {
   return say(direction > 0 ? "The timeline zooms no further." : "The timeline shows the whole log.");
 }
 
-function resolve(command: Command, scene: Scene): Outcome {
-  const onEvent = (act: (scene: Scene, ref: EventRef) => Outcome): Outcome =>
+function resolve(command: Command, scene: Scene): KeyOutcome {
+  const onEvent = (act: (scene: Scene, ref: EventRef) => KeyOutcome): KeyOutcome =>
     scene.event ? act(scene, scene.event) : [];
   switch (command.type) {
     case "move":
@@ -126,7 +126,7 @@ function resolve(command: Command, scene: Scene): Outcome {
 }
 
 /** `scene` is what the screen holds as the key is pressed. */
-export const outcomeOf = (command: Command, scene: Scene): Outcome => [
+export const outcomeOf = (command: Command, scene: Scene): KeyOutcome => [
   { type: "say", message: undefined },
   ...pin(scene),
   ...resolve(command, scene),

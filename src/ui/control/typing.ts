@@ -3,7 +3,7 @@ import { readMoment } from "../../query/moment.ts";
 import { UserError } from "../../util/errors.ts";
 import { completionsFor } from "../model/completions.ts";
 import type { Scene } from "../model/scene.ts";
-import type { Action, Outcome } from "../state/actions.ts";
+import type { Action, KeyOutcome } from "../state/actions.ts";
 import type { Prompt } from "../state/state.ts";
 import type { Key } from "../terminal/keys.ts";
 import { move } from "./move.ts";
@@ -11,7 +11,7 @@ import { goTo, say } from "./steps.ts";
 
 const ACCEPT: Action = { type: "accept" };
 
-function goToTime(scene: Scene, text: string): Outcome {
+function goToTime(scene: Scene, text: string): KeyOutcome {
   try {
     const target = scene.selection.seek(readMoment(text, scene.results.store));
     return [ACCEPT, ...(target ? goTo(scene, target, 1) : [])];
@@ -21,7 +21,7 @@ function goToTime(scene: Scene, text: string): Outcome {
   }
 }
 
-function enter(scene: Scene, { kind, editor, event }: Prompt): Outcome {
+function enter(scene: Scene, { kind, editor, event }: Prompt): KeyOutcome {
   const text = editor.text.trim();
   const { queryError } = scene.results;
   if (kind === "query" && queryError) return say(queryError.message, true);
@@ -32,7 +32,7 @@ function enter(scene: Scene, { kind, editor, event }: Prompt): Outcome {
   return kind === "save" ? [ACCEPT, { type: "effect", name: "save", path: text }] : [ACCEPT];
 }
 
-export function typed(scene: Scene, key: Key): Outcome {
+export function typed(scene: Scene, key: Key): KeyOutcome {
   const { prompt } = scene.state;
   const edit: Action = { type: "edit", key };
   if ("paste" in key) return prompt ? [edit] : [{ type: "ask", kind: "query" }, edit];

@@ -4,13 +4,17 @@ import type { JumpTarget } from "../../query/jump-targets.ts";
 import type { Selection } from "../../query/selection.ts";
 import { type Direction, type EventRef, isKept, sameEvent, timeOf } from "../../store/order.ts";
 import { clamp } from "../../util/clamp.ts";
-import type { Run } from "./runs.ts";
+import type { EventRun } from "./runs.ts";
 
 /** A run and its rows. `row` is negative if it begins above the list. */
-export type ListItem = Run & { row: number; height: number };
+export type ListItem = EventRun & { row: number; height: number };
 
 /** What a listing is made from. */
-type RunSource = { rows: number; heightOf(run: Run): number; runsBeyond(run: Run, backward: boolean): Iterable<Run> };
+type RunSource = {
+  rows: number;
+  heightOf(run: EventRun): number;
+  runsBeyond(run: EventRun, backward: boolean): Iterable<EventRun>;
+};
 
 export type Listing = { items: ListItem[]; cursor?: ListItem };
 
@@ -42,7 +46,7 @@ export function nearest(selection: Selection, from: EventRef | undefined): Event
 }
 
 /** Puts the cursor as near to `wantedRow` as it can while it shows whole, and no row is wasted. */
-export function listAround(list: RunSource, cursor: Run, wantedRow: number): Listing {
+export function listAround(list: RunSource, cursor: EventRun, wantedRow: number): Listing {
   const { rows } = list;
   const own: ListItem = { ...cursor, row: 0, height: list.heightOf(cursor) };
   const items = [own];

@@ -7,14 +7,14 @@ import { clip, gap, highlight, type Line, slice, span, textOf, widthOf } from ".
 import { BOLD, CYAN, DIM, MAGENTA, MATCH } from "../text/style.ts";
 import { wrap } from "../text/wrap.ts";
 import type { Results } from "./results.ts";
-import { holds, type Run } from "./runs.ts";
+import { type EventRun, holds } from "./runs.ts";
 
 const MOST_WRAPPED_ROWS = 8;
 /** A note takes no more of its row than this. The detail pane has all of it. */
 const NOTE_SHARE = 0.4;
 
 /** One row, or several while `z` wraps them. */
-export function messageRows(results: Results, state: State, run: Run, width: number): Line[] {
+export function messageRows(results: Results, state: State, run: EventRun, width: number): Line[] {
   const { event } = results.read(run.ref);
   const note = results.markList.find((mark) => mark.note && holds(run, mark.ref))?.note;
   const before = [

@@ -8,7 +8,7 @@ import type { Store } from "../../store/store.ts";
 import { Observable } from "../../util/observable.ts";
 
 /** `ref` is the event that the row shows. `isMixed` if they come from several inputs or origins. */
-export type Run = { ref: EventRef; first: EventRef; last: EventRef; count: number; isMixed: boolean };
+export type EventRun = { ref: EventRef; first: EventRef; last: EventRef; count: number; isMixed: boolean };
 
 /** Neighbours with the same key share a row. An event with no key shares with none. */
 export type RunKey = (place: EventPosition) => string | undefined;
@@ -18,7 +18,7 @@ const LONGEST_RUN = 5000;
 
 const KEY_FIELDS = ["pattern", "severity", "program"] as const;
 
-export const holds = ({ first, last }: Run, ref: EventRef): boolean =>
+export const holds = ({ first, last }: EventRun, ref: EventRef): boolean =>
   compareEvents(first, ref) <= 0 && compareEvents(ref, last) <= 0;
 
 /** Works out every event's pattern, as the log grows. */
@@ -56,8 +56,8 @@ const originAt = ({ segment: { origins }, index }: EventPosition): string | unde
   origins?.names[origins.ids[index]];
 
 /** The runs of a selection from `from` on, itself included. */
-function* runsFrom(selection: Selection, from: EventRef, backward: boolean, keyOf: RunKey): Generator<Run> {
-  let [run, key, origin]: [Run?, string?, string?] = [];
+function* runsFrom(selection: Selection, from: EventRef, backward: boolean, keyOf: RunKey): Generator<EventRun> {
+  let [run, key, origin]: [EventRun?, string?, string?] = [];
   for (const place of selection.walk({ from, backward })) {
     const next = keyOf(place);
     if (run && next !== undefined && next === key && run.count < LONGEST_RUN) {
@@ -74,14 +74,19 @@ function* runsFrom(selection: Selection, from: EventRef, backward: boolean, keyO
 }
 
 /** The runs after one, or before it. */
-export function* runsBeyond(selection: Selection, run: Run, backward: boolean, keyOf: RunKey): Generator<Run> {
+export function* runsBeyond(
+  selection: Selection,
+  run: EventRun,
+  backward: boolean,
+  keyOf: RunKey,
+): Generator<EventRun> {
   const edge = backward ? run.first : run.last;
   const apart: RunKey = (place) => (sameEvent(place, edge) ? undefined : keyOf(place));
   for (const other of runsFrom(selection, edge, backward, apart)) if (!sameEvent(other.ref, edge)) yield other;
 }
 
 /** The run that holds a selected event, and shows it. */
-export function runAround(selection: Selection, ref: EventRef, keyOf: RunKey): Run {
+export function runAround(selection: Selection, ref: EventRef, keyOf: RunKey): EventRun {
   const place = placeOf(ref);
   if (!place || keyOf(place) === undefined) return { ref, first: ref, last: ref, count: 1, isMixed: false };
   const [[before], [after]] = [runsFrom(selection, ref, true, keyOf), runsFrom(selection, ref, false, keyOf)];

@@ -17,7 +17,7 @@ import { type Listing, lastOf, listAround, nearest } from "./listing.ts";
 import { messageRows } from "./messages.ts";
 import { type Pane, panesOf } from "./panes.ts";
 import type { Results } from "./results.ts";
-import { type Run, type RunKey, runAround, runsBeyond } from "./runs.ts";
+import { type EventRun, type RunKey, runAround, runsBeyond } from "./runs.ts";
 import { bannerOf } from "./status.ts";
 import type { Table, TableRow } from "./table.ts";
 import { tableFor } from "./tables.ts";
@@ -125,15 +125,15 @@ export class Scene {
     return results.cached(`columns ${layout.listColumns}`, () => listColumnsOf(results, layout.listColumns));
   }
 
-  runsBeyond(run: Run, backward: boolean): Iterable<Run> {
+  runsBeyond(run: EventRun, backward: boolean): Iterable<EventRun> {
     return runsBeyond(this.selection, run, backward, this.#runKey);
   }
 
-  messageRows(run: Run): Line[] {
+  messageRows(run: EventRun): Line[] {
     return messageRows(this.results, this.state, run, this.columns.messageWidth);
   }
 
-  heightOf(run: Run): number {
+  heightOf(run: EventRun): number {
     const trace = isExpanded(this.state, run.ref) ? this.results.read(run.ref).event.trace : undefined;
     const own = this.state.wrapping && !this.flight ? this.messageRows(run).length : 1;
     return Math.min(this.rows, own + (trace ? stepsOf(trace).length : 0));

@@ -1,7 +1,6 @@
 // The part of the log's time that the timeline shows.
-
-import { resolveMoment } from "../../query/moment.ts";
-import { requiredTerms } from "../../query/tree.ts";
+import { resolveMoments, type TimeBound } from "../../query/moment.ts";
+import { requiredTerms, type Term } from "../../query/tree.ts";
 import { clamp } from "../../util/clamp.ts";
 import { MINUTE, SECOND, type TimeRange } from "../../util/time.ts";
 import type { Zoom } from "../state/state.ts";
@@ -15,21 +14,24 @@ const ZOOM_FACTOR = 4;
 
 const lengthOf = ({ start, end }: TimeRange): number => end - start;
 
-const boundsOf = ({ matches }: Results): Results["matches"]["query"]["terms"] =>
-  requiredTerms(matches.query).filter(({ kind, negated }) => (kind === "since" || kind === "until") && !negated);
+const boundsOf = ({ matches }: Results): (TimeBound & Term)[] =>
+  requiredTerms(matches.query).flatMap((term) =>
+    (term.kind === "since" || term.kind === "until") && !term.negated ? [term] : [],
+  );
 
 /** The query's time range as written. A zoom lasts until this changes. */
 const rangeTextOf = (results: Results): string =>
   boundsOf(results)
-    .map(({ start, end }) => results.query.slice(start, end))
+    .map(({ written }) => written)
     .join(" ");
 
 function queryRange(results: Results, whole: TimeRange): TimeRange | undefined {
   let { start, end } = whole;
   const bounds = boundsOf(results);
-  for (const bound of bounds) {
-    if (bound.kind === "since") start = Math.max(start, resolveMoment(bound.moment, results.store));
-    if (bound.kind === "until") end = Math.min(end, resolveMoment(bound.moment, results.store));
+  const times = resolveMoments(bounds, results.store);
+  for (const { kind, moment } of bounds) {
+    if (kind === "since") start = Math.max(start, times.get(moment) ?? start);
+    else end = Math.min(end, times.get(moment) ?? end);
   }
   return bounds.length > 0 && start < end ? { start, end } : undefined;
 }

@@ -54,4 +54,4 @@ export type Effect =
 export type Command = Action | Intent | Effect;
 
 /** What a command comes to. */
-export type Outcome = readonly (Action | Effect)[];
+export type KeyOutcome = readonly (Action | Effect)[];

@@ -5,7 +5,7 @@ import { flightAxis, flightRow, flightTree } from "../draw/flight.ts";
 import { MARK, severityLetter } from "../draw/summary.ts";
 import { waterfall } from "../draw/waterfall.ts";
 import type { ListItem } from "../model/listing.ts";
-import { holds, type Run } from "../model/runs.ts";
+import { type EventRun, holds } from "../model/runs.ts";
 import type { Scene } from "../model/scene.ts";
 import { isExpanded } from "../state/state.ts";
 import { alignRight, fitted, fittedName, gap, highlight, type Line, restyle, span, textOf } from "../text/line.ts";
@@ -18,10 +18,10 @@ const ROOM_FOR_INDENTED_TREES = 110;
 /** The cursor's edge, the time and the place for a mark. */
 const leadWidthIn = ({ columns }: Scene): number => columns.timeWidth + 2;
 
-const isDimmed = ({ state, results }: Scene, { ref }: Run): boolean => state.context && !results.matches.has(ref);
+const isDimmed = ({ state, results }: Scene, { ref }: EventRun): boolean => state.context && !results.matches.has(ref);
 
 /** Only these columns show the cursor: a bar across the row would cost a slow link two rows for every move. */
-function leadOf(scene: Scene, run: Run, hasCursor: boolean): Line {
+function leadOf(scene: Scene, run: EventRun, hasCursor: boolean): Line {
   const { state, results, columns } = scene;
   const time =
     results.times.moment(timeOf(run.ref), columns.hasMilliseconds) || String(results.read(run.ref).event.line);
@@ -33,7 +33,7 @@ function leadOf(scene: Scene, run: Run, hasCursor: boolean): Line {
   return [edge, ...alignRight([span(time, style)], columns.timeWidth), isMarked ? MARK : gap(1)];
 }
 
-function eventRows(scene: Scene, run: Run, hasCursor: boolean): Line[] {
+function eventRows(scene: Scene, run: EventRun, hasCursor: boolean): Line[] {
   const { results, layout, flight, columns } = scene;
   const { event } = results.read(run.ref);
   const lead = leadOf(scene, run, hasCursor);
@@ -50,7 +50,7 @@ function eventRows(scene: Scene, run: Run, hasCursor: boolean): Line[] {
   });
 }
 
-function treeRows(scene: Scene, { ref }: Run, trace: Trace, hasCursor: boolean): Line[] {
+function treeRows(scene: Scene, { ref }: EventRun, trace: Trace, hasCursor: boolean): Line[] {
   const { flight, layout, results } = scene;
   const leadWidth = leadWidthIn(scene);
   const indent = flight ? leadWidth : layout.listColumns >= ROOM_FOR_INDENTED_TREES ? leadWidth + 2 : 3;
