@@ -1,4 +1,4 @@
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { inOrder, Pool } from "../../src/store/jobs/pool.ts";
 import { UserError } from "../../src/util/errors.ts";
 import { saved } from "../support/command.ts";
@@ -67,4 +67,25 @@ test("inOrder keeps the order of tasks that finish out of it", async () => {
   const first = results.next();
   for (const each of finish.reverse()) each();
   expect([(await first).value, (await results.next()).value]).toEqual([0, 1]);
+});
+
+test("a cancelled job that runs away is stopped without the usual wait", async () => {
+  const clock = vi.spyOn(performance, "now").mockReturnValue(0);
+  onTestFinished(() => clock.mockRestore());
+  const [pool, cancelling] = [poolWith(), new AbortController()];
+  await pool.run(onWorker("double"), 1);
+  const spinning = pool.run(onWorker("spin"), 0, cancelling.signal);
+  cancelling.abort();
+  clock.mockReturnValue(200);
+  await expect(spinning).rejects.toThrow();
+});
+
+test("workers start for much work, and not for little", () => {
+  const findWorker = vi.fn(() => saved(WORKER, "worker.mjs"));
+  const pool = new Pool(findWorker);
+  onTestFinished(() => pool.close());
+  pool.expect(2 ** 20);
+  expect(findWorker).not.toHaveBeenCalled();
+  pool.expect(2 ** 24);
+  expect(findWorker).toHaveBeenCalled();
 });

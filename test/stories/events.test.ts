@@ -1,5 +1,5 @@
 import { execSync } from "node:child_process";
-import { readFile } from "node:fs/promises";
+import { readFile, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { afterEach, expect, test } from "vitest";
 import { KAPLORE } from "../support/terminal.ts";
@@ -110,4 +110,30 @@ test("a regular expression that runs away is stopped, with advice", async () => 
   const user = await open([log.path]);
   user.types('/re:"(a+)+$"\r');
   await user.sees("without finishing: make it more specific");
+});
+
+test("Ctrl-s saves every one of many matches, for the user's eyes only", async () => {
+  const log = await tempLog(new Array(30_000).fill("filler ".repeat(30)));
+  const user = await open([log.path], { cwd: log.folder });
+  user.presses("ctrl+s", "all.log", "enter");
+  await user.sees("Saved 30,000 events");
+  const [copy, original] = await Promise.all([stat(join(log.folder, "all.log")), stat(log.path)]);
+  expect([copy.size, copy.mode & 0o777]).toEqual([original.size, 0o600]);
+});
+
+test("a word given with -q stays exact, and Y keeps the options that place times", async () => {
+  const log = await tempLog(["scraped by prometheus"]);
+  const user = await open(["--year", "2024", "--tz", "Asia/Tokyo", "-q", "promethues", log.path]);
+  await user.sees("No event matches");
+  user.presses("Y");
+  await user.until(() => user.clipboard().startsWith("kaplore --year 2024 --tz Asia/Tokyo "));
+});
+
+test("inside tmux, a copy goes through tmux too", async () => {
+  const log = await tempLog(["copy me"]);
+  const script = '#!/bin/sh\nprintf "tmux %s: %s" "$1" "$(cat)" >/dev/tty\n';
+  await writeFile(join(log.folder, "tmux"), script, { mode: 0o700 });
+  const user = await open([log.path], { env: { TMUX: "mock", PATH: `${log.folder}:${process.env.PATH}` } });
+  user.presses("y");
+  await user.until(() => /tmux load-buffer: I0226.*copy me/.test(user.output()));
 });

@@ -94,3 +94,11 @@ test("a file that is no log gets one line, and no screen", async () => {
   expect(user.emulator.buffer.active.type).toBe("normal");
   expect(user.screen().trim()).toMatch(/^kaplore: [^\n]*binary[^\n]*$/);
 });
+
+test("Ctrl-l mends a screen that something else wrote on", async () => {
+  const user = await open([INCIDENT]);
+  await new Promise((resolve) => user.emulator.write("\x1b[1;1HBroadcast message", resolve));
+  await user.sees("Broadcast message");
+  user.presses("ctrl+l");
+  await user.noLongerSees("Broadcast message");
+});

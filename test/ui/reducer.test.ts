@@ -62,6 +62,7 @@ test.each([
   [["tab", "G", "x"], "-severity:info"],
   [["tab", "space", "space"], ""],
   [["j", "[", "j", "["], "since:2026-02-26T04:19:00.000002"],
+  [["j", "[", "j", "]"], "since:2026-02-26T04:19:00.000001 until:2026-02-26T04:19:00.000002"],
   [["/", ..."sev", "tab", ..."w", "tab"], "severity:warning"],
   [[...typed("one"), "escape", ...typed("two"), "escape", "/", "up", "up"], "one"],
   [[...typed("event"), ...typed("7")], "event 7"],

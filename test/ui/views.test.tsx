@@ -1,5 +1,6 @@
-import { afterEach, expect, test } from "vitest";
+import { afterEach, expect, test, vi } from "vitest";
 import { widthOf } from "../../src/ui/text/line.ts";
+import { MATCH } from "../../src/ui/text/style.ts";
 import { closeAll, INCIDENT, tempLog } from "../stories/support.ts";
 import { show } from "./support.tsx";
 
@@ -106,4 +107,40 @@ test.each([
       columns,
     );
   }
+});
+
+test("the axis shows an error and a warning that no bar could", async () => {
+  const user = await small();
+  expect(user.frame().split("\n")[3]).toMatch(/▲─+×─+×─+•/);
+});
+
+test("p hides the panes, and brings them back", async () => {
+  const user = await small();
+  user.presses("p");
+  await user.sees(/\n▌04:19/);
+  user.presses("p");
+  await user.sees("Severity");
+});
+
+test("a hit is highlighted in its row and in the detail pane", async () => {
+  const user = await small({ query: "nearly" });
+  const spans = user.patches().flatMap(({ lines }) => lines.flat());
+  expect(spans.filter(({ style }) => style === MATCH).map(({ text }) => text)).toEqual(["nearly", "nearly"]);
+});
+
+test("an outdated search is cancelled", async () => {
+  const { results } = (await small({ query: "nearly" })).session;
+  const close = vi.spyOn(results.matches, "close");
+  results.setQuery("disk");
+  expect(close).toHaveBeenCalledOnce();
+});
+
+test("o lists the slowest requests by time", async () => {
+  const user = await show(INCIDENT);
+  user.presses("2");
+  await user.sees("16.5 s");
+  const ends = () => user.frame().match(/(?<=^[ ▌])[\d:.]{12}/gm);
+  expect(ends()).not.toEqual(ends().toSorted());
+  user.presses("o");
+  await vi.waitFor(() => expect(ends()).toEqual(ends().toSorted()));
 });
