@@ -18,7 +18,7 @@ export async function showScreen(inputs: string[], options: Options): Promise<vo
       inputs,
       { ...options, follow },
       {
-        needs: { columns: diagnosisColumns(["severity", "component", "namespace"]), probes: [] },
+        needs: { columns: diagnosisColumns(["severity", "component", "namespace", "traits", "duration"]), probes: [] },
         keepBytes: options.keep ?? (follow || isPipe ? DEFAULT_KEEP_BYTES : undefined),
       },
     );
@@ -34,6 +34,8 @@ export async function showScreen(inputs: string[], options: Options): Promise<vo
       "kaplore",
       ...valueOption("--year", options.year),
       ...valueOption("--tz", options.tz),
+      ...valueOption("--kube-context", options.kubeContext),
+      ...valueOption("--kubeconfig", options.kubeconfig),
       ...(options.sudo ? ["--sudo"] : []),
       ...inputs.map((input) => (/^-./.test(input) ? `./${input}` : input)),
     ],

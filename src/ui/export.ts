@@ -2,8 +2,8 @@
 import { open } from "node:fs/promises";
 import { homedir } from "node:os";
 import { EventWriter } from "../output/event-writer.ts";
-import type { Query } from "../query/grammar.ts";
 import { Selection } from "../query/selection.ts";
+import type { Query } from "../query/tree.ts";
 import { compareEvents, type EventRef } from "../store/order.ts";
 import type { Store } from "../store/store.ts";
 import { UserError } from "../util/errors.ts";

@@ -85,10 +85,13 @@ export function launch(what: string[] | string, { columns = 160, rows = 45, env,
   /** Resolves as soon as the condition holds. It is tried whenever the program writes. */
   const until = (holds: () => unknown, wanted = String(holds), timeout = PATIENCE_MS) =>
     new Promise<void>((resolve, reject) => {
-      const timer = setTimeout(() => {
+      const giveUp = () => {
         watchers.delete(check);
         reject(new Error(`Waited in vain for ${wanted}. The screen shows:\n${screen()}`));
-      }, timeout);
+      };
+      const timer = setTimeout(giveUp, timeout);
+      // Once the program has ended, nothing more can happen.
+      exited.then(giveUp).finally(() => clearTimeout(timer));
       const check = () => {
         if (!holds()) return;
         clearTimeout(timer);

@@ -144,3 +144,7 @@ test("o lists the slowest requests by time", async () => {
   user.presses("o");
   await vi.waitFor(() => expect(ends()).toEqual(ends().toSorted()));
 });
+
+test("a query that just misses says what was probably meant", async () => {
+  await (await small({ query: "ns:biling" })).sees("For ns:biling, did you mean ns:billing?");
+});

@@ -2,7 +2,6 @@
 
 import { joinQueries, setBound, term, toggleValue } from "../../query/edit.ts";
 import { type Direction, type EventRef, timeOf } from "../../store/order.ts";
-import { durationOf } from "../draw/summary.ts";
 import type { Scene } from "../model/scene.ts";
 import { zoomed } from "../model/time-window.ts";
 import type { Action, Command, KeyOutcome } from "../state/actions.ts";
@@ -56,7 +55,7 @@ function sameRequest(scene: Scene, ref: EventRef): Action[] {
 }
 
 function inFlight(scene: Scene, ref: EventRef): Action[] {
-  const moment = timeOf(ref) - (durationOf(scene.results.read(ref).event) ?? 0) * IN_FLIGHT_BEFORE_END;
+  const moment = timeOf(ref) - scene.results.durationOf(ref) * IN_FLIGHT_BEFORE_END;
   return Number.isNaN(moment) ? say(NO_TIMES) : visit(scene, `during:${scene.results.store.formatTime(moment)}`, ref);
 }
 

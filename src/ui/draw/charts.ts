@@ -1,4 +1,5 @@
 import { cellsOf } from "../../output/cells.ts";
+import { binsOver } from "../../query/bins.ts";
 import { clamp } from "../../util/clamp.ts";
 import type { TimeRange } from "../../util/time.ts";
 import { gap, type Line, type Span } from "../text/line.ts";
@@ -10,8 +11,7 @@ const HEADROOM = 2;
 const BLANK = gap(1);
 
 /** The column in which a moment falls. */
-export const columnOf = (time: number, axis: TimeRange, width: number): number =>
-  clamp(Math.floor(((time - axis.start) / (axis.end - axis.start || 1)) * width), 0, width - 1);
+export const columnOf = (time: number, axis: TimeRange, width: number): number => binsOver(axis, width)(time);
 
 /** Fills the columns that the ranges touch, so that even the shortest shows. `under` has one span for each column. */
 export function track(

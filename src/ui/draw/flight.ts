@@ -5,7 +5,7 @@ import { formatDuration } from "../../util/units.ts";
 import { alignRight, fitted, gap, type Line, rule, type Span, span } from "../text/line.ts";
 import { AMBER, BOLD, CYAN, DIM } from "../text/style.ts";
 import { columnOf, track } from "./charts.ts";
-import { durationOf, durationSpan, subjectOf } from "./summary.ts";
+import { durationSpan, subjectOf } from "./summary.ts";
 import type { TimeLabels } from "./time-labels.ts";
 import { labelOf, lengthOf, lookOf, slowestOf, stepsOf } from "./waterfall.ts";
 
@@ -33,8 +33,7 @@ export function flightAxis({ axis, moment }: Flight, times: TimeLabels, width: n
 }
 
 /** `end` is the event's time: a request is logged as it ends. */
-export function flightRow(event: LogEvent, end: number, flight: Flight, width: number): Line {
-  const ms = durationOf(event) ?? 0;
+export function flightRow(event: LogEvent, end: number, ms: number, flight: Flight, width: number): Line {
   const component = width >= ROOM_FOR_COMPONENT ? fitted([span(event.component ?? "", CYAN)], COMPONENT_WIDTH) : [];
   const label = [...alignRight([durationSpan(ms)], DURATION_WIDTH), gap(1), ...component, ...subjectOf(event)];
   return row(label, [{ start: end - ms, end }], span("▆", CYAN), flight, width);

@@ -22,8 +22,6 @@ export function severityLetter(severity: Severity): Span {
 
 export const MARK = span("◆", MAGENTA | BOLD);
 
-export const durationOf = (event: LogEvent): number | undefined => event.trace?.durationMs ?? event.request?.durationMs;
-
 export const durationSpan = (ms: number): Span => span(shortDuration(ms), ms >= SLOW_MS ? AMBER | BOLD : PLAIN);
 
 export const valueText = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));
@@ -61,7 +59,7 @@ export function subjectOf({ request, trace, message, fields, severity }: LogEven
 }
 
 export function summaryOf(event: LogEvent, { isExpanded = false, hasEveryLine = false } = {}): Line {
-  const ms = durationOf(event);
+  const ms = (event.trace ?? event.request)?.durationMs;
   if (ms === undefined) return subjectOf(event, hasEveryLine);
   const handle = event.trace ? (isExpanded ? "▾" : "▸") : " ";
   return [

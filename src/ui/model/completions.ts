@@ -1,6 +1,7 @@
 // What Tab offers at the query prompt: the names of terms, and the values that this log has for them.
 import { quoted } from "../../query/edit.ts";
-import { FIELDS, fieldNamed, KINDS } from "../../query/grammar.ts";
+import { FIELD_TABLE, FIELDS, fieldNamed } from "../../store/fields.ts";
+import { TRAIT_NAMES } from "../../store/traits.ts";
 import type { Editor } from "../state/editor.ts";
 import type { Completions } from "../state/state.ts";
 import { commonest } from "./panes.ts";
@@ -9,10 +10,9 @@ import type { Results } from "./results.ts";
 const TERMS = [...FIELDS.map((field) => `${field}:`), "ns:", "is:", "took>", "since:", "until:", "during:", "re:"];
 
 function valuesFor(results: Results, name: string, typed: string): string[] {
-  if (name === "is") return KINDS.filter((kind) => kind.startsWith(typed));
+  if (name === "is") return TRAIT_NAMES.filter((trait) => trait.startsWith(typed));
   const field = fieldNamed(name);
-  // Every request has an audit id of its own, and a tally of millions would help nobody to choose.
-  if (!field || field === "audit") return [];
+  if (!field || FIELD_TABLE[field].isUnique) return [];
   const begins = (value: string): number => Number(value.toLowerCase().startsWith(typed));
   return results.cached(`completions ${field} ${typed}`, () =>
     commonest(results.valuesOf(field), (value) => value.toLowerCase().includes(typed))
@@ -23,7 +23,12 @@ function valuesFor(results: Results, name: string, typed: string): string[] {
 }
 
 export function completionsFor(results: Results, { text, caret }: Editor): Completions {
-  const word = text.slice(0, caret).split(/\s/).at(-1)?.replace(/^-/, "") ?? "";
+  const word =
+    text
+      .slice(0, caret)
+      .split(/\s/)
+      .at(-1)
+      ?.replace(/^[(-]+/, "") ?? "";
   const [, name, typed = word] = /^(\w+):(?:.*,)?(.*)$/.exec(word.toLowerCase()) ?? [];
   const options = name ? valuesFor(results, name, typed) : TERMS.filter((term) => word && term.startsWith(word));
   return { start: caret - typed.length, options };

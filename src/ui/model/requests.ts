@@ -5,7 +5,7 @@ import { NONE } from "../../query/tree.ts";
 import { compareEvents, type EventRef, isKept, timeOf } from "../../store/order.ts";
 import { formatCount, formatDuration, plural } from "../../util/units.ts";
 import { eventCaption, eventDetail, labelled } from "../draw/event-detail.ts";
-import { durationOf, durationSpan, subjectOf } from "../draw/summary.ts";
+import { durationSpan, subjectOf } from "../draw/summary.ts";
 import type { State } from "../state/state.ts";
 import { gap, joined, type Line, span } from "../text/line.ts";
 import { BOLD, CYAN, DIM, MAGENTA } from "../text/style.ts";
@@ -36,7 +36,7 @@ function singleRow(results: Results, ref: EventRef): TableRow {
   return {
     cells: [
       [span(results.times.moment(timeOf(ref), true), DIM)],
-      [durationSpan(durationOf(event) ?? 0)],
+      [durationSpan(results.durationOf(ref))],
       [span(event.component ?? "", CYAN)],
       [span(event.namespace ?? "", MAGENTA)],
       subjectOf(event),

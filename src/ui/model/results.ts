@@ -3,9 +3,11 @@
 import type { Analysis } from "../../analysis/analysis.ts";
 import { diagnose } from "../../analysis/findings/diagnose.ts";
 import type { Diagnosis } from "../../analysis/findings/finding.ts";
-import { type Field, parseQuery, type Query, QueryError } from "../../query/grammar.ts";
+import { parseLeniently, parseQuery, type QueryError } from "../../query/grammar.ts";
 import { Selection } from "../../query/selection.ts";
-import type { EventRef } from "../../store/order.ts";
+import type { Field } from "../../store/fields.ts";
+import { type EventRef, placeOf } from "../../store/order.ts";
+import { durationAt } from "../../store/read-column.ts";
 import { type ReadEvent, readEvent } from "../../store/read-event.ts";
 import { type Mark, Marks } from "../../store/state/marks.ts";
 import type { Store } from "../../store/store.ts";
@@ -18,16 +20,6 @@ type Subscribable = { subscribe(listener: () => void): () => void; close(): void
 
 /** Several screens' worth. */
 const MOST_CACHED = 500;
-
-/** A half-typed term is left out, so that it does not empty the list. */
-function readable(text: string): { query: Query; error?: QueryError } {
-  try {
-    return { query: parseQuery(text.trimEnd(), { fuzzy: true }) };
-  } catch (error) {
-    if (!(error instanceof QueryError)) throw error;
-    return { query: readable(text.slice(0, error.start) + text.slice(error.end)).query, error };
-  }
-}
 
 export class Results {
   readonly store: Store;
@@ -84,8 +76,9 @@ export class Results {
   setQuery(text: string): void {
     if (text === this.#typed) return;
     this.#typed = text;
-    const { query, error } = readable(text);
-    this.queryError = error;
+    // A half-typed term is left out, so that it does not empty the list.
+    const { query, errors } = parseLeniently(text, { fuzzy: true });
+    this.queryError = errors.at(0);
     if (query.text === this.query) return;
     if (this.matches !== this.everything) this.#release(this.matches);
     this.matches =
@@ -124,6 +117,12 @@ export class Results {
     return this.cached(this.keyOf(ref), () => readEvent(ref));
   }
 
+  /** How long a request, a trace or one of etcd's operations took. 0 for any other event. */
+  durationOf(ref: EventRef): number {
+    const place = placeOf(ref);
+    return (place?.segment.columns.duration && durationAt(place.segment, place.index)) || 0;
+  }
+
   close(): void {
     this.diagnosis.close();
     this.#patternKeys?.close();
@@ -137,7 +136,7 @@ export class Results {
   }
 
   #selectAll(facets: readonly Field[]): Selection {
-    return this.#watched(new Selection(this.store, readable("").query, { facets }));
+    return this.#watched(new Selection(this.store, parseQuery("", { fuzzy: false }), { facets }));
   }
 
   #watched<Source extends Subscribable>(source: Source): Source {

@@ -2,7 +2,7 @@ import { Box } from "ink";
 import type { ReactElement } from "react";
 import type { Severity } from "../../decode/format.ts";
 import { valueState } from "../../query/edit.ts";
-import { NONE } from "../../query/grammar.ts";
+import { NONE } from "../../query/tree.ts";
 import { clamp } from "../../util/clamp.ts";
 import { formatCount } from "../../util/units.ts";
 import { SEVERITY_STYLES } from "../draw/summary.ts";
