@@ -115,6 +115,19 @@ test.each([
   expect((await read([at()], { tail: 99 })).log.text()).toBe(cri(lines(0, last)));
 });
 
+test("hidden files, and the kubelet's half-made gzip, are passed over in silence", async () => {
+  const half = "0.log.20260304-101502.tmp";
+  const at = folder({ ".old.log": line(1), "0.log": line(2), [half]: packed.subarray(0, 11) });
+  const opened = await read([at(), at(half)]);
+  expect([texts(opened), opened.notes, opened.losses]).toEqual([{ "0.log": line(2) }, [], []]);
+});
+
+test("a pod's uid is left out of a name that needs its folder", async () => {
+  const paths = ["a", "b"].map((pod) => `ns_${pod}_${"0".repeat(32)}/api/0.log`);
+  const at = folder({ [paths[0]]: line(1), [paths[1]]: line(2) });
+  expect(Object.keys(texts(await read(paths.map((path) => at(path)))))).toEqual(["ns_a/api/0.log", "ns_b/api/0.log"]);
+});
+
 test("numbered logs of several servers stay apart", async () => {
   const at = folder({
     "1.log": line(1),

@@ -103,3 +103,29 @@ test("any interleaving of writes, rotations and cuts gives each line once, in or
   });
   await fc.assert(property, { seed: 20260304, numRuns: 200, endOnFailure: true });
 });
+
+test("a writer is given time to finish its line in a file that has been renamed", async () => {
+  const path = folder({ "api.log": "half" })("api.log");
+  const stop = new AbortController();
+  let isRotated = false;
+  const disk: Disk = {
+    ...localDisk,
+    pollDelay: () => 0,
+    // With `pollDelay` given, the follower asks for this only as it waits for the rest of a line.
+    get pollMs() {
+      fs.appendFileSync(`${path}.1`, " a line\n");
+      return 0;
+    },
+  };
+  const { drafts } = await openFiles(disk, [path], { follow: true, signal: stop.signal, notes: [], losses: [] });
+  let text = "";
+  for await (const arrival of drafts[0].read({ signal: stop.signal, interject() {} })) {
+    if (arrival.type === "bytes") text += arrival.bytes;
+    if (text.endsWith(line(1))) break;
+    if (arrival.type !== "state" || isRotated) continue;
+    fs.renameSync(path, `${path}.1`);
+    fs.writeFileSync(path, line(1));
+    isRotated = true;
+  }
+  expect(text).toBe(`half a line\n${line(1)}`);
+});

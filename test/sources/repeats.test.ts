@@ -8,7 +8,7 @@ import { Decoder } from "../../src/decode/decoder.ts";
 import { openSources } from "../../src/sources/open.ts";
 import { jsonLines } from "../support/command.ts";
 import { cri } from "./rotations.ts";
-import { folder, line, lines } from "./watch.ts";
+import { folder, line, lines, read } from "./watch.ts";
 
 const prefixed = (prefix) => (text) => text.replace(/^(?=.)/gm, prefix);
 const journal = (host, unit = "kubelet") => prefixed(`Mar 04 10:15:02 ${host} ${unit}[7]: `);
@@ -68,6 +68,11 @@ Trace[7]: [1.0001s] [1.0001s] END
     ["a tail that begins in a header", { "a.log": cri(whole), "b.log": lines(7, 9).slice(3) }, whole],
     ["a copy that ends in a line", { "a.log": cri(whole), "b.log": whole.slice(0, whole.indexOf("event 8")) }, whole],
     ["a line that was written twice", { "a.log": cri(lines(1, 3)), "b.log": line(3) + line(3) }, lines(1, 3) + line(3)],
+    [
+      "two logs of one host, each with lines of its own",
+      { "a.log": journal("cp1")(lines(1, 2) + lines(4, 5)), "b.log": journal("cp1")(lines(3, 4) + line(6)) },
+      lines(1, 6),
+    ],
     ["a copy that names its pod", { "a.log": lines(1, 3), "b.log": pod("api-1")(lines(2, 3)) }, lines(1, 3)],
     [
       "a unit's lines, beside the whole journal",
@@ -93,6 +98,23 @@ Trace[7]: [1.0001s] [1.0001s] END
     expect(events === long(1, Math.max(to, 9000))).toBe(true);
   });
 
+  test("a quiet unit's lines in the middle of a large journal", async () => {
+    const filler = (unit, from) =>
+      journal("cp1", unit)(lines(from, from + 10).replaceAll("event", "event".padEnd(999, ".")));
+    const half = (filler("kubelet", 1) + filler("etcd", 20)).repeat(400);
+    const events = await eventsIn({
+      "journal.log": half + started(10).replace("systemd", "cron") + half,
+      "cron.log": started(10).replace("systemd", "cron"),
+    });
+    expect(events.match(/Started/g)).toHaveLength(1);
+  });
+
+  test("klog's file of warnings, with a preamble of its own, when the file of everything has them all", async () => {
+    const preamble = (second) => `Log file created at: 2026/03/04 10:15:0${second}\nRunning on machine: cp1\n`;
+    const at = folder({ "api.INFO": preamble(1) + lines(1, 3), "api.WARNING": preamble(2) + line(2) });
+    expect((await read([at()])).notes).toEqual(["read once, though present twice: api.WARNING"]);
+  });
+
   test("klog's warnings, of which only some are in the file of everything", async () => {
     const warning = (n) => line(n).replace("I", "W");
     const name = (severity) => `api.cp1.root.log.${severity}.20260304-101502.7`;
@@ -108,6 +130,7 @@ describe("twice", () => {
     ["lines that name different pods", pod("api-1")(lines(1, 3)), pod("api-2")(lines(1, 3)), 6],
     ["two servers that begin alike", lines(1, 4), lines(1, 3) + line(5), 8],
     ["two servers that end alike", line(1) + lines(3, 5), lines(2, 5), 8],
+    ["two servers that begin and end alike", line(1) + lines(2, 3) + line(9), line(1) + line(4) + line(9), 7],
     ["a banner with no time", "CoreDNS-1.11\n", "CoreDNS-1.11\n", 2],
     ["a banner that two pods wrote in one second", banner(1), banner(2), 2],
   ])("%s", async (_, one, other, count) => {

@@ -35,6 +35,16 @@ export function rotationStories(prefix: string) {
     await log.shows(lines(1, 7));
   });
 
+  test("a line that is added to the old file waits for the end of the new file's line", async () => {
+    const { at, log, path } = await start();
+    fs.renameSync(path, at("api.log.1"));
+    fs.writeFileSync(path, "new");
+    await log.shows(`${lines(1, 3)}new`);
+    fs.appendFileSync(at("api.log.1"), line(4));
+    fs.appendFileSync(path, " line\n");
+    await log.shows(`${lines(1, 3)}new line\n${line(4)}`);
+  });
+
   test("a rename to any name, which leaves half a line behind", async () => {
     const { at, log, path } = await start();
     fs.renameSync(path, at("kept"));
