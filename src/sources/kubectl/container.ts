@@ -33,7 +33,7 @@ export const restartsOf = (pod: Pod, container: string): number =>
 
 export const hasFinished = (pod: Pod): boolean => pod.status?.phase === "Succeeded" || pod.status?.phase === "Failed";
 
-function missing(gap: Gap): string {
+function describeGap(gap: Gap): string {
   const [from, to] = [gap.from, gap.to].map((time) => new Date(time).toISOString());
   return `lines from ${from} to ${to} may be missing, as Kubernetes no longer serves that part of the log; the node may have them, to read over ssh`;
 }
@@ -61,12 +61,12 @@ class ContainerReader {
     let pod = this.container.pod;
     let outcome = yield* this.request(follow ? ["--follow"] : []);
     for (;;) {
-      if (!outcome.failure && (!follow || hasFinished(pod))) return yield* this.lastWords();
+      if (!outcome.failure && (!follow || hasFinished(pod))) return yield* this.flushHalfLine();
       if (!follow && NO_SUCH_LOG.test(outcome.failure ?? "")) return yield note(`${this.title}: ${outcome.failure}`);
       if (!outcome.stale) yield* this.backOff(outcome.failure ?? "its log has ended; waiting for a restart");
       const now = await lookUp();
       if (now === undefined && !(follow && awaited)) {
-        yield* this.lastWords();
+        yield* this.flushHalfLine();
         return yield note(`${this.title} was deleted`);
       }
       if (typeof now !== "object") {
@@ -74,13 +74,13 @@ class ContainerReader {
         continue;
       }
       const restarts = restartsOf(now, name) - restartsOf(pod, name);
-      this.container.overlap.noteBreak();
+      this.container.overlap.markBreak();
       // The count of restarts lags, most of all that of the API server itself, so the last run is always asked for.
       if (restarts > 0 || this.container.overlap.since !== undefined) {
         outcome = yield* this.request(["--previous"]);
         if (outcome.failure && !NO_SUCH_LOG.test(outcome.failure) && this.failures < MOST_RETRIES) continue;
         if (restarts > 0 && outcome.failure) yield note(`${this.title} restarted; the end of its last run is lost`);
-        if (!outcome.failure) yield* this.lastWords();
+        if (!outcome.failure) yield* this.flushHalfLine();
       }
       if (restarts > 1) yield note(`${this.title}: Kubernetes has no log of ${plural(restarts - 1, "earlier run")}`);
       pod = now;
@@ -98,7 +98,7 @@ class ContainerReader {
   }
 
   /** A run that is over will not finish its last line. Text with no time is the kubelet's, not the container's. */
-  private *lastWords(): Generator<Arrival> {
+  private *flushHalfLine(): Generator<Arrival> {
     if (Number.isNaN(timeAt(this.half, 0))) return;
     const bytes = this.container.overlap.filter()(Buffer.concat([this.half, Buffer.of(NEWLINE)]));
     this.half = NOTHING;
@@ -140,7 +140,7 @@ class ContainerReader {
         if (bytes.length === 0) continue;
         this.failures = 0;
         const gap = overlap.takeGap();
-        if (gap) yield note(`${this.title}: ${missing(gap)}`);
+        if (gap) yield note(`${this.title}: ${describeGap(gap)}`);
         yield { type: "bytes", bytes };
         if (follows && (this.state !== undefined || overlap.newest >= began)) yield* this.goLive();
       }

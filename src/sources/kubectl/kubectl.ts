@@ -4,7 +4,7 @@ import { spawn } from "node:child_process";
 import { text } from "node:stream/consumers";
 import { complaintOf } from "../child.ts";
 
-export type Run = {
+export type KubectlRun = {
   output: AsyncIterable<Buffer>;
   /** Gives kubectl's complaint if it failed. */
   failure: Promise<string | undefined>;
@@ -24,7 +24,7 @@ const LIST_TIMEOUT_MS = 30_000;
 const TETHERED = 'exec 3<&0; { read -r _ <&3; kill 0; } >/dev/null 2>&1 & exec kubectl "$@" </dev/null 3<&-';
 
 /** Only an `interactive` run has the terminal, on which a credential plugin may ask the user to log in. */
-export function kubectl(args: string[], signal: AbortSignal, interactive = false): Run {
+export function kubectl(args: string[], signal: AbortSignal, interactive = false): KubectlRun {
   const child = interactive
     ? spawn("kubectl", args, { stdio: [process.stdin.isTTY ? "inherit" : "ignore", "pipe", "pipe"], signal })
     : spawn("/bin/sh", ["-c", TETHERED, "sh", ...args], { detached: true, signal });

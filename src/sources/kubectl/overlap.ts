@@ -20,8 +20,8 @@ export type Gap = { from: number; to: number };
 export class Overlap {
   newest = -Infinity;
   private oldest = -Infinity;
-  /** Since the break, no line has come a second time, so what comes next may not be what followed. */
-  private isAdrift = false;
+  /** No line has been repeated since the last break. A new line that comes before a repeat follows a gap. */
+  private awaitsRepeat = false;
   private gap?: Gap;
   /** At least every line that was delivered from `since` on. */
   private readonly recent: { lines: Buffer; time: number }[] = [];
@@ -34,8 +34,8 @@ export class Overlap {
     return this.newest === -Infinity ? undefined : Math.floor(this.newest / 1000) * 1000 - MARGIN_MS;
   }
 
-  noteBreak(): void {
-    this.isAdrift = this.since !== undefined;
+  markBreak(): void {
+    this.awaitsRepeat = this.since !== undefined;
   }
 
   takeGap(): Gap | undefined {
@@ -58,7 +58,7 @@ export class Overlap {
       if (count) {
         expected.set(line, count - 1);
         met = true;
-        this.isAdrift = false;
+        this.awaitsRepeat = false;
         return false;
       }
       const time = timeAt(Buffer.from(line.slice(0, LONGEST_STAMP), "latin1"), 0);
@@ -75,8 +75,8 @@ export class Overlap {
   }
 
   private remember(lines: Buffer): void {
-    if (this.isAdrift) this.gap = { from: this.newest, to: timeAt(lines, 0) || this.newest };
-    this.isAdrift = false;
+    if (this.awaitsRepeat) this.gap = { from: this.newest, to: timeAt(lines, 0) || this.newest };
+    this.awaitsRepeat = false;
     if (this.oldest === -Infinity) this.oldest = timeAt(lines, 0) || -Infinity;
     const time = timeAt(lines, lines.lastIndexOf(NEWLINE, -2) + 1);
     if (time > this.newest) this.newest = time;

@@ -6,10 +6,10 @@ import { UserError } from "../../util/errors.ts";
 import { shellWord } from "../../util/shell.ts";
 import { type Disk, type FileInfo, type FoundFile, type OpenFile, Unreadable } from "../files/disk.ts";
 import type { Context } from "../opener.ts";
-import { RemoteShell } from "./ssh.ts";
+import { RemoteShell } from "./shell.ts";
 
-/** Parts the fields of a listing, since a file's name may hold any character. */
-const GAP = randomUUID();
+/** Encloses each record of a listing, since a file's name may hold any character. */
+const DELIMITER = randomUUID();
 const REGULAR_FILE = /^8...$/;
 const [GONE, DENIED, FAILED] = [1, 2, 3];
 const PERMISSION_DENIED = "cannot be read: permission denied; add --sudo, or log in as a user who may read it";
@@ -20,12 +20,12 @@ const DESCRIPTORS = [3, 4, 5, 6, 7, 8, 9];
 const PRELUDE = `
 export LC_ALL=C
 exec ${DESCRIPTORS.map((descriptor) => `${descriptor}<&-`).join(" ")}
-format='${GAP}%f %d:%i %s %Y %n${GAP}'
+format='${DELIMITER}%f %d:%i %s %Y %n${DELIMITER}'
 describe() { stat -L -c "$format" "$@"; :; }
 search() {
-  describe "$@" | sed 's/${GAP}\\([0-9a-f]* [0-9]*:\\)/${GAP}named \\1/'
+  describe "$@" | sed 's/${DELIMITER}\\([0-9a-f]* [0-9]*:\\)/${DELIMITER}named \\1/'
   find -L "$@" -type f -exec stat -L -c "$format" {} + 2>&1
-  find "$@" -type l -exec sh -c 'for link; do printf "${GAP}link %s\\0%s${GAP}" "$link" "$(readlink -f "$link")"; done' sh {} +
+  find "$@" -type l -exec sh -c 'for link; do printf "${DELIMITER}link %s\\0%s${DELIMITER}" "$link" "$(readlink -f "$link")"; done' sh {} +
   :
 }
 range() (
@@ -47,20 +47,20 @@ const pattern = (path: string): string =>
     .join("");
 const unanchored = (path: string): string => path.replace(/^\.\//, "");
 
-const recordsOf = (output: Buffer): string[] =>
+const parseRecords = (output: Buffer): string[] =>
   output
     .toString()
-    .split(GAP)
+    .split(DELIMITER)
     .filter((_, index) => index % 2 === 1);
 
-function fileOf(record: string): FileInfo[] {
+function parseFile(record: string): FileInfo[] {
   const [, mode = "", id, size, seconds, path] = /^(\w+) (\d+:\d+) (\d+) (-?\d+) (.*)$/s.exec(record) ?? [];
   if (!REGULAR_FILE.test(mode)) return [];
   return [{ path: unanchored(path), id, size: Number(size), modified: Number(seconds) * 1000 }];
 }
 
-function problemsOf(output: Buffer, host: string): string[] {
-  const lines = output.toString().replace(new RegExp(`${GAP}.*?${GAP}`, "gs"), "");
+function parseProblems(output: Buffer, host: string): string[] {
+  const lines = output.toString().replace(new RegExp(`${DELIMITER}.*?${DELIMITER}`, "gs"), "");
   return (lines.match(/.+/g) ?? []).map((line) => {
     const [, path, reason] = /^find: '?(.*?)'?: ([^:]+)$/.exec(line) ?? [];
     if (!path) return `${host}: ${line}`;
@@ -72,11 +72,11 @@ function problemsOf(output: Buffer, host: string): string[] {
 
 export async function connectDisk(host: string, context: Context): Promise<Disk> {
   const shell = new RemoteShell(host.replace(/\[(.*)\]$/, "$1"), PRELUDE, context);
-  if (recordsOf((await shell.run("describe /")).output).length === 0) {
+  if (parseRecords((await shell.run("describe /")).output).length === 0) {
     throw new UserError(`${host} has no GNU or BusyBox stat: pipe the log in with "ssh ${host} cat FILE"`);
   }
   const describe = async (files: string): Promise<FileInfo[]> =>
-    recordsOf((await shell.run(`describe ${files}`)).output).flatMap(fileOf);
+    parseRecords((await shell.run(`describe ${files}`)).output).flatMap(parseFile);
   const list = (directory: string, start: string): Promise<FileInfo[]> =>
     describe(`${argument(directory === "." ? start : `${directory.replace(/\/$/, "")}/${start}`)}*`);
 
@@ -85,17 +85,17 @@ export async function connectDisk(host: string, context: Context): Promise<Disk>
     const { output } = await shell.run(
       `if [ -e ${literal} ]; then search ${literal}; else search ${pattern(input)}; fi`,
     );
-    const records = recordsOf(output);
+    const records = parseRecords(output);
     const tagged = (tag: string): string[] =>
       records.filter((record) => record.startsWith(tag)).map((record) => record.slice(tag.length));
-    const named = new Set(tagged("named ").flatMap((record) => fileOf(record).map(({ path }) => path)));
+    const named = new Set(tagged("named ").flatMap((record) => parseFile(record).map(({ path }) => path)));
     const targets = new Map(tagged("link ").map((record) => unanchored(record).split("\0") as [string, string]));
     const files = records
-      .flatMap(fileOf)
+      .flatMap(parseFile)
       .filter(({ path }) => named.has(path) || !path.slice(input.length - 1).includes("/."))
       .map((file) => ({ ...file, real: targets.get(file.path) || file.path, named: named.has(file.path) }))
       .sort((a, b) => (a.path < b.path ? -1 : 1));
-    return { files, problems: problemsOf(output, host) };
+    return { files, problems: parseProblems(output, host) };
   }
 
   const spare = context.follow ? [...DESCRIPTORS] : [];

@@ -1,16 +1,13 @@
-// A shell on another machine, reached through the user's ssh, that outlasts broken connections.
+// One run of the user's ssh, with a shell at its other end.
 //
 // Commands go down its standard input and their output comes back in order, so many can be under way at once. When
 // kaplore dies, however it dies, that input closes, which ends the shell and with it ssh.
 
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { EventEmitter } from "node:events";
-import { setTimeout as sleep } from "node:timers/promises";
-import { UserError } from "../../util/errors.ts";
 import { complaintOf } from "../child.ts";
 import { NOTHING } from "../files/text.ts";
-import { type Context, MOST_RETRIES, retryDelay } from "../opener.ts";
+import type { Context } from "../opener.ts";
 
 export type ShellReply = { output: Buffer; status: number };
 
@@ -24,7 +21,7 @@ const SSH_OPTIONS = [
   "ServerAliveCountMax=3",
 ].flatMap((option) => ["-o", option]);
 
-class Connection {
+export class Connection {
   /** Says why it ended. */
   readonly ended: Promise<string>;
   private readonly child: ChildProcessWithoutNullStreams;
@@ -91,68 +88,5 @@ class Connection {
     const searched = Math.max(0, rest.length - this.end.length);
     if (searched > 0) this.pieces.push(rest.subarray(0, searched));
     this.unsearched = rest.subarray(searched);
-  }
-}
-
-export class RemoteShell {
-  private readonly events = new EventEmitter().setMaxListeners(0);
-  private connection: Promise<Connection>;
-  private trouble?: string;
-
-  /** `prelude` runs first on every connection. */
-  constructor(
-    private readonly host: string,
-    private readonly prelude: string,
-    private readonly context: Context,
-  ) {
-    this.connection = this.connect(true).then((result) => {
-      if (typeof result !== "string") return result;
-      const advice = /sudo/.test(result)
-        ? "--sudo needs sudo to run sh without a password"
-        : `check that "ssh ${host}" works, or write a local path as ./${host}:…`;
-      throw new UserError(`cannot read from ${host}: ${result.replace(/\.$/, "")}; ${advice}`);
-    });
-  }
-
-  /** Runs a command that is safe to repeat, as often as it takes to get its whole reply. */
-  async run(command: string): Promise<ShellReply> {
-    for (;;) {
-      const used = this.connection;
-      const connection = await used;
-      const reply = await connection.run(command);
-      if (reply) return reply;
-      if (this.connection === used) this.connection = connection.ended.then((reason) => this.reconnect(reason));
-    }
-  }
-
-  watch(listener: (trouble: string | undefined) => void, signal: AbortSignal): void {
-    if (this.trouble) listener(this.trouble);
-    this.events.on("change", listener);
-    signal.addEventListener("abort", () => this.events.off("change", listener));
-  }
-
-  private async connect(mayPrompt: boolean): Promise<Connection | string> {
-    const connection = new Connection(this.host, this.context, mayPrompt);
-    // Whatever the login scripts print ends up in this first reply, which nobody reads.
-    return (await connection.run(this.prelude)) ? connection : connection.ended;
-  }
-
-  private async reconnect(cause: string): Promise<Connection> {
-    const { follow, signal } = this.context;
-    let result: Connection | string = cause;
-    for (let failures = 0; typeof result === "string"; failures++) {
-      signal.throwIfAborted();
-      if (!follow && failures === MOST_RETRIES) throw new UserError(`lost the connection to ${this.host}: ${result}`);
-      this.report(`${this.host}: ${result}`);
-      await sleep(retryDelay(failures), undefined, { signal });
-      result = await this.connect(false);
-    }
-    this.report(undefined);
-    return result;
-  }
-
-  private report(trouble: string | undefined): void {
-    if (trouble !== this.trouble) this.events.emit("change", trouble);
-    this.trouble = trouble;
   }
 }

@@ -1,0 +1,70 @@
+// A shell on another machine that reconnects when its connection breaks.
+
+import { EventEmitter } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { UserError } from "../../util/errors.ts";
+import { type Context, MOST_RETRIES, retryDelay } from "../opener.ts";
+import { Connection, type ShellReply } from "./connection.ts";
+
+export class RemoteShell {
+  private readonly events = new EventEmitter().setMaxListeners(0);
+  private connection: Promise<Connection>;
+  private trouble?: string;
+
+  /** `prelude` runs first on every connection. */
+  constructor(
+    private readonly host: string,
+    private readonly prelude: string,
+    private readonly context: Context,
+  ) {
+    this.connection = this.connect(true).then((result) => {
+      if (typeof result !== "string") return result;
+      const advice = /sudo/.test(result)
+        ? "--sudo needs sudo to run sh without a password"
+        : `check that "ssh ${host}" works, or write a local path as ./${host}:…`;
+      throw new UserError(`cannot read from ${host}: ${result.replace(/\.$/, "")}; ${advice}`);
+    });
+  }
+
+  /** Runs a command that is safe to repeat, as often as it takes to get its whole reply. */
+  async run(command: string): Promise<ShellReply> {
+    for (;;) {
+      const used = this.connection;
+      const connection = await used;
+      const reply = await connection.run(command);
+      if (reply) return reply;
+      if (this.connection === used) this.connection = connection.ended.then((reason) => this.reconnect(reason));
+    }
+  }
+
+  watch(listener: (trouble: string | undefined) => void, signal: AbortSignal): void {
+    if (this.trouble) listener(this.trouble);
+    this.events.on("change", listener);
+    signal.addEventListener("abort", () => this.events.off("change", listener));
+  }
+
+  private async connect(mayPrompt: boolean): Promise<Connection | string> {
+    const connection = new Connection(this.host, this.context, mayPrompt);
+    // Whatever the login scripts print ends up in this first reply, which nobody reads.
+    return (await connection.run(this.prelude)) ? connection : connection.ended;
+  }
+
+  private async reconnect(cause: string): Promise<Connection> {
+    const { follow, signal } = this.context;
+    let result: Connection | string = cause;
+    for (let failures = 0; typeof result === "string"; failures++) {
+      signal.throwIfAborted();
+      if (!follow && failures === MOST_RETRIES) throw new UserError(`lost the connection to ${this.host}: ${result}`);
+      this.report(`${this.host}: ${result}`);
+      await sleep(retryDelay(failures), undefined, { signal });
+      result = await this.connect(false);
+    }
+    this.report(undefined);
+    return result;
+  }
+
+  private report(trouble: string | undefined): void {
+    if (trouble !== this.trouble) this.events.emit("change", trouble);
+    this.trouble = trouble;
+  }
+}
