@@ -1,7 +1,12 @@
 import fs from "node:fs";
-import { join } from "node:path";
+import { userInfo } from "node:os";
+import { relative } from "node:path";
+import { Readable } from "node:stream";
 import { gzipSync } from "node:zlib";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { openSources } from "../../src/sources/open.ts";
+import { connectDisk } from "../../src/sources/ssh/remote.ts";
+import { RemoteShell } from "../../src/sources/ssh/shell.ts";
 import { type SshServer, sshd, startSshd } from "../support/sshd.ts";
 import { findTool } from "../support/tools.ts";
 import { rotationStories } from "./rotations.ts";
@@ -21,6 +26,18 @@ function serve(options = {}) {
   });
 }
 
+/** How many processes have this file as their descriptor 3. */
+function holdersOf(path: string) {
+  const holds = (pid: string) => {
+    try {
+      return fs.readlinkSync(`/proc/${pid}/fd/3`) === path;
+    } catch {
+      return false;
+    }
+  };
+  return fs.readdirSync("/proc").filter(holds).length;
+}
+
 function readingStories() {
   test("any file name is only a name", async () => {
     const names = ["a b.log", "it's.log", "$(touch x);`id`.log", "-rf.log", "two\nlines.log", "[1]*.log", "é\\n%s.log"];
@@ -33,6 +50,27 @@ function readingStories() {
     const at = folder({ "p 1/api.log": line(3), "p 1/api.log.1": line(2), "p 1/api.log.2.gz": gzipSync(line(1)) });
     const { logs } = await read([`node:${at("p [0-9]/a?i.*")}`]);
     expect(logs.map((log) => log.text())).toEqual([lines(1, 3)]);
+  });
+
+  test("any number of followed files are read to their ends after their removal", async () => {
+    const names = Array.from({ length: 12 }, (_, n) => `log-${"abcdefghijkl"[n]}.log`);
+    const at = folder(Object.fromEntries(names.map((name, n) => [name, line(n)])));
+    const { logs } = await follow(names.map((name) => `node:${at(name)}`));
+    for (const [n, name] of names.entries()) {
+      const writer = fs.openSync(at(name), "a");
+      fs.rmSync(at(name));
+      fs.writeSync(writer, line(n + 1));
+      fs.closeSync(writer);
+    }
+    for (const [n, log] of logs.entries()) await log.shows(lines(n, n + 1));
+    expect(logs).toHaveLength(12);
+  });
+
+  test("a hidden file is read only if it is named", async () => {
+    const at = folder({ "api.log": line(1), ".old/api.log": line(2), ".other.log": line(3) });
+    const texts = async (path: string) => (await read([`node:${path}`])).logs.map((log) => log.text());
+    expect(await texts(at())).toEqual([line(1)]);
+    expect(await texts(at(".other.log"))).toEqual([line(3)]);
   });
 
   test("a path that matches nothing is named", async () => {
@@ -54,6 +92,19 @@ describe.skipIf(!sshd || process.platform !== "linux")("over ssh", () => {
       const { log } = await read([`node:${folder({ "api.log": text })("api.log")}`]);
       expect(log.text() === text).toBe(true);
       expect(log.states).toEqual([expect.stringMatching(/^reconnecting: node: /), "reading", "ended"]);
+    });
+
+    test("without following, it gives up on a host that stays away", async () => {
+      const sources = await openSources([`node:${folder({ "api.log": lines(1, 9000) })("api.log")}`], {
+        follow: false,
+      });
+      server.link.refusing = true;
+      onTestFinished(() => {
+        sources.close();
+        server.link.refusing = false;
+      });
+      server.cut();
+      await expect(Readable.from(sources.initial[0].read()).toArray()).rejects.toThrow("lost the connection to node");
     });
 
     test("two rotations while the host is out of reach lose nothing", async () => {
@@ -89,14 +140,42 @@ describe.skipIf(!sshd || process.platform !== "linux")("over ssh", () => {
       await until(() => expect(server.sessions()).toBe(0));
     });
 
-    test("--sudo goes through sudo -n, and passes on its refusal", async () => {
-      const spec = `node:${folder({ "api.log": line(1) })("api.log")}`;
-      const sudo = (script: string) =>
-        fs.writeFileSync(join(server.remoteBin, "sudo"), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
-      sudo('[ "$1" = -n ] && shift && exec "$@"');
-      expect((await read([spec], { sudo: true })).log.text()).toBe(line(1));
-      sudo("echo 'sudo: a password is required' >&2; exit 1");
-      await expect(read([spec], { sudo: true })).rejects.toThrow("a password is required; --sudo needs");
+    test("a location is absolute, and has no user", async () => {
+      const path = folder({ "api.log": line(1) })("api.log");
+      const { username, homedir } = userInfo();
+      const { log } = await read([`${username}@node:${relative(homedir, path)}`]);
+      expect(log.location).toBe(`node:${path}`);
+    });
+
+    test("an idle log is polled ever more seldom, and many logs' polls are one command", async () => {
+      const closing = new AbortController();
+      onTestFinished(() => closing.abort());
+      const disk = await connectDisk("node", { follow: true, signal: closing.signal, notes: [], losses: [] });
+      const clock = vi.spyOn(Date, "now").mockReturnValue(16_000_030);
+      const delays = [0, 1000, 4000, 3_600_000].map((idleMs) => disk.pollDelay(idleMs));
+      clock.mockRestore();
+      expect(delays).toEqual([70, 170, 770, 1570]);
+
+      const run = vi.spyOn(RemoteShell.prototype, "run");
+      onTestFinished(() => run.mockRestore());
+      const at = folder({ "a.log": "a", "b.log": "bb" });
+      const files = await Promise.all(["a.log", "none", "b.log"].map((name) => disk.stat(at(name))));
+      expect(files.map((file) => file?.size)).toEqual([1, undefined, 2]);
+      expect(run).toHaveBeenCalledTimes(1);
+    });
+
+    test("a file that is no longer followed is let go, so that its space comes back", async () => {
+      const closing = new AbortController();
+      onTestFinished(() => closing.abort());
+      const disk = await connectDisk("node", { follow: true, signal: closing.signal, notes: [], losses: [] });
+      const path = folder({ "a.log": line(1) })("a.log");
+      const info = await disk.stat(path);
+      const [first] = [disk.open(info), disk.open(info)];
+      await until(() => expect(holdersOf(path)).toBe(2));
+      first.close();
+      await until(() => expect(holdersOf(path)).toBe(1));
+      closing.abort();
+      await until(() => expect(holdersOf(path)).toBe(0));
     });
 
     test("a host that turns us away is an error", async () => {

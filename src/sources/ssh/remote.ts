@@ -1,146 +1,135 @@
-// Another machine's disk, through a POSIX shell with GNU or BusyBox `stat`, `find`, `readlink` and `dd`.
+// Another machine's disk, through a shell there.
 
-import { randomUUID } from "node:crypto";
-import { dirname } from "node:path";
+import { posix } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { UserError } from "../../util/errors.ts";
-import { shellWord } from "../../util/shell.ts";
-import { type Disk, type FileInfo, type FoundFile, type OpenFile, Unreadable } from "../files/disk.ts";
+import type { Disk, FileInfo, FoundFile, OpenFile } from "../files/disk.ts";
+import { Unreadable } from "../files/errors.ts";
 import type { Context } from "../opener.ts";
+import {
+  explainFindError,
+  heldPath,
+  PERMISSION_DENIED,
+  PRELUDE,
+  parseListing,
+  quoteGlob,
+  quotePath,
+  RANGE_STATUS,
+} from "./script.ts";
 import { RemoteShell } from "./shell.ts";
 
-/** Encloses each record of a listing, since a file's name may hold any character. */
-const DELIMITER = randomUUID();
-const REGULAR_FILE = /^8...$/;
-const [GONE, DENIED, FAILED] = [1, 2, 3];
-const PERMISSION_DENIED = "cannot be read: permission denied; add --sudo, or log in as a user who may read it";
+/** The intervals between polls. A log gets the longest that is within a quarter of the time that it has been idle. */
+const POLL_INTERVALS_MS = [100, 200, 400, 800, 1600];
+/** Calls to `stat` within this time share one command, up to a number that fits any command line. */
+const BATCH_MS = 3;
+const BATCH_PATHS = 250;
 
-/** All that a POSIX shell can name, beyond the standard three. */
-const DESCRIPTORS = [3, 4, 5, 6, 7, 8, 9];
+class RemoteDisk implements Disk {
+  readonly prefix: string;
+  readonly pollMs = POLL_INTERVALS_MS[0];
+  readonly readBytes = 8 * 2 ** 20;
+  private batch?: { paths: string[]; files: Promise<FileInfo[]> };
+  private openCount = 0;
 
-const PRELUDE = `
-export LC_ALL=C
-exec ${DESCRIPTORS.map((descriptor) => `${descriptor}<&-`).join(" ")}
-format='${DELIMITER}%f %d:%i %s %Y %n${DELIMITER}'
-describe() { stat -L -c "$format" "$@"; :; }
-search() {
-  describe "$@" | sed 's/${DELIMITER}\\([0-9a-f]* [0-9]*:\\)/${DELIMITER}named \\1/'
-  find -L "$@" -type f -exec stat -L -c "$format" {} + 2>&1
-  find "$@" -type l -exec sh -c 'for link; do printf "${DELIMITER}link %s\\0%s${DELIMITER}" "$link" "$(readlink -f "$link")"; done' sh {} +
-  :
-}
-range() (
-  [ -f "$1" ] || exit ${GONE}
-  [ -r "$1" ] || exit ${DENIED}
-  exec <"$1"
-  [ "$(stat -L -c %d:%i /dev/stdin)" = "$2" ] || exit ${GONE}
-  dd bs=1 skip="$3" count=0
-  dd bs="$4" count=1 || exit ${FAILED}
-)`;
+  constructor(
+    private readonly host: string,
+    private readonly home: string,
+    private readonly shell: RemoteShell,
+    private readonly follows: boolean,
+  ) {
+    this.prefix = `${host}:`;
+  }
 
-/** A relative path gets a dot in front, so that no utility takes it for an option. */
-const anchored = (path: string): string => (path.startsWith("/") ? path : `./${path}`);
-const argument = (path: string): string => shellWord(anchored(path));
-const pattern = (path: string): string =>
-  anchored(path)
-    .split(/([*?]|\[!?[\w.-]+\])/)
-    .map((part, index) => (index % 2 === 1 || part === "" ? part : shellWord(part)))
-    .join("");
-const unanchored = (path: string): string => path.replace(/^\.\//, "");
+  locate(path: string): string {
+    return this.prefix.replace(/^.*@/, "") + posix.resolve(this.home, path);
+  }
 
-const parseRecords = (output: Buffer): string[] =>
-  output
-    .toString()
-    .split(DELIMITER)
-    .filter((_, index) => index % 2 === 1);
+  /** Ends on a multiple of the interval, so that the polls of many logs fall into one batch. */
+  pollDelay(idleMs: number): number {
+    const interval = POLL_INTERVALS_MS.findLast((ms) => ms <= idleMs / 4) ?? this.pollMs;
+    return interval - (Date.now() % interval);
+  }
 
-function parseFile(record: string): FileInfo[] {
-  const [, mode = "", id, size, seconds, path] = /^(\w+) (\d+:\d+) (\d+) (-?\d+) (.*)$/s.exec(record) ?? [];
-  if (!REGULAR_FILE.test(mode)) return [];
-  return [{ path: unanchored(path), id, size: Number(size), modified: Number(seconds) * 1000 }];
-}
+  async find(input: string): Promise<{ files: FoundFile[]; problems: string[] }> {
+    const literal = quotePath(input);
+    const command = `if [ -e ${literal} ]; then search ${literal}; else search ${quoteGlob(input)}; fi`;
+    const { files, named, targets, errors } = parseListing((await this.shell.run(command)).output);
+    const isHidden = (path: string): boolean => path.slice(input.length - 1).includes("/.");
+    return {
+      files: files
+        .filter(({ path }) => named.has(path) || !isHidden(path))
+        .map((file) => ({ ...file, real: targets.get(file.path) || file.path, named: named.has(file.path) }))
+        .sort((a, b) => (a.path < b.path ? -1 : 1)),
+      problems: errors.map((line) => explainFindError(line, this.host)),
+    };
+  }
 
-function parseProblems(output: Buffer, host: string): string[] {
-  const lines = output.toString().replace(new RegExp(`${DELIMITER}.*?${DELIMITER}`, "gs"), "");
-  return (lines.match(/.+/g) ?? []).map((line) => {
-    const [, path, reason] = /^find: '?(.*?)'?: ([^:]+)$/.exec(line) ?? [];
-    if (!path) return `${host}: ${line}`;
-    const name = `${host}:${unanchored(path)}`;
-    if (reason.startsWith("No such file")) return `${name} does not exist: check the path`;
-    return `${name} ${reason === "Permission denied" ? PERMISSION_DENIED : `cannot be read: ${reason}`}`;
-  });
+  list(directory: string, start: string): Promise<FileInfo[]> {
+    return this.describe(`${quotePath(directory === "." ? start : `${directory.replace(/\/$/, "")}/${start}`)}*`);
+  }
+
+  async stat(path: string): Promise<FileInfo | undefined> {
+    if (!this.batch || this.batch.paths.length === BATCH_PATHS) {
+      const paths: string[] = [];
+      const files = sleep(BATCH_MS).then(() => {
+        if (this.batch?.paths === paths) this.batch = undefined;
+        return this.describe(paths.map(quotePath).join(" "));
+      });
+      this.batch = { paths, files };
+    }
+    this.batch.paths.push(path);
+    return (await this.batch.files).find((file) => file.path === path);
+  }
+
+  /**
+   * A file is known by its inode, as a descriptor does not survive a reconnection. When following, it is also held
+   * open, so that it can be read to its end if it is removed.
+   */
+  open({ path, id }: FileInfo): OpenFile {
+    const { shell } = this;
+    const holder = `holder${this.openCount++}`;
+    let currentPath = path;
+    let isHeld = this.follows;
+    const hold = (): string => (isHeld ? `hold ${holder} ${quotePath(currentPath)} ${id}` : ":");
+    // These fail only once the shell has gone for good, and then nothing is held.
+    const runUnawaited = (command: string): void => void shell.run(command).catch(() => {});
+
+    const read = async (offset: number, length: number): Promise<Buffer | undefined> => {
+      const range = (word: string): string => `range ${word} ${id} ${offset} ${length}`;
+      const { output, status } = await shell.run(`${hold()}; ${range(quotePath(currentPath))}`);
+      if (status === RANGE_STATUS.read) return output;
+      if (status === RANGE_STATUS.denied) throw new Unreadable(PERMISSION_DENIED);
+      if (status === RANGE_STATUS.failed) throw new Unreadable("cannot be read: dd failed on it");
+      const renamed = (await this.list(posix.dirname(currentPath), "")).find((file) => file.id === id);
+      if (renamed && renamed.path !== currentPath) {
+        currentPath = renamed.path;
+        return read(offset, length);
+      }
+      const held = isHeld ? await shell.run(range(heldPath(holder))) : undefined;
+      return held?.status === RANGE_STATUS.read ? held.output : undefined;
+    };
+    function close(): void {
+      if (isHeld) runUnawaited(`release ${holder}`);
+      isHeld = false;
+    }
+    if (isHeld) runUnawaited(hold());
+    return { read, close };
+  }
+
+  watchConnection(listener: (trouble: string | undefined) => void, signal: AbortSignal): void {
+    this.shell.watch(listener, signal);
+  }
+
+  private async describe(words: string): Promise<FileInfo[]> {
+    return parseListing((await this.shell.run(`describe ${words}`)).output).files;
+  }
 }
 
 export async function connectDisk(host: string, context: Context): Promise<Disk> {
   const shell = new RemoteShell(host.replace(/\[(.*)\]$/, "$1"), PRELUDE, context);
-  if (parseRecords((await shell.run("describe /")).output).length === 0) {
+  const [home, stat] = await Promise.all([shell.run('printf %s "$PWD"'), shell.run("describe /")]);
+  if (stat.output.length === 0) {
     throw new UserError(`${host} has no GNU or BusyBox stat: pipe the log in with "ssh ${host} cat FILE"`);
   }
-  const describe = async (files: string): Promise<FileInfo[]> =>
-    parseRecords((await shell.run(`describe ${files}`)).output).flatMap(parseFile);
-  const list = (directory: string, start: string): Promise<FileInfo[]> =>
-    describe(`${argument(directory === "." ? start : `${directory.replace(/\/$/, "")}/${start}`)}*`);
-
-  async function find(input: string): Promise<{ files: FoundFile[]; problems: string[] }> {
-    const literal = argument(input);
-    const { output } = await shell.run(
-      `if [ -e ${literal} ]; then search ${literal}; else search ${pattern(input)}; fi`,
-    );
-    const records = parseRecords(output);
-    const tagged = (tag: string): string[] =>
-      records.filter((record) => record.startsWith(tag)).map((record) => record.slice(tag.length));
-    const named = new Set(tagged("named ").flatMap((record) => parseFile(record).map(({ path }) => path)));
-    const targets = new Map(tagged("link ").map((record) => unanchored(record).split("\0") as [string, string]));
-    const files = records
-      .flatMap(parseFile)
-      .filter(({ path }) => named.has(path) || !path.slice(input.length - 1).includes("/."))
-      .map((file) => ({ ...file, real: targets.get(file.path) || file.path, named: named.has(file.path) }))
-      .sort((a, b) => (a.path < b.path ? -1 : 1));
-    return { files, problems: parseProblems(output, host) };
-  }
-
-  const spare = context.follow ? [...DESCRIPTORS] : [];
-
-  // A file is known by its inode, as a descriptor does not survive a reconnection. One that is followed is held open
-  // as well, so that it can be read to its end when it is removed.
-  function open({ path, id }: FileInfo): OpenFile {
-    let now = path;
-    let held: number | undefined;
-    let isClosed = false;
-    async function read(offset: number, length: number): Promise<Buffer | undefined> {
-      if (!isClosed) held ??= spare.pop();
-      const range = (name: string): string => `range ${name} ${id} ${offset} ${length}`;
-      const hold = held ? ` && { [ -e /dev/fd/${held} ] || command exec ${held}<${argument(now)} || :; }` : "";
-      const { output, status } = await shell.run(range(argument(now)) + hold);
-      if (status === 0) return output;
-      if (status === DENIED) throw new Unreadable(PERMISSION_DENIED);
-      if (status === FAILED) throw new Unreadable("cannot be read: dd failed on it");
-      const renamed = (await list(dirname(now), "")).find((file) => file.id === id);
-      if (renamed && renamed.path !== now) {
-        now = renamed.path;
-        return read(offset, length);
-      }
-      const kept = held ? await shell.run(range(`/dev/fd/${held}`)) : undefined;
-      return kept?.status === 0 ? kept.output : undefined;
-    }
-    function close(): void {
-      isClosed = true;
-      if (!held) return;
-      // A connection that has ended holds nothing.
-      shell.run(`exec ${held}<&-`).catch(() => {});
-      spare.push(held);
-      held = undefined;
-    }
-    return { read, close };
-  }
-
-  return {
-    prefix: `${host}:`,
-    pollMs: 100,
-    readBytes: 8 * 2 ** 20,
-    find,
-    list,
-    stat: async (path) => (await describe(argument(path)))[0],
-    open,
-    watchConnection: (listener, signal) => shell.watch(listener, signal),
-  };
+  return new RemoteDisk(host, home.output.toString(), shell, context.follow);
 }

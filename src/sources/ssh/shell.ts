@@ -4,7 +4,9 @@ import { EventEmitter } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { UserError } from "../../util/errors.ts";
 import { type Context, MOST_RETRIES, retryDelay } from "../opener.ts";
-import { Connection, type ShellReply } from "./connection.ts";
+import { Connection, type ShellReply, SILENCE } from "./connection.ts";
+import { adviceOn } from "./failure.ts";
+import { firstOptions, reconnectionOptions } from "./options.ts";
 
 export class RemoteShell {
   private readonly events = new EventEmitter().setMaxListeners(0);
@@ -17,13 +19,7 @@ export class RemoteShell {
     private readonly prelude: string,
     private readonly context: Context,
   ) {
-    this.connection = this.connect(true).then((result) => {
-      if (typeof result !== "string") return result;
-      const advice = /sudo/.test(result)
-        ? "--sudo needs sudo to run sh without a password"
-        : `check that "ssh ${host}" works, or write a local path as ./${host}:…`;
-      throw new UserError(`cannot read from ${host}: ${result.replace(/\.$/, "")}; ${advice}`);
-    });
+    this.connection = this.connectFirst();
   }
 
   /** Runs a command that is safe to repeat, as often as it takes to get its whole reply. */
@@ -37,16 +33,25 @@ export class RemoteShell {
     }
   }
 
+  /** Tells why the connection is down, and of its return with `undefined`, until the signal aborts. */
   watch(listener: (trouble: string | undefined) => void, signal: AbortSignal): void {
     if (this.trouble) listener(this.trouble);
     this.events.on("change", listener);
     signal.addEventListener("abort", () => this.events.off("change", listener));
   }
 
-  private async connect(mayPrompt: boolean): Promise<Connection | string> {
-    const connection = new Connection(this.host, this.context, mayPrompt);
-    // Whatever the login scripts print ends up in this first reply, which nobody reads.
-    return (await connection.run(this.prelude)) ? connection : connection.ended;
+  /** Gives the reason if it fails. */
+  private async connect(options: string[], mayPrompt: boolean): Promise<Connection | string> {
+    const connection = new Connection(this.host, options, this.context, mayPrompt);
+    return (await connection.start(this.prelude)) ? connection : connection.ended;
+  }
+
+  private async connectFirst(): Promise<Connection> {
+    const { host, context } = this;
+    const result = await this.connect(await firstOptions(host, context.signal), true);
+    if (typeof result !== "string") return result;
+    const advice = adviceOn(result, host, context.sudo === true);
+    throw new UserError(`cannot read from ${host}: ${result.replace(/\.$/, "")}; ${advice}`);
   }
 
   private async reconnect(cause: string): Promise<Connection> {
@@ -57,7 +62,7 @@ export class RemoteShell {
       if (!follow && failures === MOST_RETRIES) throw new UserError(`lost the connection to ${this.host}: ${result}`);
       this.report(`${this.host}: ${result}`);
       await sleep(retryDelay(failures), undefined, { signal });
-      result = await this.connect(false);
+      result = await this.connect(reconnectionOptions(result === SILENCE), false);
     }
     this.report(undefined);
     return result;
