@@ -71,12 +71,3 @@ export function exitOf(child: ChildProcess): Promise<number | null | string> {
     child.on("exit", (status) => void staysSilent(closed, LAST_OUTPUT_MS).then(() => resolve(status)));
   });
 }
-
-/** Keeps a child's standard error off the screen. The function that it returns gives the last line so far. */
-export function complaintOf(child: { stderr: Readable }): () => string {
-  let text = "";
-  child.stderr.setEncoding("utf8").on("data", (more: string) => {
-    text = (text + more).slice(-KEPT_CHARACTERS);
-  });
-  return () => (text.trim().split("\n").at(-1) ?? "").trim();
-}

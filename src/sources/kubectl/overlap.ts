@@ -26,16 +26,17 @@ export class Overlap {
   /** At least every line that was delivered from `since` on. */
   private readonly recent: { lines: Buffer; time: number }[] = [];
 
-  /** `trimmed` says that the first request left out some of the log, as --tail does. */
-  constructor(private readonly trimmed: boolean) {}
+  /** `isTrimmed` says that the first request left out some of the log, as --tail does. */
+  constructor(readonly isTrimmed: boolean) {}
 
   /** The time from which to ask again, once anything has been delivered. */
   get since(): number | undefined {
     return this.newest === -Infinity ? undefined : Math.floor(this.newest / 1000) * 1000 - MARGIN_MS;
   }
 
-  markBreak(): void {
-    this.awaitsRepeat = this.since !== undefined;
+  /** Says whether the next requests must repeat a line to show that nothing is missing. */
+  expectRepeat(isExpected: boolean): void {
+    this.awaitsRepeat = isExpected && this.since !== undefined;
   }
 
   takeGap(): Gap | undefined {
@@ -64,7 +65,7 @@ export class Overlap {
       const time = timeAt(Buffer.from(line.slice(0, LONGEST_STAMP), "latin1"), 0);
       past ||= time > newest + MARGIN_MS;
       // What lies before the first line that was shown was left out on purpose.
-      const leftOut = !met && (time < oldest || (this.trimmed && time === oldest));
+      const leftOut = !met && (time < oldest || (this.isTrimmed && time === oldest));
       return !leftOut && !(time < (since ?? 0));
     };
     return (lines) => {

@@ -1,94 +1,116 @@
 // `k8s://namespace/pod[/container]`, with wildcards, as sources.
 
+import { groupBy } from "../../util/collections.ts";
 import { UserError } from "../../util/errors.ts";
-import { plural } from "../../util/units.ts";
+import { literalPattern } from "../../util/matching.ts";
 import type { Context, OpenedInput, SourceDraft } from "../opener.ts";
 import type { Arrival, SourceOptions } from "../source.ts";
-import { hasFinished, readContainer, restartsOf } from "./container.ts";
-import { forbidsLog, listPods, type Pod } from "./kubectl.ts";
-import { Overlap } from "./overlap.ts";
+import { Cluster } from "./cluster.ts";
+import { ContainerReader, type PodAccess } from "./container.ts";
+import { ContainerSnapshot, containerNames, defaultContainer, type Pod, podTitle } from "./pod.ts";
 
-const ADDRESS = /^k8s:\/\/([\w.*?-]+)\/([\w.*?-]+)(?:\/([\w.*?-]+))?\/?$/;
-const DEFAULT_CONTAINER = "kubectl.kubernetes.io/default-container";
+/** No name starts with a dash, which kubectl would take for an option. */
+const PART = String.raw`([\w*?][\w.*?-]*)`;
+const ADDRESS = new RegExp(`^k8s://${PART}/${PART}(?:/${PART})?/?$`);
 const DISCOVER_MS = 3000;
 
 const exactly = (part: string): string | undefined => (/[*?]/.test(part) ? undefined : part);
 const matches = (part: string, name: string): boolean =>
-  new RegExp(`^${part.replaceAll(".", "\\.").replace(/\*+/g, ".*").replaceAll("?", ".")}$`).test(name);
-const titleOf = ({ metadata }: Pod): string => `${metadata.namespace}/${metadata.name}`;
+  new RegExp(
+    `^${literalPattern(part)
+      .replace(/(\\\*)+/g, ".*")
+      .replaceAll("\\?", ".")}$`,
+  ).test(name);
 
-function containersOf({ metadata, spec }: Pod, wanted: string | undefined): string[] {
-  if (!wanted) return [metadata.annotations?.[DEFAULT_CONTAINER] ?? spec.containers[0].name];
-  const all = [...(spec.initContainers ?? []), ...spec.containers];
-  return all.map(({ name }) => name).filter((name) => matches(wanted, name));
+function containersOf(pod: Pod, wanted: string | undefined): ContainerSnapshot[] {
+  const names = wanted ? containerNames(pod).filter((name) => matches(wanted, name)) : [defaultContainer(pod)];
+  return names.map((name) => new ContainerSnapshot(pod, name));
+}
+
+/** Throws if no namespace's logs may be read. If only some may not, each of those is a loss when it is read. */
+async function checkPermission(cluster: Cluster, pods: Pod[], address: string): Promise<void> {
+  const namespaces = groupBy(pods, ({ metadata }) => metadata.namespace);
+  for (const [pod] of namespaces.values()) if (!(await cluster.forbidsLog(pod))) return;
+  throw new UserError(`${address} cannot be read: you need "get" on pods/log in ${[...namespaces.keys()].join(", ")}`);
+}
+
+function noteOnOlderRuns({ pod, name, restarts, keptRuns }: ContainerSnapshot): string[] {
+  const runs = restarts + 1;
+  const text = `${podTitle(pod)}/${name} has run ${runs} times; Kubernetes keeps the last ${keptRuns === 1 ? "run" : "two runs"}`;
+  return runs > keptRuns ? [text] : [];
 }
 
 export async function openPods(address: string, context: Context): Promise<OpenedInput> {
   const [, namespace, podName, containerName] = ADDRESS.exec(address) ?? [];
   if (!namespace) throw new UserError(`${address} is not of the form k8s://namespace/pod[/container]`);
-  const { signal } = context;
   const scope = { namespace: exactly(namespace), name: exactly(podName) };
-  const wanted = (pods: Pod[]): Pod[] =>
-    pods.filter(({ metadata }) => matches(namespace, metadata.namespace) && matches(podName, metadata.name));
+  const isWanted = ({ metadata }: Pod): boolean =>
+    matches(namespace, metadata.namespace) && matches(podName, metadata.name);
+  const cluster = await Cluster.open(context);
 
-  // The readers of many pods lose their connections together, and then share one listing.
-  let listing: Promise<Pod[] | string> | undefined;
-  function list(): Promise<Pod[] | string> {
-    listing ??= listPods(scope, signal).finally(() => {
-      listing = undefined;
-    });
-    return listing;
+  // The readers of many pods lose their connections together, and then share one request.
+  let pending: Promise<Pod[] | string> | undefined;
+  function findPods(): Promise<Pod[] | string> {
+    pending ??= cluster
+      .findPods(scope)
+      .then((pods) => (typeof pods === "string" ? pods : pods.filter(isWanted)))
+      .finally(() => {
+        pending = undefined;
+      });
+    return pending;
+  }
+  const access: PodAccess = {
+    cluster,
+    awaitsReturn: scope.name !== undefined,
+    async lookUp(pod): Promise<Pod | undefined | string> {
+      const pods = await findPods();
+      return typeof pods === "string" ? pods : pods.find((other) => podTitle(other) === podTitle(pod));
+    },
+  };
+
+  const readers = new Map<string, ContainerReader>();
+  /** Gives nothing for a container that is being read, or that has nothing new. */
+  function draftsOf(container: ContainerSnapshot, options: SourceOptions): SourceDraft[] {
+    const { pod, name } = container;
+    const path = `${podTitle(pod)}/${name}`;
+    if (readers.get(path)?.reopen(container) === false) return [];
+    const reader = readers.get(path) ?? new ContainerReader(container, access, options);
+    readers.set(path, reader);
+    const draft: SourceDraft = {
+      naming: [pod.metadata.name, `${pod.metadata.name}/${name}`, podTitle(pod), path, `k8s://${path}`],
+      read({ signal, interject }): AsyncIterable<Arrival> {
+        cluster.watchPrompts((text) => interject({ type: "note", text: `kubectl says: ${text}` }), signal);
+        return reader.read(signal);
+      },
+    };
+    return [draft];
   }
 
-  /** A static pod can be deleted and made again while its container runs on, so its place in the log is kept. */
-  const known = new Map<string, { overlap: Overlap; reading: boolean }>();
-
-  function draftsOf(pod: Pod, options: SourceOptions): SourceDraft[] {
-    return containersOf(pod, containerName).flatMap((name) => {
-      const path = `${titleOf(pod)}/${name}`;
-      const before = known.get(path);
-      if (before && (before.reading || hasFinished(pod))) return [];
-      const entry = { overlap: before?.overlap ?? new Overlap(options.tail !== undefined), reading: true };
-      known.set(path, entry);
-      async function lookUp(): Promise<Pod | undefined | string> {
-        const pods = await list();
-        return typeof pods === "string" ? pods : pods.find((other) => titleOf(other) === titleOf(pod));
-      }
-      const container = { pod, name, overlap: entry.overlap, lookUp, awaited: scope.name !== undefined };
-      return {
-        naming: [pod.metadata.name, `${pod.metadata.name}/${name}`, titleOf(pod), path],
-        async *read(reading): AsyncGenerator<Arrival> {
-          yield* readContainer(container, options, reading.signal);
-          entry.reading = false;
-        },
-      };
-    });
+  async function discover(): Promise<SourceDraft[]> {
+    const pods = await findPods();
+    if (typeof pods === "string") return [];
+    return pods.flatMap((pod) => containersOf(pod, containerName)).flatMap((each) => draftsOf(each, { follow: true }));
   }
 
-  const first = await listPods(scope, signal, true);
-  if (typeof first === "string") throw new UserError(`cannot list the pods of ${address}: ${first}`);
-  const pods = wanted(first);
-  const drafts = pods.flatMap((pod) => draftsOf(pod, context));
+  const isOnePod = scope.namespace && scope.name;
+  const pods = await findPods();
+  if (typeof pods === "string") {
+    throw new UserError(`cannot ${isOnePod ? "get the pod" : "list the pods"} of ${address}: ${pods}`);
+  }
   if (pods.length === 0) {
     const where = scope.namespace ? `-n ${namespace}` : "-A";
     throw new UserError(`no pod matches ${address}: "kubectl get pods ${where}" lists them`);
   }
-  if (drafts.length === 0) {
-    throw new UserError(`no container matches ${address}: there is ${containersOf(pods[0], "*").join(", ")}`);
+  const containers = pods.flatMap((pod) => containersOf(pod, containerName));
+  if (containers.length === 0) {
+    throw new UserError(`no container matches ${address}: there is ${containerNames(pods[0]).join(", ")}`);
   }
-  if (await forbidsLog(pods[0], signal)) {
-    throw new UserError(`${address} cannot be read: you need "get" on pods/log in ${pods[0].metadata.namespace}`);
-  }
-  for (const pod of pods) {
-    for (const name of containersOf(pod, containerName).filter((name) => restartsOf(pod, name) > 0)) {
-      const restarts = plural(restartsOf(pod, name), "time");
-      context.notes.push(`${titleOf(pod)} has restarted ${restarts}: "kubectl logs --previous" has its last run`);
-    }
-  }
-
-  async function discover(): Promise<SourceDraft[]> {
-    const now = await list();
-    return typeof now === "string" ? [] : wanted(now).flatMap((pod) => draftsOf(pod, { follow: true }));
-  }
-  return { drafts, discover: scope.name && scope.namespace ? undefined : discover, discoverMs: DISCOVER_MS };
+  await checkPermission(cluster, pods, address);
+  cluster.leaveTerminal();
+  context.notes.push(...containers.flatMap(noteOnOlderRuns));
+  return {
+    drafts: containers.flatMap((container) => draftsOf(container, context)),
+    discover: isOnePod ? undefined : discover,
+    discoverMs: DISCOVER_MS,
+  };
 }
