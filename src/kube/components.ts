@@ -54,8 +54,7 @@ function foreignComponent(program: string | null, { format, source, parts }: Log
   if (program === "kernel" || program === "systemd") return program;
   if (format === "kernel" || format === "e2e") return format;
   const mayBeEtcd = (format === "zap" || format === "go") && (program === "etcd" || isMixed(program));
-  if (!parts || !mayBeEtcd || parts.logger === "etcd-client") return undefined;
-  return etcdComponent(source, parts.message, parts.logger);
+  return parts && mayBeEtcd ? etcdComponent(source, parts.message, parts.logger) : undefined;
 }
 
 /** With no entry in a table, the source file's stem or the logger's name stands in. */

@@ -97,3 +97,23 @@ test("an audit event of 1.7 has only a timestamp", async () => {
   const old = { timestamp: "2017-09-05T10:04:55Z", requestReceivedTimestamp: undefined, stageTimestamp: undefined };
   expect((await eventOf(auditRecord("a", 0, 0, old))).time).toBe("2017-09-05T10:04:55.000000+00:00");
 });
+
+test.each([
+  [401, "warning"],
+  [403, "warning"],
+  [404, "info"],
+  [429, "warning"],
+  [500, "error"],
+])("an audit event with status %i has the severity %s", (code, severity) => {
+  expect(parsed(auditRecord("a", 0, 0, { responseStatus: { code } })).record.severity).toBe(severity);
+});
+
+test("JSON logging up to 1.21 marks an error only by its err", () => {
+  const severityOf = (more) =>
+    readRecord(JSON.stringify({ ts: 1772618400000, msg: "x", v: 0, err: "no", ...more })).severity;
+  expect([severityOf({}), severityOf({ caller: "a/b.go:1" })]).toEqual(["error", "info"]);
+});
+
+test("a pattern keeps the reason in etcd's error", () => {
+  expect(templateOf(parsed(zap("a/b", "failed", { error: "no space" })))).toBe("failed: no space");
+});

@@ -25,3 +25,9 @@ test("a line that is stamped hours ahead is not the log's end", async () => {
   const store = await storeOf(["10:00:00", "15:00:00", "10:00:30"].map((at) => klog(at, "x")).join(""));
   expect(store.formatTime(readMoment("10s", store))).toContain("T10:00:20");
 });
+
+test("a time of day that the log does not reach is the nearest one", async () => {
+  const store = await storeOf(klog("09:00:00", "x") + klog("09:30:00", "x"));
+  const dayOf = (clock: string) => store.formatTime(readMoment(clock, store)).slice(8, 10);
+  expect(["08:00", "10:00", "23:00"].map(dayOf)).toEqual(["04", "04", "03"]);
+});

@@ -20,6 +20,7 @@ test.each([
   ["b5 b2 b6 a1 a7", "a1 b5 b2 b6 a7"],
   ["a1 b2.5 a2 b3", "a1 b2.5 a2 b3"],
   ["a900 b901 a1 b2 a3", "a900 b901 a1 b2 a3"],
+  ["a900 b901 b960 a1 b2", "a900 b901 b960 a1 b2"],
 ])("the pods of one file are merged by time, each in its own order: %s", async (written, shown) => {
   expect(await messagesOf(log(written, pod))).toBe(shown);
 });
@@ -38,6 +39,7 @@ test("a journal keeps its order, unless a unit was appended to it", async () => 
 
 test("a line that is stamped hours ahead does not hold back its input", async () => {
   expect(await messagesOf([log("a1 a20000 a3 a5"), log("b2 b4 b6")])).toBe("a1 a20000 b2 a3 b4 a5 b6");
+  expect(await messagesOf([log("a500 a600 a1 a601"), log("b550")])).toBe("a500 b550 a600 a1 a601");
   expect(await messagesOf([log("a20000 a1 a3"), log("b2 b4")])).toBe("a20000 a1 b2 a3 b4");
   expect(await messagesOf([log("a1 a20000 a20001"), log("b2 b4")])).toBe("a1 b2 b4 a20000 a20001");
 });
@@ -87,4 +89,9 @@ test("a walk from a time begins in every lane", async () => {
   const store = await storeOf(log("b2 b4 b6 a1 a3 a5", pod));
   const walk = walkFromTime(store.inputs, (_, index) => index, Date.UTC(2026, 2, 4, 10, 0, 3));
   expect(Array.from(walk, (ref) => readEvent(ref).event.message)).toEqual(["a3", "b4", "a5", "b6"]);
+});
+
+test("only a file with origins may have to be read to its end before it is printed", async () => {
+  const mayBeReordered = async (text: string) => (await storeOf(text)).inputs[0].mayBeReordered;
+  expect([await mayBeReordered(log("a1 a2")), await mayBeReordered(log("a1 a2", pod))]).toEqual([false, true]);
 });

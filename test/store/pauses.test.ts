@@ -47,7 +47,7 @@ test.each([
   ["a zone that comes late", `${klog("18:00:00", "x").repeat(2)}time="2026-03-04T18:00:03+08:00" level=info\n`],
   ["a zone that another log gives", klog("18:00:00", "x").repeat(2) + slowRequest(8 * 3600 + 2, 600, { id: "a" })],
   ["a line stamped ahead", ["10:00:00", "15:00:00", "10:00:01", "10:00:09"].map((at) => klog(at, at)).join("")],
-  ["a wrong date", ["0304", "0101", "0101", "0304"].map((day) => klog(`${day} 10:00:00`, "x")).join("")],
+  ["a wrong date", ["0304", "0101", "0101", "0101", "0304"].map((day) => klog(`${day} 10:00:00`, "x")).join("")],
   ["an export, newest first", [9, 8, 7, 6, 5, 4, 3, 2, 1].map(exported).join("")],
   ["pods", inPod("b", klog("10:00:04", "x")) + inPod("a", `Flag --a\n${klog("10:00:01", "y").repeat(2)}`)],
 ])("without --follow, pauses in a pipe change nothing: %s", async (_, text) => {

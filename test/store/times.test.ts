@@ -188,3 +188,32 @@ test("a line that is stamped days ahead does not move the log to another year", 
   const dates = await datesOf(on("0531 10:00:00", "0610 10:00:00", "0531 10:00:01"));
   expect(dates).toBe("2026-05-31 2026-06-10 2026-05-31");
 });
+
+test("logs that are apart by no real zone are not moved", async () => {
+  const audit = auditRecord("a", 0, 0) + auditRecord("b", 600, 600);
+  expect((await mergedTimes([on("10:45:01", "10:54:59").join(""), audit])).times[2]).toBe("2026-03-04T10:45:01");
+});
+
+test("a log that nothing places takes the zone of the other logs that state none", async () => {
+  const { times, notes } = await mergedTimes([
+    klog("23:00:00", "x"),
+    klog("18:00:00", "x") + zap("2026-03-04T18:00:01+08:00"),
+  ]);
+  expect(times[2]).toBe("2026-03-04T23:00:00+08:00");
+  expect(notes).toEqual([expect.stringContaining("UTC+08:00")]);
+});
+
+test("one request of the same timing does not prove a zone", async () => {
+  const { notes } = await mergedTimes([slowRequest(5.5 * 3600 + 2, 600, { id: "" }), auditRecord("a", 1.399, 2.001)]);
+  expect(notes).toEqual([expect.stringContaining("merged as UTC:")]);
+});
+
+test("a line that its wrapper stamped late keeps the zone of those before it", async () => {
+  const log = ["15:00:00", "15:03:00"].map((utc) => `2026-03-04T${utc}Z stderr F ${klog("10:00:00", "x")}`);
+  expect(await timesOf(log)).toEqual(["2026-03-04T10:00:00-05:00", "2026-03-04T10:00:00-05:00"]);
+});
+
+test("records state their times west of Greenwich, and in seconds since 1970", async () => {
+  const store = await storeOf(`${zap("2026-03-04T05:00:00-05:00")}{"level":"info","ts":1772618401.5,"msg":"x"}\n`);
+  expect(store.timeRange()).toEqual({ start: Date.UTC(2026, 2, 4, 10), end: Date.UTC(2026, 2, 4, 10, 0, 1, 500) });
+});
