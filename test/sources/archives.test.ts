@@ -186,8 +186,10 @@ test("listings of pods and events are inputs", async () => {
     folder({
       "pods.json": listing("PodList", [{ metadata: {} }]),
       "events.json": JSON.stringify({ apiVersion: "v1", items: [{ kind: "Event" }], kind: "List" }),
+      "pods.yaml": "apiVersion: v1\nitems:\n- kind: Pod\nkind: PodList\n",
+      "events.yaml": "apiVersion: v1\nitems: []\nkind: EventList\n",
       "nodes.json": listing("NodeList", [{ kind: "Pod" }]),
     })(),
   ]);
-  expect(logs.map(({ name }) => name)).toEqual(["events.json", "pods.json"]);
+  expect(logs.map(({ name }) => name)).toEqual(["events.json", "pods.json", "pods.yaml"]);
 });

@@ -21,7 +21,7 @@ const NEVER_A_LOG = [
 const IN_SOSREPORT =
   /(?:^|\/)sosreport-[^/]*\/(?!.*sosreport-[^/]*\/)(?=(?:sos_\w+|proc|sys|etc|usr|lib|run|boot|dev|var)\/|[^/.]+$)(.*)/;
 const SOSREPORT_LOGS =
-  /^(var\/(.*\/)?logs?\/|var\/.*\.log|sos_strings\/|sos_commands\/.*(journalctl_--no-pager|\/dmesg$|_logs_))/;
+  /^(var\/(.*\/)?logs?\/|var\/.*\.log|sos_strings\/|sos_commands\/.*(journalctl_--no-pager|\/dmesg$|_logs_|_get_.*(pods|events)))/;
 
 const LOG_NAME = /(^|[._-])logs?([._-]|$)(?!json|csv)/i;
 const CLOCK = /\d\d:\d\d:\d\d/;
@@ -39,11 +39,16 @@ const KUBERNETES_OBJECT = /"apiVersion"\s*:\s*"(?!audit)/;
 const EVIDENCE_KIND = /^(Pod|Event)(List)?$/;
 const NO_ITEMS = /"items"\s*:\s*(\[\s*\]|null)/;
 
+/** A YAML listing names its kind last, so it is known by its name. must-gather's file for each pod would repeat it. */
+const YAML_LISTING = /(pods|events)\.ya?ml$/i;
+const YAML_ITEMS = /^items:\r?\n *- /m;
+
 export const hasLogName = (path: string): boolean => LOG_NAME.test(basename(path));
 
 export const mentionsTime = (text: string): boolean => CLOCK.test(text) || /"ts":\d/.test(text);
 
 export function isRuledOutByPath(path: string): boolean {
+  if (YAML_LISTING.test(path)) return false;
   const inSosreport = IN_SOSREPORT.exec(path)?.[1];
   return (
     NEVER_A_LOG.some((name) => name.test(path)) || (inSosreport !== undefined && !SOSREPORT_LOGS.test(inSosreport))
@@ -57,7 +62,9 @@ function isEvidence(sample: string): boolean {
 
 /** Judges a file that its path does not rule out, by its name and its first few thousand characters. */
 export function seemsALog(path: string, sample: string): boolean {
+  if (YAML_LISTING.test(path)) return YAML_ITEMS.test(sample);
   if (hasLogName(path)) return !IMAGE_TABLE.test(sample);
+  if (sample.includes("__REALTIME_TIMESTAMP")) return true;
   if (JSON_DOCUMENT.test(sample)) {
     if (sample.includes('"auditID"') || isEvidence(sample)) return true;
     return JSON_RECORD.test(sample) && !KUBERNETES_OBJECT.test(sample);
