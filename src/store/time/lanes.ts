@@ -74,12 +74,12 @@ function writerFor({ writers }: LaneState, origin: string, time: number, lane: n
 
 function comesBack(segments: readonly AxisTimes[], index: number, reached: number, { writers }: LaneState): boolean {
   const writer = writers.get(originAt(segments[0], index));
-  for (const [segment, at] of eventsAfter(segments, index, LOOKAHEAD)) {
-    const time = segment.times[at];
-    const isBack = time < segments[0].times[index] - LEAP && time >= reached - LEAP;
-    if (isBack && writers.get(originAt(segment, at)) === writer) return true;
-  }
-  return false;
+  const next = [...eventsAfter(segments, index, LOOKAHEAD)]
+    .filter(([segment, at]) => writers.get(originAt(segment, at)) === writer)
+    .map(([{ times }, at]) => times[at]);
+  // At the start there is no time to come back to, and one line that is dated behind must not pass for a return.
+  const witnesses = reached === NEVER ? next.slice(-1) : next;
+  return witnesses.some((time) => time < segments[0].times[index] - LEAP && time >= reached - LEAP);
 }
 
 /** Follows a writer's events up to `end`, or to one that leaps ahead of its lane. Gives the index at which it stopped. */
@@ -123,13 +123,11 @@ export function dealLanes(segments: readonly AxisTimes[], before: LaneState): La
     const lane = lanes[writer.lane];
     const leaps = time > lane.reached + LEAP;
     const start = index;
+    dealt.isProvisional ||= leaps && countAfter(segments, index) < LOOKAHEAD;
     if (leaps && comesBack(segments, index, lane.reached, after)) {
       dealt.misdated.add(index++);
       writer.reached = lane.reached;
-    } else {
-      dealt.isProvisional ||= leaps && countAfter(segments, index) < LOOKAHEAD;
-      index = advance(times, index, end, writer, lane);
-    }
+    } else index = advance(times, index, end, writer, lane);
     dealt.used.add(writer.lane);
     if (writer.lane) dealt.ids = (dealt.ids ?? new Uint16Array(times.length)).fill(writer.lane, start, index);
   }
