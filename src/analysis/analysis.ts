@@ -7,7 +7,9 @@ import { Observable } from "../util/observable.ts";
 
 export type Method<Part, Value> = {
   columns: readonly ColumnName[];
-  partOf(matches: Matches): Part;
+  /** It reads each segment's summary of symptoms. */
+  summary?: boolean;
+  partOf(matches: Matches): Part | Promise<Part>;
   conclude(parts: Part[]): Value;
 };
 
@@ -34,7 +36,7 @@ export class Analysis<Value, Part = unknown> extends Observable {
     this.value = method.conclude([]);
     if (onlyAtEnd) this.#notBefore = Number.POSITIVE_INFINITY;
     this.#fold = new Fold<Part>(selection.store, {
-      needs: { columns: method.columns, probes: [] },
+      needs: { columns: method.columns, probes: [], summary: method.summary },
       partOf: (segment) => method.partOf(selection.matchesOf(segment)),
       exchanged: () => {
         this.#isStale = true;

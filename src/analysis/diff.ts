@@ -1,12 +1,19 @@
 // What is different about one log beside another.
-import { entryOf } from "../util/collections.ts";
-import type { Finding } from "./findings/finding.ts";
+import type { Matches } from "../query/matches.ts";
+import { timingOf } from "../store/segment.ts";
+import { entryOf, groupBy, sum } from "../util/collections.ts";
+import type { DescribedInstance, Finding } from "./findings/finding.ts";
+import { originAt } from "./findings/instances.ts";
 import { foldTemplates, type Templates } from "./fold-templates.ts";
 import type { TemplateCounts } from "./patterns.ts";
 
 export type Side = { findings: Finding[]; templates: TemplateCounts; lengthMs: number };
 export type Change = { change: "new" | "gone" | "more" | "fewer"; baseline: number; input: number };
-export type Difference = { findings: (Change & { finding: Finding })[]; patterns: (Change & { pattern: string })[] };
+/** `isEffect` says that the finding's cause is listed just above it, with the same change. */
+export type Difference = {
+  findings: (Change & { finding: Finding; isEffect: boolean })[];
+  patterns: (Change & { pattern: string })[];
+};
 
 const CLEAR_FACTOR = 2;
 /** In standard deviations. Events come in bursts, so chance moves counts further than it would if they came singly. */
@@ -33,20 +40,41 @@ function changeOf(baseline: number, input: number, ratio: number): Change[] {
 
 const byChange = (a: Change, b: Change): number => CHANGE_ORDER.indexOf(a.change) - CHANGE_ORDER.indexOf(b.change);
 
-const byIdentity = ({ findings }: Side): Map<string, Finding> =>
-  new Map(findings.map((finding) => [`${finding.kind} ${finding.subject} ${finding.clean}`, finding]));
+/** Every start logs hundreds of lines once, and so does every shutdown. The restart itself is a finding. */
+export function withoutRestarts({ segment, mask }: Matches, instances: readonly DescribedInstance[]): Matches {
+  const { times, earliest, latest } = timingOf(segment);
+  const kept = mask.slice();
+  for (const { logs, routine } of instances) {
+    const origins = logs.filter(({ input }) => input === segment.input.name).map(({ origin }) => origin);
+    for (const { start, end } of origins.length
+      ? routine.filter((range) => range.start <= latest && range.end >= earliest)
+      : []) {
+      for (let index = 0; index < kept.length; index++) {
+        if (times[index] >= start && times[index] <= end && origins.includes(originAt(segment, index))) kept[index] = 0;
+      }
+    }
+  }
+  return { segment, mask: kept };
+}
+
+/** The same trouble for another reason is another trouble. Hosts differ between runs, and do not count. */
+const identityOf = ({ kind, subject, cause, policy, instances }: Finding): string =>
+  [kind, subject, cause, policy, subject ? "" : instances[0]?.program].join("\n");
+
+function findingChanges(baseline: Side, input: Side, ratio: number): Difference["findings"] {
+  const [before, after] = [baseline, input].map(({ findings }) => groupBy(findings, identityOf));
+  const countOf = (findings: Finding[] = []): number => sum(findings, ({ count }) => count);
+  const changes = [...new Set([...after.keys(), ...before.keys()])].flatMap((identity) => {
+    const [old, now] = [before.get(identity), after.get(identity)];
+    return changeOf(countOf(old), countOf(now), ratio).map((change) => ({ ...change, finding: (now ?? old ?? [])[0] }));
+  });
+  const isListed = (id: string | null, like: Change): boolean =>
+    changes.some(({ finding, change }) => finding.id === id && change === like.change);
+  return changes.sort(byChange).map((change) => ({ ...change, isEffect: isListed(change.finding.causedBy, change) }));
+}
 
 export function differenceOf(baseline: Side, input: Side): Difference {
   const ratio = baseline.lengthMs > 0 && input.lengthMs > 0 ? input.lengthMs / baseline.lengthMs : 1;
-  const [before, after] = [byIdentity(baseline), byIdentity(input)];
-  const findings = [...new Set([...after.keys(), ...before.keys()])].flatMap((identity) => {
-    const [old, now] = [before.get(identity), after.get(identity)];
-    return changeOf(old?.count ?? 0, now?.count ?? 0, ratio).map((change) => ({
-      ...change,
-      finding: (now ?? old) as Finding,
-    }));
-  });
-
   // Both logs are folded alike. Line numbers differ between releases, so a template keeps the places of just one.
   const sites: Templates = new Map(input.templates.sites);
   for (const [template, places] of baseline.templates.sites) entryOf(sites, template, () => places);
@@ -57,5 +85,5 @@ export function differenceOf(baseline: Side, input: Side): Difference {
       changeOf(oldCounts.get(pattern) ?? 0, counts.get(pattern) ?? 0, ratio).map((change) => ({ ...change, pattern })),
     )
     .sort((a, b) => byChange(a, b) || Math.abs(b.input - b.baseline) - Math.abs(a.input - a.baseline));
-  return { findings: findings.sort(byChange), patterns };
+  return { findings: findingChanges(baseline, input, ratio), patterns };
 }

@@ -1,11 +1,12 @@
 // `kaplore diff`: what is different about the run that failed.
-import { type Change, type Difference, differenceOf, type Side } from "../analysis/diff.ts";
+import { type Change, type Difference, differenceOf, type Side, withoutRestarts } from "../analysis/diff.ts";
 import { TemplateCounts } from "../analysis/patterns.ts";
+import { findingJson } from "../output/findings-json.ts";
 import type { PageItem } from "../output/page.ts";
 import { term } from "../query/edit.ts";
 import type { Store } from "../store/store.ts";
 import { formatCount, formatDuration, plural } from "../util/units.ts";
-import { examine, findingJson, statusOf, writeResult } from "./examine.ts";
+import { examine, lossesOf, statusOf, writeResult } from "./examine.ts";
 import type { Options } from "./options.ts";
 
 const ROWS_SHOWN = 40;
@@ -16,7 +17,8 @@ async function readSide(input: string, options: Options): Promise<Read> {
   const { selection, diagnosis } = await examine([input], options, ["pattern", "source"]);
   const { store } = selection;
   const templates = new TemplateCounts();
-  for (const segment of store.segments) templates.add(selection.matchesOf(segment));
+  for (const segment of store.segments)
+    templates.add(withoutRestarts(selection.matchesOf(segment), diagnosis.instances));
   const span = store.timeRange();
   const lengthMs = span ? span.end - span.start : 0;
   const description = `${input} (${plural(selection.count, "event")}${span ? ` in ${formatDuration(lengthMs)}` : ""})`;
@@ -38,7 +40,12 @@ function section<Row extends Change>(name: string, rows: Row[], textOf: (row: Ro
 function page(baseline: Read, input: Read, { findings, patterns }: Difference): PageItem[] {
   return [
     { title: `${input.description} against ${baseline.description}` },
-    ...section("Finding", findings, ({ finding }) => `[${finding.severity}] ${finding.title}`),
+    ...[baseline, input].flatMap(({ store }) => lossesOf(store)).map((loss) => ({ note: `Not read whole: ${loss}` })),
+    ...section(
+      "Finding",
+      findings,
+      ({ finding, isEffect }) => `${isEffect ? "└ " : ""}[${finding.severity}] ${finding.title}`,
+    ),
     ...section("Pattern", patterns, ({ pattern }) => pattern),
     ...(findings.length || patterns.length ? [] : [{ note: "No difference." }]),
   ];
@@ -52,11 +59,12 @@ export async function diff([baselineName, inputName]: string[], options: Options
   const input = await readSide(inputName, options);
   const difference = differenceOf(baseline, input);
   const json = (): object => ({
-    findings: difference.findings.map(({ finding, ...change }) => ({
+    findings: difference.findings.map(({ finding, isEffect: _, ...change }) => ({
       ...change,
       ...findingJson(finding, (change.change === "gone" ? baseline : input).store),
     })),
     patterns: difference.patterns.map((each) => ({ ...each, query: term("pattern", each.pattern) })),
+    unread: [baseline, input].flatMap(({ store }) => lossesOf(store)),
   });
   await writeResult(options, json, () => page(baseline, input, difference));
   // Trouble that has gone or lessened is no reason to fail.

@@ -1,19 +1,16 @@
-// What `report` and `diff` share: reading a whole log, and writing its findings.
+// What `report` and `diff` share: reading a whole log, writing the result, and the exit status.
 import { diagnose } from "../analysis/findings/diagnose.ts";
-import { type Diagnosis, FINDING_SEVERITIES, type Finding } from "../analysis/findings/finding.ts";
-import { diagnosisColumns } from "../analysis/findings/sightings.ts";
+import type { Diagnosis, Finding } from "../analysis/findings/finding.ts";
+import { FINDING_SEVERITIES } from "../kinds/kind.ts";
+import { jsonPieces } from "../output/findings-json.ts";
 import { type PageItem, writePage } from "../output/page.ts";
-import { needsOf } from "../query/filter.ts";
 import { Selection } from "../query/selection.ts";
 import type { ColumnName } from "../store/columns.ts";
-import { readEvent } from "../store/read-event.ts";
 import type { Store } from "../store/store.ts";
-import { safeJson } from "../util/printable.ts";
-import { openStore, queryOf } from "./open.ts";
+import { UserError } from "../util/errors.ts";
+import { needsWhileLoading, openStore, queryOf } from "./open.ts";
 import type { Options } from "./options.ts";
-import { narrate, sayCorrections, write } from "./output.ts";
-
-const MAX_EVIDENCE_LENGTH = 400;
+import { narrate, sayCorrections, sayNearMisses, write } from "./output.ts";
 
 export async function examine(
   inputs: string[],
@@ -21,8 +18,7 @@ export async function examine(
   also: readonly ColumnName[],
 ): Promise<{ selection: Selection; diagnosis: Diagnosis }> {
   const query = queryOf(options);
-  const columns = diagnosisColumns([...also, ...needsOf(query).columns]);
-  const store = await openStore(inputs, options, { needs: { columns, probes: [] } });
+  const store = await openStore(inputs, options, { needs: { ...needsWhileLoading(query, also), summary: true } });
   narrate(store);
   // Times and fuzzy words are read against the whole log, and a pipe that pauses has not ended.
   if (query.terms.length) await store.until(() => store.ended);
@@ -31,36 +27,12 @@ export async function examine(
   const selection = new Selection(store, query);
   const diagnosis = await diagnose(selection, { onlyAtEnd: true }).result();
   sayCorrections(selection.corrections);
+  if (!selection.count && query.terms.length) sayNearMisses(await selection.findNearMisses());
   return { selection, diagnosis };
 }
 
-/** The first line of a finding's first event. */
-export function evidenceOf({ example }: Finding): string | undefined {
-  const line = example && readEvent(example).text.split("\n", 1)[0];
-  return line && line.length > MAX_EVIDENCE_LENGTH ? `${line.slice(0, MAX_EVIDENCE_LENGTH)}…` : line;
-}
-
-export function findingJson(finding: Finding, store: Store): object {
-  const { kind, subject, severity, title, count, episodes, example: _, ...rest } = finding;
-  const time = (at: number): string | null => (at ? store.formatTime(at) : null);
-  // There can be very many, so they exist as text only while their own finding is written.
-  const written = {
-    toJSON: () => episodes.map(({ start, end, count }) => ({ start: time(start), end: time(end), count })),
-  };
-  return { kind, subject, severity, title, count, episodes: written, ...rest, evidence: evidenceOf(finding) };
-}
-
-/** One line of JSON, with each item of its lists as a piece of its own. */
-function* jsonPieces(result: object): Generator<string> {
-  for (const [place, [key, value]] of Object.entries(result).entries()) {
-    yield `${place ? "," : "{"}${JSON.stringify(key)}:`;
-    if (Array.isArray(value) && value.length) {
-      for (const [at, item] of value.entries()) yield `${at ? "," : "["}${JSON.stringify(item)}`;
-      yield "]";
-    } else yield JSON.stringify(value);
-  }
-  yield "}\n";
-}
+export const lossesOf = ({ losses, error }: Store): string[] =>
+  error && !losses.some((loss) => loss.includes(error.message)) ? [...losses, error.message] : losses;
 
 export async function writeResult(
   { output = "text" }: Options,
@@ -68,12 +40,16 @@ export async function writeResult(
   page: () => PageItem[],
 ): Promise<void> {
   if (output !== "json") return write(writePage(page(), output));
-  for (const piece of jsonPieces(json())) await write(safeJson(piece));
+  for (const piece of jsonPieces(json())) await write(piece);
 }
 
 /** What was read before an input failed has been reported on, but the run as a whole has failed. */
 export function statusOf(findings: Finding[], { failOn }: Options, stores: Store[]): number {
   for (const { error } of stores) if (error) throw error;
-  const threshold = failOn ? FINDING_SEVERITIES.indexOf(failOn) : -1;
-  return Number(findings.some(({ severity }) => FINDING_SEVERITIES.indexOf(severity) <= threshold));
+  if (!failOn) return 0;
+  if (findings.some(({ severity }) => FINDING_SEVERITIES.indexOf(severity) <= FINDING_SEVERITIES.indexOf(failOn)))
+    return 1;
+  if (stores.some(({ losses }) => losses.length))
+    throw new UserError("--fail-on cannot pass, as not every input was read whole");
+  return 0;
 }

@@ -1,21 +1,84 @@
+// Works out what an event is a symptom of, by its own text alone.
 import { ParsedEvent } from "../parse/parsed-event.ts";
 import type { LogRecord } from "../parse/record.ts";
-import type { Symptom } from "./clue.ts";
-import type { Surroundings } from "./surroundings.ts";
-import { symptomOf } from "./symptom.ts";
+import { templateOf } from "../parse/template.ts";
+import { endOfMatch } from "../util/matching.ts";
+import { Recent } from "../util/recent.ts";
+import { matchMessage } from "./matcher.ts";
+import { isTracedOrSlow, witnessOf } from "./requests.ts";
+import { type Symptom, symptomFrom } from "./symptom.ts";
+import { ROUTINE, UNEXPLAINED } from "./table/unexplained.ts";
+import { ALL_KINDS } from "./table.ts";
 
-/** An event that can also say what it is a symptom of. */
+const REQUEST_KINDS = ALL_KINDS.filter(({ fromRequest }) => fromRequest);
+
+/** Other refusals quote what their client sent, which says nothing about the server. */
+const hasOwnError = (code: number, body: string): boolean =>
+  code >= 500 || code === 413 || (code >= 400 && body.includes("webhook"));
+
+function requestSymptom(event: ParsedEvent): Symptom | undefined {
+  const code = event.request?.code ?? 0;
+  if (code < 400 && !event.audit && !isTracedOrSlow(event)) return undefined;
+  const witness = witnessOf(event);
+  const named = hasOwnError(code, event.record.body) ? matchMessage(event.record.body, witness, false) : undefined;
+  if (named && named.kind !== ROUTINE) {
+    // A call that fails open leaves its request unharmed.
+    const variant = named.kind === "webhook-failure" ? "closed" : named.variant;
+    return symptomFrom(named.kind, witness, { ...named, variant, witness, isEcho: false });
+  }
+  for (const { name, fromRequest } of REQUEST_KINDS) {
+    const seen = fromRequest?.(event);
+    if (seen) return symptomFrom(name, witness, seen);
+  }
+  return undefined;
+}
+
+/** JSON logging writes warnings as information, and plain text has no level at all. */
+const mayBeTrouble = ({ severity, format }: LogRecord): boolean =>
+  severity !== "info" || format === "json" || format === "plain" || format === "kernel" || format === "logrus";
+
+function messageSymptom(event: ParsedEvent): Symptom | undefined {
+  const { record } = event;
+  const symptom = matchMessage(record.body, record.file, !mayBeTrouble(record));
+  const isRoutine = symptom?.kind === ROUTINE;
+  const isFatal = record.severity === "fatal";
+  if (symptom && !isRoutine) return isFatal ? symptomFrom(symptom.kind, "", { ...symptom, isFatal }) : symptom;
+  if (record.severity === "info") return undefined;
+  return symptomFrom(isRoutine && !isFatal ? ROUTINE : UNEXPLAINED, "", {
+    subject: templateOf(event),
+    isFatal,
+    details: { status: record.severity },
+  });
+}
+
+/** The last message with some text, and its symptom. Trouble repeats itself word for word. */
+export type SymptomCache = Recent<{ record: LogRecord; symptom: Symptom | undefined }>;
+
+export const newSymptomCache = (): SymptomCache => new Recent();
+
+/** While etcd is down, gRPC says the same of each of hundreds of connections. */
+const GRPC_CHANNEL = /\[core\] \[Channel #\d+ SubChannel #\d+\]/y;
+
 export class ExaminedEvent extends ParsedEvent {
-  readonly surroundings: Surroundings;
+  readonly #cache: SymptomCache;
   #symptom: Symptom | undefined | null = null;
 
-  constructor(record: LogRecord, program: string | null, surroundings: Surroundings) {
+  constructor(record: LogRecord, program: string | null, cache: SymptomCache) {
     super(record, program);
-    this.surroundings = surroundings;
+    this.#cache = cache;
   }
 
   get symptom(): Symptom | undefined {
-    if (this.#symptom === null) this.#symptom = symptomOf(this);
+    if (this.#symptom === null) this.#symptom = this.trace || this.request ? requestSymptom(this) : this.#fromMessage();
     return this.#symptom;
+  }
+
+  #fromMessage(): Symptom | undefined {
+    const { record } = this;
+    const { body } = record;
+    const words = body[0] === "[" ? body.slice(endOfMatch(GRPC_CHANNEL, body, 0)) : body;
+    const known = this.#cache.get(words, () => ({ record, symptom: messageSymptom(this) }));
+    const isAlike = known.record.file === record.file && known.record.severity === record.severity;
+    return isAlike && known.record.format === record.format ? known.symptom : messageSymptom(this);
   }
 }

@@ -36,10 +36,11 @@ export function waitOf(name: string, fieldText: string): Wait | null {
 }
 
 /** The audit annotations under `apiserver.latency.k8s.io/`, on requests slower than 500 ms. */
-export const AUDITED_WAITS: Readonly<Record<string, Wait | "apf" | "authn" | "authz">> = {
+export const AUDITED_WAITS: Readonly<Record<string, Wait | "decoding" | "apf" | "authn" | "authz">> = {
   etcd: "etcd",
   "mutating-webhook": "webhook",
   "validating-webhook": "webhook",
+  "decode-response-object": "decoding",
   "transform-response-object": "http",
   "serialize-response-object": "http",
   "response-write": "http",

@@ -1,63 +1,67 @@
-// A page of results, described once and written as plain text or as Markdown. Text from a log stays text in both.
-import { sum } from "../util/collections.ts";
+// A page of results, described once and written as plain text or as Markdown. Text from a log stays text in both,
+// and its secrets are masked.
 import { printable } from "../util/printable.ts";
+import { withoutSecrets } from "../util/secrets.ts";
+import { columnsOf } from "./cells.ts";
+import { shortened, tableLines } from "./table.ts";
 
 export type PageItem =
   | { title: string }
   | { heading: string }
-  | { entry: string; label: string }
+  | { paragraph: string }
+  /** The head of a tree. `aside` is set at the right margin. */
+  | { entry: string; label: string; mark: string; aside?: string }
+  /** `isLast` says, for it and for each of its ancestors below the head, whether it ends its list. */
+  | { branch: string; isLast: boolean[]; aside?: string }
+  /** What stands between backticks is a command. */
   | { note: string }
   | { code: string; label: string }
-  /** The first row is the header. Columns of figures are set to the right. */
+  /** The first row is the header. */
   | { table: string[][] };
 
 const TEXT_WIDTH = 110;
-const INDENT = "    ";
-const GUTTER = "  ";
+const INDENT = "  ";
 const LONGEST_CELL = 140;
-const FIGURE = /^[\d,.]+(?: m?s)?$/;
 
-const oneLine = (text: string): string => printable(text).replace(/\s+/g, " ");
+const oneLine = (text: string): string => printable(withoutSecrets(text)).replace(/\s+/g, " ");
 
-const wrapped = (text: string): string =>
-  (text.match(new RegExp(`\\S.{0,${TEXT_WIDTH - INDENT.length - 1}}(?= |$)|\\S+`, "g")) ?? [])
-    .map((line) => INDENT + line)
-    .join("\n");
-
-function shortened(text: string, width: number): string {
-  return text.length > width ? `${text.slice(0, width - 1).replace(/[\ud800-\udbff]$/, "")}…` : text;
+/** `first` goes before the first line, and `rest`, which is as wide, before the others. */
+function wrapped(text: string, first: string, rest = first, aside = ""): string {
+  const room = TEXT_WIDTH - columnsOf(first) - (aside ? aside.length + INDENT.length : 0);
+  const [line = "", ...more] = oneLine(text).match(new RegExp(`\\S.{0,${room - 1}}(?= |$)|\\S+`, "gu")) ?? [];
+  const padding = " ".repeat(Math.max(0, room - columnsOf(line)) + INDENT.length);
+  return [first + line + (aside && padding + aside), ...more.map((each) => rest + each)].join("\n");
 }
 
 const cellsOf = (rows: string[][]): string[][] =>
   rows.map((row) => row.map((cell) => shortened(oneLine(cell), LONGEST_CELL)));
 
-const isFigures = (rows: string[][], column: number): boolean => rows.slice(1).every((row) => FIGURE.test(row[column]));
-
-/** The widest columns give way until the table fits the page. */
-function columnWidths(rows: string[][]): number[] {
-  const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
-  while (sum(widths, (width) => GUTTER.length + width) > TEXT_WIDTH) widths[widths.indexOf(Math.max(...widths))]--;
-  return widths;
-}
-
-function alignedTable(rows: string[][]): string {
-  const widths = columnWidths(rows);
-  const padded = (cell: string, column: number): string =>
-    GUTTER + shortened(cell, widths[column])[isFigures(rows, column) ? "padStart" : "padEnd"](widths[column]);
-  return rows.map((row) => row.map(padded).join("").trimEnd()).join("\n");
-}
-
 function asText(item: PageItem): string {
   if ("title" in item) return oneLine(item.title);
   if ("heading" in item) return `\n${item.heading.toUpperCase()}`;
-  if ("entry" in item) return `\n  [${item.label}] ${oneLine(item.entry)}`;
-  if ("note" in item) return wrapped(oneLine(item.note));
+  if ("paragraph" in item) return `\n${wrapped(item.paragraph, "")}`;
+  if ("entry" in item) return `\n${wrapped(`[${item.label}] ${item.entry}`, `${item.mark} `, INDENT, item.aside)}`;
+  if ("branch" in item) {
+    const stems: string[] = item.isLast.map((isLast) => (isLast ? "  " : "│ "));
+    const first = INDENT + stems.with(-1, item.isLast.at(-1) ? "└ " : "├ ").join("");
+    return wrapped(item.branch, first, INDENT + stems.join(""), item.aside);
+  }
+  if ("note" in item) return wrapped(item.note, INDENT);
   if ("code" in item) return `${INDENT}${item.label}: ${oneLine(item.code)}`;
-  return alignedTable(cellsOf(item.table));
+  const lines = tableLines(cellsOf(item.table), { width: TEXT_WIDTH - INDENT.length });
+  return lines.map((line) => INDENT + line).join("\n");
 }
 
-/** Also breaks what a ticket would turn into a link or a mention. */
-const escaped = (text: string): string => oneLine(text).replace(/[\\`*_[\]<>|#~&!@$]|:(?=\/\/)|(?<=www)\./g, "\\$&");
+/** Also breaks what a ticket would turn into a link, a mention or a list. */
+const escapedLine = (line: string): string => line.replace(/[\\`*_[\]<>|#~&!@$]|:(?=\/\/)|(?<=www)\.|^[-+=]/g, "\\$&");
+
+const escaped = (text: string): string => escapedLine(oneLine(text));
+
+const withCommands = (text: string): string =>
+  oneLine(text)
+    .split(/((?<= |^)`[^`]+`(?!`))/)
+    .map((piece, at) => (at % 2 ? piece : escapedLine(piece)))
+    .join("");
 
 function codeSpan(text: string): string {
   const longestRun = (text.match(/`+/g) ?? []).reduce((longest, { length }) => Math.max(longest, length), 0);
@@ -68,10 +72,15 @@ function codeSpan(text: string): string {
 function asMarkdown(item: PageItem): string {
   if ("title" in item) return `# ${escaped(item.title)}\n`;
   if ("heading" in item) return `\n## ${item.heading}\n`;
+  if ("paragraph" in item) return `\n${withCommands(item.paragraph)}\n`;
   if ("entry" in item) return `\n### ${item.label}: ${escaped(item.entry)}\n`;
-  if ("note" in item) return `- ${escaped(item.note)}`;
+  if ("branch" in item) {
+    const when = item.aside ? ` (${item.aside})` : "";
+    return `${INDENT.repeat(item.isLast.length - 1)}- Led to: ${escaped(item.branch)}${when}`;
+  }
+  if ("note" in item) return `- ${withCommands(item.note)}`;
   if ("code" in item) return `- ${item.label}: ${codeSpan(item.code)}`;
-  const [header, ...rows] = cellsOf(item.table).map((row) => `| ${row.map(escaped).join(" | ")} |`);
+  const [header, ...rows] = cellsOf(item.table).map((row) => `| ${row.map(escapedLine).join(" | ")} |`);
   return ["", header, `|${" --- |".repeat(item.table[0].length)}`, ...rows, ""].join("\n");
 }
 

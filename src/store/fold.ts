@@ -7,7 +7,7 @@ import type { Store } from "./store.ts";
 
 export type Folding<Part> = {
   needs: Needs;
-  partOf(segment: Segment): Part;
+  partOf(segment: Segment): Part | Promise<Part>;
   /** Told of each part as it comes, and as it goes or is replaced. */
   exchanged(segment: Segment, added: Part | undefined, removed: Part | undefined): void;
   /** Told after each batch of work. */
@@ -71,8 +71,9 @@ export class Fold<Part> implements SegmentWatcher {
       }
       if (this.#running.has(segment.id)) continue;
       this.#waiting.delete(segment.id);
-      if (missingFrom(segment, this.#folding.needs)) void this.#fetch(segment);
-      else this.#take(segment);
+      const part = missingFrom(segment, this.#folding.needs) ? this.#fetch(segment) : this.#folding.partOf(segment);
+      if (part instanceof Promise) void this.#takeLater(segment, part);
+      else this.#take(segment, part);
     }
     if (!this.#closing.signal.aborted) this.#folding.progressed();
   }
@@ -84,11 +85,17 @@ export class Fold<Part> implements SegmentWatcher {
     });
   }
 
-  async #fetch(segment: Segment): Promise<void> {
+  async #fetch(segment: Segment): Promise<Part> {
+    await this.#store.ensure(segment, this.#folding.needs, this.#closing.signal);
+    this.#closing.signal.throwIfAborted();
+    return this.#folding.partOf(segment);
+  }
+
+  async #takeLater(segment: Segment, coming: Promise<Part>): Promise<void> {
     this.#running.set(segment.id, segment);
     try {
-      await this.#store.ensure(segment, this.#folding.needs, this.#closing.signal);
-      if (this.#running.delete(segment.id)) this.#take(segment);
+      const part = await coming;
+      if (this.#running.delete(segment.id)) this.#take(segment, part);
       this.#schedule();
     } catch (error) {
       // A segment that has been let go may well be unreadable.
@@ -98,9 +105,8 @@ export class Fold<Part> implements SegmentWatcher {
     }
   }
 
-  #take(segment: Segment): void {
+  #take(segment: Segment, added: Part): void {
     const removed = this.parts.get(segment.id);
-    const added = this.#folding.partOf(segment);
     this.parts.set(segment.id, added);
     this.#folding.exchanged(segment, added, removed);
   }

@@ -1,32 +1,69 @@
 // Who wrote an input's lines. One input can hold several instances, which its wrapper tells apart by origin.
 import type { Block } from "../decode/block.ts";
-import { programIn, programNamed } from "../kube/programs.ts";
+import { hintsInLocation, hintsInOrigin, type NameHints } from "../kube/log-names.ts";
+import { type Instance, programOfLog, signsIn } from "../kube/programs.ts";
+import { entryOf } from "../util/collections.ts";
 
-/** One program on one host. Either is null where nothing tells. */
-export type Instance = { program: string | null; host: string | null };
+export type { Instance };
 
-/** How much of its start is searched for a sign of which program wrote a log. */
+/** How much of each origin's text is searched for signs of its program. */
 export const PROGRAM_SAMPLE_BYTES = 256 * 1024;
 
-export class Instances {
-  #program: string | undefined;
-  #sampled = 0;
+type Sample = { bytes: number; signs: Set<string>; stated?: Instance; instance?: Instance };
 
-  constructor(readonly location: string) {}
+export class Instances {
+  /** The host that the input's folder stands for, among those of the other inputs. */
+  folderHost: string | undefined;
+  readonly #hints: NameHints;
+  readonly #samples = new Map<string, Sample>();
+
+  constructor(location: string) {
+    this.#hints = hintsInLocation(location);
+  }
 
   /** Is given each block of the input in order, before it is indexed. */
-  learn({ bytes }: Pick<Block, "bytes"> & Partial<Block>): void {
-    if (this.#program || this.#sampled >= PROGRAM_SAMPLE_BYTES) return;
-    this.#program = programIn(bytes.toString("latin1", 0, PROGRAM_SAMPLE_BYTES));
-    this.#sampled += bytes.length;
+  learn({ bytes, starts, origins }: Pick<Block, "bytes"> & Partial<Block>): void {
+    const samples = (origins?.names ?? [""]).map((origin) => this.#sampleOf(origin));
+    if (samples.every((sample) => sample.bytes >= PROGRAM_SAMPLE_BYTES)) return;
+    const pieces = samples.map((): string[] => []);
+    const bounds = origins && starts ? starts : [0];
+    for (let index = 0; index < bounds.length; index++) {
+      const id = origins?.ids[index] ?? 0;
+      const from = bounds[index];
+      const length = Math.min((bounds[index + 1] ?? bytes.length) - from, PROGRAM_SAMPLE_BYTES - samples[id].bytes);
+      if (length <= 0) continue;
+      pieces[id].push(bytes.toString("latin1", from, from + length));
+      samples[id].bytes += length;
+    }
+    samples.forEach((sample, id) => {
+      for (const sign of pieces[id].length ? signsIn(pieces[id].join("")) : []) sample.signs.add(sign);
+      sample.instance = undefined;
+    });
+  }
+
+  /** Saved events say who wrote them. What they leave null is worked out as usual. */
+  state(origin: string, stated: Instance): void {
+    Object.assign(this.#sampleOf(origin), { stated, instance: undefined });
   }
 
   of(origin = ""): Instance {
-    return { program: programNamed(origin) ?? this.#program ?? null, host: null };
+    const sample = this.#sampleOf(origin);
+    if (sample.instance) return sample.instance;
+    const own = hintsInOrigin(origin);
+    const { program, workload } = own.program || own.workload ? own : this.#hints;
+    sample.instance = {
+      program: sample.stated?.program ?? programOfLog(sample.signs, program, workload),
+      host: sample.stated?.host ?? own.host ?? this.#hints.host ?? this.folderHost ?? null,
+    };
+    return sample.instance;
   }
 
   /** The program of each of a block's origins, by id. */
   programsOf(origins: Block["origins"]): (string | null)[] {
     return (origins?.names ?? [""]).map((origin) => this.of(origin).program);
+  }
+
+  #sampleOf(origin: string): Sample {
+    return entryOf(this.#samples, origin, () => ({ bytes: 0, signs: new Set() }));
   }
 }

@@ -1,3 +1,4 @@
+import type { SegmentSummary } from "../kinds/summary.ts";
 import { entryOf } from "../util/collections.ts";
 import { NEWLINE } from "../util/latin1.ts";
 import type { TimeRange } from "../util/time.ts";
@@ -5,7 +6,7 @@ import { allZero, type Columns, narrowest, type Whole } from "./columns.ts";
 import type { Input } from "./input.ts";
 import type { Indexed, Located, Needs } from "./jobs/index-job.ts";
 import { type Hits, type Probe, probeKey } from "./jobs/probe.ts";
-import { borrowText } from "./text.ts";
+import { readText, withText } from "./text.ts";
 import type { Timing } from "./time/clock.ts";
 
 /** About a megabyte of whole events. Its text never changes; its columns are filled in as they are needed. */
@@ -22,6 +23,7 @@ export type Segment = Omit<Located, "stamps"> & {
   timing?: Timing;
   columns: Partial<Columns>;
   hits: Map<string, Hits>;
+  summary?: SegmentSummary;
 };
 
 /** The answers to this many recent searches are kept, so that deleting a letter or ticking a pane costs no reading. */
@@ -38,13 +40,13 @@ function shared(value: string | null): string | null {
   return entryOf(sharedValues, value, () => value);
 }
 
-export function missingFrom(segment: Segment, { columns, probes }: Needs): Needs | undefined {
-  if (!probes.length && columns.every((name) => segment.columns[name])) return undefined;
+export function missingFrom(segment: Segment, { columns, probes, summary }: Needs): Needs | undefined {
   const missing = {
     columns: columns.filter((name) => !segment.columns[name]),
     probes: probes.filter((probe) => !segment.hits.has(probeKey(probe))),
+    summary: summary && !segment.summary,
   };
-  return missing.columns.length || missing.probes.length ? missing : undefined;
+  return missing.columns.length || missing.probes.length || missing.summary ? missing : undefined;
 }
 
 /** `asked` are the probes that the result answers, and `wanted` those that must not be forgotten to make room. */
@@ -60,6 +62,7 @@ export function absorb(
     if (column.values.length <= MOST_VALUES_SHARED) column.values = column.values.map(shared);
   }
   Object.assign(segment.columns, result.columns);
+  segment.summary ??= result.summary;
   for (const [index, probe] of asked.entries()) segment.hits.set(probeKey(probe), result.hits[index]);
   if (segment.hits.size <= REMEMBERED_PROBES) return;
   const kept = new Set(wanted.map(probeKey));
@@ -93,10 +96,9 @@ export const eventEnd = ({ starts, count, text }: Segment, index: number): numbe
   index + 1 < count ? starts[index + 1] : text.length;
 
 export const eventBytes = (segment: Segment, index: number): Buffer =>
-  borrowText(segment.text, segment.starts[index], eventEnd(segment, index));
+  readText(segment.text, segment.starts[index], eventEnd(segment, index));
 
-function lineNumbersIn({ text, starts }: Segment): Whole {
-  const bytes = borrowText(text);
+function lineNumbersIn(bytes: Buffer, starts: Uint32Array): Whole {
   const lines = new Uint32Array(starts.length);
   let line = 1;
   for (let index = 0, at = 0; index < starts.length; lines[index++] = line) {
@@ -106,6 +108,6 @@ function lineNumbersIn({ text, starts }: Segment): Whole {
 }
 
 export function readLines(segment: Segment): Whole {
-  segment.lines ??= lineNumbersIn(segment);
+  segment.lines ??= withText(segment.text, (bytes) => lineNumbersIn(bytes, segment.starts));
   return segment.lines;
 }

@@ -1,26 +1,20 @@
 // The events of every input, and how far their loading has got. The screen and the printers are its two clients.
 import { setMaxListeners } from "node:events";
+import type { SegmentSummary } from "../kinds/summary.ts";
+import { hostsByFolder } from "../kube/log-names.ts";
 import type { Sources } from "../sources/source.ts";
 import { sum } from "../util/collections.ts";
 import { writeTime } from "../util/time-text.ts";
-import { INDEX_JOB, type Needs } from "./jobs/index-job.ts";
+import { INDEX_JOB, type Indexed, type IndexOptions, type Needs } from "./jobs/index-job.ts";
 import { Pool } from "./jobs/pool.ts";
 import { Loader } from "./load/loader.ts";
-import { absorb, missingFrom, type Segment } from "./segment.ts";
+import type { LoadOptions } from "./load/loading.ts";
+import { absorb, missingFrom, present, type Segment, timingOf } from "./segment.ts";
 import { SegmentTable } from "./segment-table.ts";
 
-export type StoreOptions = {
-  /** Worked out while loading, which saves reading the text again. Anything else can be asked for later. */
-  needs?: Needs;
-  /** Times cannot be asked for later. Only a job that never looks at them should leave them out. */
-  untimed?: (sourceCount: number, isInPlace?: boolean) => boolean;
-  year?: number;
-  tz?: string;
-  follow?: boolean;
+export type StoreOptions = LoadOptions & {
   /** Past this much text, the oldest events are let go. */
   keepBytes?: number;
-  /** Each segment is read once and then dropped, so none may be replaced. */
-  readOnce?: boolean;
 };
 
 export class Store extends SegmentTable {
@@ -49,6 +43,8 @@ export class Store extends SegmentTable {
     this.losses = [...sources.losses];
     setMaxListeners(0, this.#closing.signal);
     void new Loader(this, sources, this.#closing.signal).loadAll();
+    const hostOf = hostsByFolder(sources.initial.map(({ location }) => location));
+    for (const { source, instances } of this.inputs) instances.folderHost = hostOf(source.location);
   }
 
   /** From 0 to 1, if every input knows its length. */
@@ -65,16 +61,16 @@ export class Store extends SegmentTable {
 
   /** Works out whichever of these columns and searches the segment lacks. */
   async ensure(segment: Segment, needs: Needs, signal?: AbortSignal): Promise<Segment> {
-    const { text, leadIn, starts, origins, input } = segment;
     for (let missing = missingFrom(segment, needs); missing; missing = missingFrom(segment, needs)) {
-      const job = {
-        ...missing,
-        programs: input.instances.programsOf(origins),
-        located: { text, leadIn, starts, origins },
-      };
-      absorb(segment, await this.pool.run(INDEX_JOB, job, signal), missing.probes, needs.probes);
+      absorb(segment, await this.#index(segment, missing, signal), missing.probes, needs.probes);
     }
     return segment;
+  }
+
+  /** Sums up the symptoms of just the events that a mask picks. */
+  async summarise(segment: Segment, mask: Uint8Array): Promise<SegmentSummary> {
+    const { summary } = await this.#index(segment, { columns: [], probes: [], summary: true, mask });
+    return present(summary, "the summary");
   }
 
   note(text: string): void {
@@ -93,5 +89,12 @@ export class Store extends SegmentTable {
     this.pool.close();
     this.#closing.abort();
     this.spool.close();
+  }
+
+  #index(segment: Segment, options: IndexOptions, signal?: AbortSignal): Promise<Indexed> {
+    const { text, starts, origins, input } = segment;
+    const times = options.summary ? timingOf(segment).times : undefined;
+    const programs = input.instances.programsOf(origins);
+    return this.pool.run(INDEX_JOB, { ...options, times, programs, located: { text, starts, origins } }, signal);
   }
 }

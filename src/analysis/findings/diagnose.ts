@@ -1,113 +1,135 @@
-// Runs the rules, and ranks what they find.
-
-import { API_SERVER } from "../../kube/programs.ts";
+// From a selection to its findings: episodes, then evidence, causes and ranking.
+import type { ControlPlane } from "../../kinds/control-plane.ts";
+import type { Lifecycle } from "../../kinds/episode.ts";
+import { detailOf } from "../../kinds/episode.ts";
+import type { SegmentSummary } from "../../kinds/summary.ts";
+import { isFact, KINDS } from "../../kinds/table.ts";
+import { hasApiServer, type Instance, isControlPlane } from "../../kube/programs.ts";
+import type { Matches } from "../../query/matches.ts";
 import type { Selection } from "../../query/selection.ts";
+import { present } from "../../store/segment.ts";
 import type { Store } from "../../store/store.ts";
 import { groupBy, sum } from "../../util/collections.ts";
-import { SECOND } from "../../util/time.ts";
 import { plural } from "../../util/units.ts";
 import { Analysis } from "../analysis.ts";
 import { blindSpotsOf } from "./blind-spots.ts";
-import { countOf, Evidence, type Rule } from "./evidence.ts";
-import { type Diagnosis, FINDING_SEVERITIES, type Finding } from "./finding.ts";
-import { apiserviceUnavailable } from "./rules/apiservice-unavailable.ts";
-import { authFailure } from "./rules/auth-failure.ts";
-import { conversionFailure } from "./rules/conversion-failure.ts";
-import { endlessRoutine } from "./rules/endless-routine.ts";
-import { etcdDown } from "./rules/etcd-down.ts";
-import { etcdStall } from "./rules/etcd-stall.ts";
-import { failedStart } from "./rules/failed-start.ts";
-import { notReady } from "./rules/not-ready.ts";
-import { restart } from "./rules/restart.ts";
-import { slowRequests } from "./rules/slow-requests.ts";
-import { storageUnreadable } from "./rules/storage-unreadable.ts";
-import { throttled } from "./rules/throttled.ts";
-import { timeout } from "./rules/timeout.ts";
-import { tlsHandshake } from "./rules/tls-handshake.ts";
-import { unexplained } from "./rules/unexplained.ts";
-import { webhookDenied } from "./rules/webhook-denied.ts";
-import { webhookFailure } from "./rules/webhook-failure.ts";
-import { webhookSlow } from "./rules/webhook-slow.ts";
-import { diagnosisColumns, type Sightings, sightingsIn } from "./sightings.ts";
+import { type FindingTree, findingTrees } from "./causes.ts";
+import { controlPlaneOf, refOf } from "./control-plane.ts";
+import type { Diagnosis, Finding } from "./finding.ts";
+import type { Summarised } from "./instances.ts";
+import { evidenceQuery, instanceQuery } from "./queries.ts";
+import { rankEffects, rankRoots, severityOf } from "./ranking.ts";
+import { timelineOf } from "./timeline.ts";
 
-/** Causes come before their symptoms, as a rule can fold its episodes into an earlier finding. */
-const RULES: readonly Rule[] = [
-  failedStart,
-  restart,
-  etcdDown,
-  etcdStall,
-  webhookFailure,
-  webhookSlow,
-  webhookDenied,
-  conversionFailure,
-  storageUnreadable,
-  apiserviceUnavailable,
-  authFailure,
-  tlsHandshake,
-  throttled,
-  notReady,
-  timeout,
-  slowRequests,
-  unexplained,
-  endlessRoutine,
-];
+const identityOf = ({ program, host }: Instance): Instance => ({ program, host });
+
+function culpritSentence({ verdict: { culprit } }: FindingTree, store: Store): string | undefined {
+  if (!culprit) return undefined;
+  const id = detailOf(culprit.episode, "auditId");
+  const clock = store.formatTime(culprit.episode.start).slice(11, 19);
+  return `${culprit.user} ${culprit.action}, ${id ? `at ${clock}, in the request audit:${id}` : `from ${clock}`}.`;
+}
+
+function findingOf(tree: FindingTree, id: string, causedBy: string | null, plane: ControlPlane, store: Store): Finding {
+  const { kind, evidence, verdict, told } = tree;
+  const { title, advice, policy, clean, culprit, details = [] } = verdict;
+  return {
+    id,
+    kind: verdict.kind ?? kind.name,
+    subject: verdict.subject ?? evidence.subject ?? null,
+    severity: severityOf(tree),
+    title,
+    count: evidence.count,
+    episodes: evidence.episodes.map(({ start, end, count }) => ({ start, end, count })),
+    causedBy,
+    culprit: culprit?.user,
+    instances: (verdict.instances ?? evidence.instances).map(identityOf),
+    details: [culpritSentence(tree, store), ...details, ...told].filter((sentence): sentence is string =>
+      Boolean(sentence),
+    ),
+    query: evidenceQuery(tree, plane, store),
+    example: refOf(evidence.example, store),
+    advice,
+    ongoing: verdict.ongoing ?? evidence.isOngoing,
+    policy,
+    cause: verdict.cause === null ? undefined : (verdict.cause ?? evidence.cause),
+    address: kind.isCall && evidence.values("address")[0],
+    clean,
+  };
+}
 
 function noteSharedAddresses(findings: Finding[]): void {
-  const unreachable = findings.filter(({ address }) => address);
+  const unreachable = findings.filter(({ address, causedBy }) => address && !causedBy);
   for (const [address, group] of groupBy(unreachable, ({ address }) => address)) {
-    if (group.length < 2) continue;
-    const calls = plural(sum(group, countOf), "failed call");
-    const note = `${group.length} findings, with ${calls} in all, come down to one unreachable address: ${address}.`;
+    if (new Set(group.map(({ kind, subject }) => `${kind} ${subject}`)).size < 2) continue;
+    const calls = plural(
+      sum(group, ({ count }) => count),
+      "failed call",
+    );
     for (const finding of group) {
-      finding.details.push(note);
+      finding.details.push(
+        `${group.length} findings, with ${calls} in all, come down to one unreachable address: ${address}.`,
+      );
       finding.advice = `Start with whatever should be listening on ${address}. ${finding.advice}`;
     }
   }
 }
 
-/** Each tenfold in how many it hurt, or in how long it lasted, is worth a point. */
-function impactOf({ count, episodes, ongoing, kind }: Finding, evidence: Evidence): number {
-  const seconds = sum(episodes, ({ start, end }) => end - start) / SECOND;
-  const isBlip = episodes.every(evidence.isRoutine);
-  return (
-    Math.log10(count) +
-    Math.log10(1 + seconds) +
-    2 * (Number(ongoing) - Number(isBlip) - Number(kind === "unexplained"))
+/** An API server if there is one, and one that states its version if any does. */
+function serverName(instances: readonly Lifecycle[]): string | null {
+  const worth = ({ program, version }: Lifecycle): number =>
+    4 * Number(program !== null && hasApiServer(program)) +
+    2 * Number(Boolean(version)) +
+    Number(program !== null && isControlPlane(program));
+  const main = instances.reduce<Lifecycle | undefined>(
+    (best, each) => (best && worth(best) >= worth(each) ? best : each),
+    undefined,
   );
+  return main?.program ? [main.program, main.version].filter(Boolean).join(" ") : (main?.version ?? null);
 }
 
-function conclude(parts: Sightings[], store: Store): Diagnosis {
-  const evidence = new Evidence(parts, store.timeRange()?.end ?? 0);
-  const { findings, lives } = evidence;
-  for (const rule of RULES) for (const finding of rule(evidence)) findings.push(finding);
+function conclude(parts: Summarised[], store: Store): Diagnosis {
+  const plane = controlPlaneOf(parts, store);
+  const found = new Map<FindingTree, Finding>();
+  const add = (tree: FindingTree, causedBy: string | null): void => {
+    const id = `f${found.size + 1}`;
+    found.set(tree, findingOf(tree, id, causedBy, plane, store));
+    for (const effect of rankEffects(tree)) add(effect, id);
+  };
+  for (const root of rankRoots(findingTrees(plane))) add(root, null);
+  const findings = [...found.values()];
   noteSharedAddresses(findings);
-  const ranked = findings
-    .map((finding) => ({
-      finding,
-      rank: FINDING_SEVERITIES.indexOf(finding.severity),
-      impact: impactOf(finding, evidence),
-    }))
-    .sort((a, b) => a.rank - b.rank || b.impact - a.impact);
-  const programs = store.inputs.map(({ instances }) => instances.of().program ?? undefined);
-  const program = programs.includes(API_SERVER) ? API_SERVER : programs.find(Boolean);
-  const start = lives.events.findLast(
-    ({ stage, ref }) =>
-      stage === "start" && (ref.input.instances.of().program ?? API_SERVER) === (program ?? API_SERVER),
-  );
+  // Text with no times is no Kubernetes log, and has nothing to be blind to.
+  const hasTimes = store.timeRange() !== undefined && parts.length > 0;
   return {
-    server: start ? `${program ?? API_SERVER} ${start.detail}` : (program ?? null),
-    findings: ranked.map(({ finding }) => finding),
-    // Text with no times is no Kubernetes log, and has nothing to be blind to.
-    blindSpots: store.timeRange() ? blindSpotsOf(parts, lives, program) : [],
+    server: serverName(plane.instances),
+    instances: plane.instances.map((instance) => {
+      const { version = null, label, range, logs, routine } = instance;
+      return { ...identityOf(instance), version, label, range, logs, routine, query: instanceQuery([instance], plane) };
+    }),
+    findings,
+    timeline: hasTimes ? timelineOf(found, plane, store) : [],
+    routineCount: findings.length ? 0 : sum(KINDS, ({ name }) => sum(plane.episodesOf(name), ({ count }) => count)),
+    blindSpots: hasTimes ? blindSpotsOf(plane) : [],
   };
 }
 
-export const diagnose = (selection: Selection, { onlyAtEnd = false } = {}): Analysis<Diagnosis, Sightings> =>
+/** A segment's own summary is of all its events, so one that the query matches only in part is summed up again. */
+function summarise({ segment, mask }: Matches, store: Store): Summarised | Promise<Summarised> {
+  const withSummary = (summary: SegmentSummary): Summarised => ({ segment, mask, summary });
+  const whole = present(segment.summary, "the summary");
+  if (!mask.includes(0)) return withSummary(whole);
+  if (mask.includes(1)) return store.summarise(segment, mask).then(withSummary);
+  return withSummary({ ...whole, episodes: whole.episodes.filter(({ symptom }) => isFact(symptom.kind)) });
+}
+
+export const diagnose = (selection: Selection, { onlyAtEnd = false } = {}): Analysis<Diagnosis, Summarised> =>
   new Analysis(
     selection,
     {
-      columns: diagnosisColumns(selection.store.options.needs?.columns ?? []),
-      partOf: sightingsIn,
+      columns: [],
+      summary: true,
+      partOf: (matches) => summarise(matches, selection.store),
       conclude: (parts) => conclude(parts, selection.store),
     },
     { onlyAtEnd },

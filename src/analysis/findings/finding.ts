@@ -1,25 +1,37 @@
+// What a diagnosis gives.
+import type { Lifecycle } from "../../kinds/episode.ts";
+import type { FindingSeverity } from "../../kinds/kind.ts";
+import type { Instance } from "../../kube/programs.ts";
 import type { EventRef } from "../../store/order.ts";
+import type { TimeRange } from "../../util/time.ts";
 
-export const FINDING_SEVERITIES = ["critical", "warning", "notice"] as const;
-export type FindingSeverity = (typeof FINDING_SEVERITIES)[number];
+export { FINDING_SEVERITIES, type FindingSeverity } from "../../kinds/kind.ts";
 
-/** A stretch of the store's time axis, in which something happened `count` times. */
-export type Episode = { start: number; end: number; count: number };
+/** An episode as users see it: a range of the store's time axis, in which something happened `count` times. */
+export type CountedRange = TimeRange & { count: number };
+export type Episode = CountedRange;
 
-/** One kind of trouble with one subject, over the whole log. */
+/** One kind of trouble with one subject and one cause, over the whole log. */
 export type Finding = {
+  id: string;
   kind: string;
   subject: string | null;
   severity: FindingSeverity;
   title: string;
   /** What happened (calls, requests), not how many lines it left. */
   count: number;
-  episodes: Episode[];
+  episodes: CountedRange[];
+  /** The id of the finding that led to this one. A root has none. */
+  causedBy: string | null;
+  /** The user whose change began it. */
+  culprit?: string;
+  /** Whose trouble it is. */
+  instances: Instance[];
   /** What was seen and what was inferred from it, a sentence each. */
   details: string[];
   /** Selects the evidence. */
   query: string;
-  /** The first event of the evidence. */
+  /** The event that shows it best. */
   example?: EventRef;
   /** The next thing to check. */
   advice: string;
@@ -32,11 +44,30 @@ export type Finding = {
   clean?: boolean;
 };
 
+export type TimelineEntry = Instance & {
+  time: number;
+  type: "finding" | "start" | "exit" | "election" | "change";
+  text: string;
+  /** The id of the finding that it belongs to. */
+  finding: string | null;
+  ref?: EventRef;
+};
+
+export type DescribedInstance = Pick<Lifecycle, "program" | "host" | "label" | "range" | "logs" | "routine"> & {
+  version: string | null;
+  /** Selects its lines. */
+  query: string;
+};
+
 export type Diagnosis = {
-  /** The program and its version, as far as the log says. */
+  /** The main program and its version, as far as the log says. */
   server: string | null;
-  /** Worst first. */
+  instances: DescribedInstance[];
+  /** Each root, worst first, is followed by what it caused. */
   findings: Finding[];
+  timeline: TimelineEntry[];
+  /** How many warnings and errors the log has, if none of them makes a finding. */
+  routineCount: number;
   /** What this log could not have shown. */
   blindSpots: string[];
 };

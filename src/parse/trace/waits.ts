@@ -68,5 +68,9 @@ export function auditedWait(audit: JsonObject, durationMs: number): MainWait | u
     const own = readDuration(asText(annotations[`apiserver.latency.k8s.io/${name}`]) ?? "");
     if (own > most) [main, most] = [wait, own];
   }
-  return main ? { wait: main } : undefined;
+  // The annotation for etcd leaves out transactions, so a write's time that no annotation claims went there.
+  const isWrite =
+    /^(?:create|update|patch|delete)/.test(asText(audit.verb) ?? "") &&
+    !/reviews\b/.test(asText(audit.requestURI) ?? "");
+  return main || isWrite ? { wait: main ?? "storage" } : undefined;
 }

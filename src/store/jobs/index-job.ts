@@ -1,91 +1,73 @@
-// One pass over one segment's text, which works out the columns and searches that were asked for.
-
+// One pass over one segment's text, which works out the columns, searches and summary that were asked for.
 import type { Block } from "../../decode/block.ts";
-import { ExaminedEvent } from "../../kinds/examined-event.ts";
-import { Surroundings } from "../../kinds/surroundings.ts";
+import { ExaminedEvent, newSymptomCache } from "../../kinds/examined-event.ts";
+import { type SegmentSummary, Summariser } from "../../kinds/summary.ts";
 import { type ColumnName, type Columns, columnBuilder } from "../columns.ts";
-import { borrowText, leadInFrom, readText, type Text } from "../text.ts";
+import { type Text, withText } from "../text.ts";
 import { type StatedTimes, TimesBuilder } from "../time/times.ts";
 import { type ByteRange, textOfRange } from "./byte-range.ts";
 import type { JobType } from "./job.ts";
 import { eventsIn, type Page, plainPages, readPages } from "./pages.ts";
 import { type Hits, type Probe, runProbe } from "./probe.ts";
 
-export type Needs = { columns: readonly ColumnName[]; probes: readonly Probe[] };
+/** `summary` asks for the episodes from which findings are made. */
+export type Needs = { columns: readonly ColumnName[]; probes: readonly Probe[]; summary?: boolean };
 
 /** Text whose events have been found. */
-export type Located = Pick<Block, "starts" | "stamps" | "origins"> & { text: Text; leadIn?: Text };
+export type Located = Pick<Block, "starts" | "stamps" | "origins"> & { text: Text };
 
-export type IndexOptions = Needs & { timed?: boolean };
-/** `programs` has one for each origin. */
-type IndexInput = IndexOptions & { programs: (string | null)[] } & ({ located: Located } | { range: ByteRange });
+/** With a `mask`, the summary's trouble is only that of the events that have a 1 in it. */
+export type IndexOptions = Needs & { timed?: boolean; mask?: Uint8Array };
 
-export type Indexed = { columns: Partial<Columns>; hits: Hits[]; stated?: StatedTimes };
+/** `programs` has one for each origin. `times` are the events', once the clock has settled them. */
+type IndexTask = IndexOptions & { programs: (string | null)[]; times?: Float64Array };
+type IndexInput = IndexTask & ({ located: Located } | { range: ByteRange });
+
+export type Indexed = { columns: Partial<Columns>; hits: Hits[]; stated?: StatedTimes; summary?: SegmentSummary };
 /** For a range, `plain` is what was found there. It is missing if the text has to be decoded instead. */
 type IndexOutput = Indexed & { plain?: Located & { lineCount: number } };
 
-function leadInText(leadIn: Text | undefined): string {
-  try {
-    return leadIn ? readText(leadIn).toString("latin1") : "";
-  } catch {
-    // The segment before this one has been let go.
-    return "";
-  }
-}
-
-/** Gives the events of one segment their context. */
-class Reader {
-  readonly surroundings: Surroundings;
-  readonly #programs: (string | null)[];
-  readonly #originIds: Uint32Array | undefined;
-
-  constructor(programs: (string | null)[], { origins, leadIn }: Located, pages: Page[]) {
-    this.surroundings = new Surroundings(() => [leadInText(leadIn), ...pages.map(({ text }) => text)]);
-    this.#programs = programs;
-    this.#originIds = origins?.ids;
-  }
-
-  read(page: Page, index: number): ExaminedEvent {
-    return new ExaminedEvent(page.record(index), this.#programs[this.#originIds?.[index] ?? 0], this.surroundings);
-  }
-
-  readAll(page: Page): ExaminedEvent[] {
-    const events = new Array<ExaminedEvent>(page.to - page.from);
-    for (let index = page.from; index < page.to; index++) events[index - page.from] = this.read(page, index);
-    return events;
-  }
-}
-
-function index(task: IndexInput, located: Located, pages: Page[]): Indexed {
+function index(task: IndexTask, { origins, stamps }: Located, pages: Page[]): Indexed {
   const count = eventsIn(pages);
-  const reader = new Reader(task.programs, located, pages);
-  const builders = task.columns.map((name) => columnBuilder(name, count));
-  const times = task.timed ? new TimesBuilder(count, located.stamps) : undefined;
-  for (const page of times || builders.length ? pages : []) {
-    reader.surroundings.advance();
-    const events = reader.readAll(page);
-    times?.add(events, page.from);
+  const cache = newSymptomCache();
+  const read = (page: Page, at: number): ExaminedEvent =>
+    new ExaminedEvent(page.record(at), task.programs[origins ? origins.ids[at] : 0], cache);
+  const timeOf = ({ record }: ExaminedEvent, at: number): number =>
+    task.times?.[at] ?? (record.stamp.time || (stamps?.times[at] ?? Number.NaN));
+  const columns = task.columns.map((name) => columnBuilder(name, count));
+  const times = task.timed ? new TimesBuilder(count, stamps) : undefined;
+  const summary = task.summary ? new Summariser(timeOf, origins?.ids, task.mask) : undefined;
+  const builders = [times, summary, ...columns].filter((builder) => builder !== undefined);
+  for (const page of builders.length ? pages : []) {
+    const events = new Array<ExaminedEvent>(page.to - page.from);
+    for (let at = page.from; at < page.to; at++) events[at - page.from] = read(page, at);
     for (const builder of builders) builder.add(events, page.from);
   }
   return {
-    columns: Object.fromEntries(task.columns.map((name, column) => [name, builders[column].finish()])),
-    hits: task.probes.map((probe) => runProbe(probe, pages, (page, at) => reader.read(page, at))),
+    columns: Object.fromEntries(task.columns.map((name, at) => [name, columns[at].finish()])),
+    hits: task.probes.map((probe) => runProbe(probe, pages, read)),
     stated: times?.finish(),
+    summary: summary?.finish(),
   };
 }
 
-function runIndexJob(job: IndexInput): IndexOutput {
-  if ("located" in job) return index(job, job.located, readPages(job.located.text, job.located.starts));
-  const text = textOfRange(job.range);
-  const found = text && plainPages(borrowText(text));
-  if (!text || !found) return { columns: {}, hits: [] };
-  const { pages, starts, lineCount } = found;
-  const located = { text, starts, leadIn: leadInFrom({ ...job.range.file, length: text.offset }) };
-  return { ...index(job, located, pages), plain: { ...located, lineCount } };
+function indexRange(task: IndexTask, range: ByteRange): IndexOutput {
+  const notPlain = { columns: {}, hits: [] };
+  const text = textOfRange(range);
+  if (!text) return notPlain;
+  return withText(text, (bytes) => {
+    const found = plainPages(bytes);
+    if (!found) return notPlain;
+    const { pages, starts, lineCount } = found;
+    return { ...index(task, { text, starts }, pages), plain: { text, starts, lineCount } };
+  });
 }
+
+const indexLocated = (task: IndexTask, located: Located): Indexed =>
+  withText(located.text, (bytes) => index(task, located, readPages({ bytes, length: bytes.length }, located.starts)));
 
 export const INDEX_JOB: JobType<IndexInput, IndexOutput> = {
   name: "index",
-  run: runIndexJob,
+  run: (job) => ("located" in job ? indexLocated(job, job.located) : indexRange(job, job.range)),
   mayRunAway: ({ probes }) => probes.some(({ kind }) => kind === "regex"),
 };

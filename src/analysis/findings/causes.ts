@@ -1,0 +1,141 @@
+// Links each episode to what caused it. A link needs both a known mechanism and the right order in time.
+import type { ControlPlane } from "../../kinds/control-plane.ts";
+import { type Episode, rangeFinder } from "../../kinds/episode.ts";
+import { Evidence } from "../../kinds/evidence.ts";
+import type { Kind, Mechanism, Verdict } from "../../kinds/kind.ts";
+import { KINDS } from "../../kinds/table.ts";
+import { entryOf, groupBy } from "../../util/collections.ts";
+import { SECOND } from "../../util/time.ts";
+import { evidenceFor } from "./evidence.ts";
+
+/** A finding before it is ranked and numbered, with those that it caused. */
+export type FindingTree = {
+  kind: Kind;
+  evidence: Evidence;
+  verdict: Verdict;
+  /** It has only some of the episodes of its symptoms. */
+  isPartial: boolean;
+  /** Sentences about the trouble that is told as part of it. */
+  told: string[];
+  effects: FindingTree[];
+};
+
+type Candidate = Pick<FindingTree, "kind" | "evidence" | "verdict"> & { find: ReturnType<typeof rangeFinder<Episode>> };
+type Link = { candidate: Candidate; episode: Episode };
+
+/** Hosts' clocks differ a little, and some lines have only whole seconds. */
+const CLOCK_SLACK_MS = 3 * SECOND;
+const OVERLAP_SLACK_MS = SECOND;
+
+class Linker {
+  readonly candidates: Candidate[];
+  readonly #plane: ControlPlane;
+  readonly #byKind: Map<string, Candidate[]>;
+
+  constructor(plane: ControlPlane) {
+    this.#plane = plane;
+    this.candidates = KINDS.flatMap((kind) =>
+      evidenceFor(kind, plane).flatMap((evidence) => {
+        const verdict = kind.judge(evidence, plane);
+        return verdict ? { kind, evidence, verdict, find: rangeFinder(evidence.episodes) } : [];
+      }),
+    );
+    this.#byKind = groupBy(this.candidates, ({ kind }) => kind.name);
+  }
+
+  /** What an episode is part of: the two overlap. */
+  wholeOf(own: Candidate, effect: Episode): Link | undefined {
+    return this.#first(
+      own,
+      effect,
+      own.kind.partOf?.mechanisms,
+      ({ find }, { beforeMs = OVERLAP_SLACK_MS, afterMs = OVERLAP_SLACK_MS }) =>
+        find(effect.start - afterMs, effect.end + beforeMs),
+    );
+  }
+
+  /** What caused an episode: it began while that was going on. */
+  causeOf(own: Candidate, effect: Episode): Link | undefined {
+    return this.#first(
+      own,
+      effect,
+      own.kind.causedBy,
+      ({ find }, { beforeMs = CLOCK_SLACK_MS, afterMs = CLOCK_SLACK_MS }) =>
+        find(effect.start - afterMs, effect.start + beforeMs),
+    );
+  }
+
+  #first(
+    own: Candidate,
+    effect: Episode,
+    mechanisms: readonly Mechanism[] = [],
+    inTime: (candidate: Candidate, mechanism: Mechanism) => Episode | undefined,
+  ): Link | undefined {
+    for (const mechanism of mechanisms) {
+      for (const kind of mechanism.kinds) {
+        for (const candidate of this.#byKind.get(kind) ?? []) {
+          const episode = candidate !== own && inTime(candidate, mechanism);
+          if (episode && (mechanism.when?.(new Evidence([effect], this.#plane), candidate.evidence) ?? true))
+            return { candidate, episode };
+        }
+      }
+    }
+    return undefined;
+  }
+}
+
+/** The episodes of one candidate that have the same cause, or that are part of the same whole. */
+type Share = { own: Candidate; episodes: Episode[]; link: Link | undefined; isAbsorbed: boolean };
+
+function sharesOf(own: Candidate, linker: Linker): Share[] {
+  const [caused, absorbed] = [new Map<Candidate | undefined, Share>(), new Map<Candidate | undefined, Share>()];
+  for (const episode of own.evidence.episodes) {
+    const whole = linker.wholeOf(own, episode);
+    const link = whole ?? linker.causeOf(own, episode);
+    entryOf(whole ? absorbed : caused, link?.candidate, () => ({
+      own,
+      episodes: [],
+      link,
+      isAbsorbed: Boolean(whole),
+    })).episodes.push(episode);
+  }
+  return [...caused.values(), ...absorbed.values()];
+}
+
+/** The roots, each with its effects beneath it. */
+export function findingTrees(plane: ControlPlane): FindingTree[] {
+  const linker = new Linker(plane);
+  const shares = linker.candidates.flatMap((candidate) => sharesOf(candidate, linker));
+  const linked = new Set(shares.flatMap(({ link }) => link?.episode ?? []));
+  const shareWith = new Map(
+    shares.flatMap((share) =>
+      share.episodes.flatMap((episode) => (linked.has(episode) ? [[episode, share] as const] : [])),
+    ),
+  );
+  const roots: FindingTree[] = [];
+  /** A share that makes no finding stands for its nearest cause that does. */
+  const trees = new Map<Share, FindingTree | undefined>();
+
+  function treeOf(share: Share): FindingTree | undefined {
+    if (trees.has(share)) return trees.get(share);
+    // Two that seem to cause each other stop here.
+    trees.set(share, undefined);
+    const { own, episodes, link, isAbsorbed } = share;
+    const cause = link && treeOf(shareWith.get(link.episode) as Share);
+    const isPartial = episodes.length < own.evidence.episodes.length;
+    const evidence = isPartial || cause ? new Evidence(episodes, plane) : own.evidence;
+    if (isAbsorbed && cause) {
+      const sentence = own.kind.partOf?.tell?.(evidence);
+      if (sentence) cause.told.push(sentence);
+      return trees.set(share, cause).get(share);
+    }
+    evidence.causedBy = cause?.evidence;
+    const verdict = evidence === own.evidence ? own.verdict : own.kind.judge(evidence, plane);
+    const tree = verdict && { kind: own.kind, evidence, verdict, isPartial, told: [], effects: [] };
+    if (tree) (cause?.effects ?? roots).push(tree);
+    return trees.set(share, tree ?? cause).get(share);
+  }
+
+  for (const share of shares) treeOf(share);
+  return roots;
+}

@@ -1,0 +1,157 @@
+// An episode is a run of like symptoms with no long gap between them. Some of them mark the course of an instance.
+
+import type { Instance } from "../kube/programs.ts";
+import { addTo, firstIndex, largestFirst } from "../util/collections.ts";
+import type { TimeRange } from "../util/time.ts";
+import type { DetailName, SymptomKey } from "./symptom.ts";
+
+export type Detail = { name: DetailName; value: string };
+
+/** A joined episode has the symptom, the instance and the event of the first of its parts. */
+export type Episode = TimeRange & {
+  count: number;
+  symptom: SymptomKey;
+  instance: Lifecycle;
+  /** Of the durations that its events log. */
+  worstMs: number;
+  totalMs: number;
+  /** Its first event. */
+  event: { input: number; ordinal: number; time: number };
+  /** The query matches that event. Facts are noted even where it does not. */
+  isSelected: boolean;
+  /** Pairs of an index in `details` and a count. */
+  tallies: readonly number[];
+  details: readonly Detail[];
+  /** The episodes that it was joined from. None of them has parts itself. */
+  parts?: readonly Episode[];
+};
+
+/** The sorts of record that a log has, which set what it can show. */
+export type RecordSort =
+  | "message"
+  | "trace"
+  | "request line"
+  | "audit"
+  | "slow audit with latencies"
+  | "slow audit without latencies"
+  | "failed audit without message";
+
+/** One process, with the episodes that mark its course. A log that begins in mid-run lacks its `start`. */
+export type ProcessRun = {
+  start?: Episode;
+  serving?: Episode;
+  /** The first sign of a graceful shutdown. */
+  stop?: Episode;
+  /** Its own last words: a failed start, a crash, a lost lease or another fatal error. */
+  failure?: Episode;
+  /** What systemd or its pod's status says of its end. */
+  exit?: Episode;
+};
+
+/** One instance, over the whole log. */
+export type Lifecycle = Instance & {
+  /** `kube-apiserver on cp1`, and unlike that of any other. Empty for a lone log that tells nothing. */
+  label: string;
+  /** The logs that hold its lines. */
+  logs: { input: string; origin: string }[];
+  /** From its first line to its last. */
+  range: TimeRange;
+  records: Set<RecordSort>;
+  version?: string;
+  verbosity?: number;
+  runs: ProcessRun[];
+  /** Its starts and shutdowns. */
+  routine: TimeRange[];
+  /** Whether some time lies wholly within one of those. */
+  isRoutine(range: TimeRange): boolean;
+};
+
+/**
+ * These may differ in every line, so an episode keeps only so many values of each. They are the first in alphabetical
+ * order, as that choice is the same wherever the log is cut into segments.
+ */
+export const MOST_VALUES: Partial<Record<DetailName, number>> = { address: 8, reason: 8, serial: 8, object: 32 };
+
+export const partsOf = (episodes: readonly Episode[]): Episode[] => episodes.flatMap((each) => each.parts ?? each);
+
+const byEvent = (a: Episode["event"], b: Episode["event"]): number =>
+  a.time - b.time || a.input - b.input || a.ordinal - b.ordinal;
+
+export const inTimeOrder = (a: Episode, b: Episode): number => a.start - b.start || byEvent(a.event, b.event);
+
+export const firstLogged = (episodes: readonly Episode[]): Episode =>
+  episodes.reduce((a, b) => (byEvent(a.event, b.event) <= 0 ? a : b));
+
+function countOf(parts: readonly Episode[]): number {
+  const hasOwn = parts.some(({ symptom }) => !symptom.isEcho);
+  const byWitness = new Map<string, number>();
+  for (const { symptom, count } of parts) if (!(hasOwn && symptom.isEcho)) addTo(byWitness, symptom.witness, count);
+  return Math.max(...byWitness.values());
+}
+
+function joined(episodes: readonly Episode[]): Episode {
+  if (episodes.length === 1) return episodes[0];
+  const parts = partsOf(episodes);
+  const all = { ...firstLogged(parts), parts, count: countOf(parts), start: episodes[0].start, totalMs: 0 };
+  for (const { end, worstMs, totalMs } of episodes) {
+    all.end = Math.max(all.end, end);
+    all.worstMs = Math.max(all.worstMs, worstMs);
+    all.totalMs += totalMs;
+  }
+  return all;
+}
+
+/** Joins the episodes that come within `gapMs` of one another. */
+export function joinEpisodes(episodes: readonly Episode[], gapMs: number): Episode[] {
+  const runs: Episode[][] = [];
+  let reached = Number.NEGATIVE_INFINITY;
+  for (const episode of episodes.toSorted(inTimeOrder)) {
+    if (episode.start > reached + gapMs) runs.push([]);
+    runs[runs.length - 1].push(episode);
+    reached = Math.max(reached, episode.end);
+  }
+  return runs.map(joined);
+}
+
+/** The same episode, read as another symptom. */
+export function recast(episode: Episode, change: Partial<SymptomKey>): Episode {
+  const parts = episode.parts?.map((part) => recast(part, change));
+  return { ...episode, symptom: { ...episode.symptom, ...change }, parts };
+}
+
+/** How often a detail had each value, commonest first. */
+export function tallyOf(episodes: readonly Episode[], name: DetailName): [value: string, count: number][] {
+  const tally = new Map<string, number>();
+  for (const { tallies, details } of partsOf(episodes)) {
+    for (let at = 0; at < tallies.length; at += 2) {
+      if (details[tallies[at]].name === name) addTo(tally, details[tallies[at]].value, tallies[at + 1]);
+    }
+  }
+  const most = MOST_VALUES[name];
+  if (most) for (const value of [...tally.keys()].sort().slice(most)) tally.delete(value);
+  return largestFirst(tally);
+}
+
+export const detailOf = (episode: Episode, name: DetailName): string | undefined => tallyOf([episode], name)[0]?.[0];
+
+/** Makes a search for the one of these ranges that begins by `to` and ends last, if it ends no sooner than `from`. */
+export function rangeFinder<Range extends TimeRange>(
+  ranges: readonly Range[],
+): (from: number, to: number) => Range | undefined {
+  const sorted = ranges.toSorted((a, b) => a.start - b.start);
+  const furthest: Range[] = [];
+  for (const range of sorted) {
+    const before = furthest.at(-1);
+    furthest.push(before && before.end >= range.end ? before : range);
+  }
+  return (from, to) => {
+    const found = furthest[firstIndex(sorted.length, (at) => sorted[at].start > to) - 1];
+    return found && found.end >= from ? found : undefined;
+  };
+}
+
+/** Makes a test of whether a range comes within `slackMs` of any of these. */
+export function touches(ranges: readonly TimeRange[], slackMs = 0): (range: TimeRange) => boolean {
+  const find = rangeFinder(ranges);
+  return ({ start, end }) => find(start - slackMs, end + slackMs) !== undefined;
+}

@@ -1,0 +1,145 @@
+// The episodes behind one finding, and what they come to.
+import { addTo, entryOf, largestFirst, sum } from "../util/collections.ts";
+import { SECOND } from "../util/time.ts";
+import type { ControlPlane } from "./control-plane.ts";
+import type { Lifecycle } from "./episode.ts";
+import { type Episode, firstLogged, partsOf, tallyOf, touches } from "./episode.ts";
+import { isAudited } from "./requests.ts";
+import type { DetailName } from "./symptom.ts";
+import { listed } from "./wording.ts";
+
+export class Evidence {
+  /** In order of time. There is at least one. */
+  readonly episodes: readonly Episode[];
+  /** The evidence for what caused this, once that is known. */
+  causedBy: Evidence | undefined;
+  readonly #plane: ControlPlane;
+  readonly #tallies = new Map<DetailName, [string, number][]>();
+  #parts: Episode[] | undefined;
+  #causes: string[] | undefined;
+  #instances: Lifecycle[] | undefined;
+
+  constructor(episodes: readonly Episode[], plane: ControlPlane) {
+    this.episodes = episodes;
+    this.#plane = plane;
+  }
+
+  get parts(): Episode[] {
+    this.#parts ??= partsOf(this.episodes);
+    return this.#parts;
+  }
+
+  get kind(): string {
+    return this.episodes[0].symptom.kind;
+  }
+
+  get subject(): string | undefined {
+    return this.parts.find(({ symptom }) => symptom.subject)?.symptom.subject;
+  }
+
+  get variant(): string | undefined {
+    return this.parts.find(({ symptom }) => symptom.variant)?.symptom.variant;
+  }
+
+  /** Commonest first. */
+  get causes(): string[] {
+    if (this.#causes) return this.#causes;
+    const tally = new Map<string, number>();
+    for (const { symptom, count } of this.parts) if (symptom.cause) addTo(tally, symptom.cause, count);
+    this.#causes = largestFirst(tally).map(([cause]) => cause);
+    return this.#causes;
+  }
+
+  get cause(): string | undefined {
+    return this.causes[0];
+  }
+
+  get count(): number {
+    return sum(this.episodes, ({ count }) => count);
+  }
+
+  /** Only lines that repeat or hint at it were logged. */
+  get isOnlyEchoes(): boolean {
+    return this.parts.every(({ symptom }) => symptom.isEcho);
+  }
+
+  get start(): number {
+    return this.episodes[0].start;
+  }
+
+  get end(): number {
+    return this.episodes[this.episodes.length - 1].end;
+  }
+
+  /** The lengths of its episodes, added up. */
+  get lastedMs(): number {
+    return sum(this.episodes, ({ start, end }) => end - start);
+  }
+
+  get longestMs(): number {
+    return this.episodes.reduce((longest, { start, end }) => Math.max(longest, end - start), 0);
+  }
+
+  get worstMs(): number {
+    return this.episodes.reduce((worst, { worstMs }) => Math.max(worst, worstMs), 0);
+  }
+
+  /** The log ends before it has been quiet for longer than its own pauses. */
+  get isOngoing(): boolean {
+    const { episodes } = this;
+    const last = episodes[episodes.length - 1];
+    if (episodes.length === 1 && last.count === 1) return false;
+    const withinLast = last.count > 1 ? (3 * (last.end - last.start)) / last.count : 0;
+    const between = episodes.length > 2 ? (1.5 * (this.end - this.start)) / (episodes.length - 1) : 0;
+    return this.#plane.end - last.end <= Math.max(SECOND, withinLast, between);
+  }
+
+  /** Those that logged it. */
+  get instances(): Lifecycle[] {
+    if (this.#instances) return this.#instances;
+    const own = new Set(this.parts.map(({ instance }) => instance));
+    this.#instances = own.size === 1 ? [...own] : this.#plane.instances.filter((instance) => own.has(instance));
+    return this.#instances;
+  }
+
+  /** The same by name, or `unknown` if the log tells nothing of its writer. */
+  who(unknown = "The process"): string {
+    return listed(this.instances.map(({ label }) => label || unknown));
+  }
+
+  /** The part that shows it best: the first that is no echo. */
+  get example(): Episode {
+    const own = this.isOnlyEchoes ? this.parts : this.parts.filter(({ symptom }) => !symptom.isEcho);
+    return firstLogged(own);
+  }
+
+  /** The parts from the audit log if there are any, since they name users where other records name agents. */
+  get byBestWitness(): Evidence {
+    const audited = this.parts.filter(({ symptom }) => isAudited(symptom.witness));
+    return audited.length ? new Evidence(audited, this.#plane) : this;
+  }
+
+  get message(): string {
+    return this.#plane.messageOf(this.example);
+  }
+
+  tally(name: DetailName): [value: string, count: number][] {
+    return entryOf(this.#tallies, name, () => tallyOf(this.parts, name));
+  }
+
+  /** Commonest first. */
+  values(name: DetailName): string[] {
+    return this.tally(name).map(([value]) => value);
+  }
+
+  /** Whether any of its signatures left this mark. */
+  has(mark: string): boolean {
+    return this.values("mark").includes(mark);
+  }
+
+  /** Another kind's episodes that overlap these. */
+  alongside(kind: string, slackMs = 0): Episode[] {
+    const overlaps = touches(this.episodes, slackMs);
+    return this.#plane.episodesOf(kind).filter(overlaps);
+  }
+}

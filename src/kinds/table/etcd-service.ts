@@ -1,0 +1,237 @@
+// etcd as its clients find it: gone, or slow.
+
+import type { ParsedEvent } from "../../parse/parsed-event.ts";
+import { readDuration } from "../../util/go.ts";
+import { MINUTE, SECOND } from "../../util/time.ts";
+import { formatDuration, plural } from "../../util/units.ts";
+import { because, callCauseIn, whatToCheck, whyItFailed } from "../calls.ts";
+import type { ControlPlane } from "../control-plane.ts";
+import type { Episode } from "../episode.ts";
+import { touches } from "../episode.ts";
+import type { Evidence } from "../evidence.ts";
+import type { Kind, Verdict } from "../kind.ts";
+import { etcdHoldsUp, outageOf } from "../mechanisms.ts";
+import { clientOf, INNER_TRACE, isSlow, witnessOf } from "../requests.ts";
+import type { Observation } from "../symptom.ts";
+import { forSoLong, listed, optional, times } from "../wording.ts";
+
+const REFUSED_CERTIFICATE = /remote error: tls: (?:bad certificate|unknown certificate|certificate required)/;
+
+const DOWN_ADVICE: Record<string, string> = {
+  "no-leader":
+    "Check that most of etcd's members are running and can reach one another: `etcdctl endpoint status --cluster`.",
+  "client-certificate": "Check --etcd-certfile and --etcd-keyfile against the CA that etcd trusts.",
+  certificate: "Check --etcd-cafile, and that etcd's certificate names the address in --etcd-servers.",
+};
+
+export const etcdDown: Kind = {
+  name: "etcd-down",
+  help: {
+    seen: "A client cannot connect to etcd, or etcd has no leader. More causes: `no-leader`, `client-certificate`. Connections that gRPC itself gave up do not count.",
+    severity: "Critical; a warning where it is one member of several",
+  },
+  depth: "call",
+  isCall: true,
+  alsoFromCause: "storage",
+  splitBy: ({ symptom: { cause } }) => (cause === "storage" ? undefined : cause === "no-leader" ? cause : "connection"),
+  signatures: [
+    {
+      literal: ["etcdserver: no leader", "/health false; no leader", "/health error; no leader", "RAFT NO LEADER"],
+      cause: "no-leader",
+    },
+    {
+      literal: [
+        "addrConn.createTransport failed to connect",
+        "addrConn.resetTransport failed to create client transport",
+      ],
+      // gRPC also speaks to plug-ins, tunnels and trace collectors.
+      unless: /dial unix|\.sock\b|:(?:4317|813[12])\b|cancel+ed/,
+      isInfo: true,
+      read(text): Observation | undefined {
+        const cause = REFUSED_CERTIFICATE.test(text) ? "client-certificate" : callCauseIn(text);
+        return cause && cause !== "reset" ? { cause } : undefined;
+      },
+      samples: [
+        'grpc: addrConn.createTransport failed to connect to {Addr: "127.0.0.1:2379"}. Err: dial tcp 127.0.0.1:2379: connect: connection refused',
+      ],
+    },
+    {
+      literal: "retrying of unary invoker failed",
+      pattern: /connection refused|no route to host|connection timed out|i\/o timeout|handshake failed/,
+      isEcho: true,
+      read: (text) => ({
+        cause: REFUSED_CERTIFICATE.test(text)
+          ? "client-certificate"
+          : callCauseIn(text.replace("deadline exceeded", "")),
+      }),
+      samples: [
+        '"retrying of unary invoker failed" error="rpc error: code = Unavailable desc = error reading from server: read: connection timed out"',
+      ],
+    },
+  ],
+  lookAlikes: [
+    'grpc: addrConn.createTransport failed to connect to {Addr: "127.0.0.1:2379"}. Err: dial tcp 127.0.0.1:2379: operation was canceled',
+  ],
+  causedBy: [
+    { kinds: ["certificate-expired"], when: (_, { subject }) => subject === "etcd" },
+    { kinds: ["etcd-corrupt"], afterMs: 6 * MINUTE },
+    { kinds: ["etcd-member-down"], afterMs: 10 * SECOND },
+    { kinds: ["etcd-slow-disk", "etcd-election"], when: ({ cause }) => cause === "no-leader" || cause === "timeout" },
+    outageOf((program) => program === "etcd"),
+  ],
+  judge(evidence, plane): Verdict | undefined {
+    const { count, lastedMs, episodes } = evidence;
+    const cause = evidence.causes.find((each) => each !== "storage");
+    const addresses = evidence.values("address");
+    const places = [...new Set(addresses.map((address) => plane.memberAt(address)?.name ?? address))];
+    const when = `${episodes.length > 1 ? ` ${times(episodes.length)},` : ""}${forSoLong(lastedMs)}`.replace(/,$/, "");
+    const isOneOfSeveral =
+      cause !== "no-leader" &&
+      places.length === 1 &&
+      plane.members.length > 2 &&
+      evidence.causedBy?.kind === "etcd-member-down";
+    const reason = cause === "client-certificate" ? ": it refused the server's certificate" : because({ cause });
+    return {
+      severity: isOneOfSeveral ? "warning" : "critical",
+      title:
+        cause === "no-leader"
+          ? `etcd had no leader${when}`
+          : `etcd${optional(" at ", listed(places))} was unreachable${when}${reason}`,
+      details: [`${evidence.who("The server")} logged ${plural(count, "failed attempt")}.`, whyItFailed(evidence)],
+      advice:
+        DOWN_ADVICE[cause ?? ""] ??
+        `Check etcd${optional(" at ", addresses[0])}: ${whatToCheck({ cause })}. \`etcdctl endpoint status --cluster\` shows whether it is one member or all.`,
+      cause: cause ?? null,
+    };
+  },
+};
+
+/** Leader election gives up a lease after ten seconds, and half of that is too close. */
+const DANGEROUS_MS = 5 * SECOND;
+const MANY_REQUESTS = 20;
+const SEVERAL_REQUESTS = 3;
+/** etcd gives a request five seconds, and two election timeouts more. */
+const ETCD_TIMEOUT_MS = 5 * SECOND;
+
+/** Before leases, the control plane held its locks on Endpoints and ConfigMaps. */
+function isLeaderLock({ target: { resource, name = "" }, namespace }: ParsedEvent): boolean {
+  if (resource === "leases") return namespace !== "kube-node-lease" && !name.includes("apiserver-");
+  return (
+    (resource === "endpoints" || resource === "configmaps") &&
+    /^(?:kube-scheduler|(?:kube|cloud)-controller-manager)$/.test(name)
+  );
+}
+
+function stallAdvice(evidence: Evidence, plane: ControlPlane): string {
+  if (evidence.causes.includes("sql"))
+    return "Check the datastore's disk, and the size of its database. This cluster does not use etcd.";
+  if (evidence.causedBy) return "Mend the cause above.";
+  const isCovered = plane.instances.some(
+    ({ program, range }) => program === "etcd" && range.start <= evidence.start && range.end >= evidence.start,
+  );
+  return isCovered
+    ? "etcd's log shows no sync of over a second at those times. Check etcd_disk_wal_fsync_duration_seconds for shorter ones, its CPU, the network between its members, and large lists."
+    : "Open etcd's log beside this one: 'slow fdatasync' there proves the disk. Check etcd_disk_wal_fsync_duration_seconds too.";
+}
+
+export const etcdStall: Kind = {
+  name: "etcd-stall",
+  help: {
+    seen: "Requests spent their time in storage, or etcd timed them out. Those within half a second of each other are one stall. Time in a webhook, a queue or a write to the client is not etcd's. `cause` is `sql` for k3s's and MicroK8s's datastores.",
+    severity: "Critical from 20 requests or 5 s; a notice under 3 requests",
+  },
+  depth: "stall",
+  // A stall is over when nothing has been slow for as long as it takes to be traced.
+  gapMs: SECOND / 2,
+  isNeverRoutine: true,
+  signatures: [
+    {
+      literal: "Slow SQL",
+      cause: "sql",
+      isInfo: true,
+      read: (text) => ({
+        durationMs: readDuration(/(?:total time: |duration=")([^\s)"]+)/.exec(text)?.[1] ?? "") || undefined,
+      }),
+      samples: ["Slow SQL (started: 2026-03-04 10:00:00 +0000 UTC) (total time: 3.4s): INSERT INTO kine"],
+    },
+    { literal: "database is locked", cause: "sql", leadMs: SECOND },
+    {
+      literal: ["apply request took too long", ") to execute", "apply entries took too long"],
+      pattern: /(?:took="|took too long [([])(?<took>[^\s")]+)/,
+      leastMs: SECOND,
+      isEcho: true,
+      samples: [
+        '"apply request took too long" took="2.56s" expected-duration="100ms"',
+        'etcdserver: read-only range request "key:/a" took too long (3.3s) to execute',
+      ],
+    },
+    { literal: "etcdserver: request timed out", leadMs: ETCD_TIMEOUT_MS, details: { mark: "timed out" } },
+    { literal: "etcdserver: too many requests", leadMs: SECOND, details: { mark: "overloaded" } },
+    {
+      literal: ["waiting for ReadIndex response took too long", "timed out waiting for read index response"],
+      isEcho: true,
+      leadMs: SECOND / 2,
+    },
+    {
+      literal: ["failed to revoke lease", "etcdserver: failed to revoke"],
+      unless: /lease not found|cancel|stopped/,
+      isEcho: true,
+    },
+  ],
+  lookAlikes: ['"apply request took too long" took="112.6ms" expected-duration="100ms"'],
+  fromRequest(event): Observation | undefined {
+    const { wait, mayHideWebhook } = event.wait ?? {};
+    if ((wait !== "etcd" && wait !== "storage") || (event.request && !isSlow(event))) return undefined;
+    const client = clientOf(event);
+    return {
+      variant: mayHideWebhook ? "write" : event.verb === "LIST" ? `list by ${client}` : undefined,
+      isEcho: witnessOf(event) === INNER_TRACE,
+      durationMs: event.durationMs,
+      details: { client, namespace: event.namespace, mark: isLeaderLock(event) ? "lock" : undefined },
+    };
+  },
+  select(episodes, plane): Episode[] {
+    const isInWebhook = touches(plane.episodesOf("webhook-slow"));
+    const isProved = touches(episodes.filter(({ symptom }) => symptom.variant !== "write"));
+    return episodes.filter(
+      (episode) => episode.symptom.variant !== "write" || !isInWebhook(episode) || isProved(episode),
+    );
+  },
+  partOf: {
+    mechanisms: [{ kinds: ["kms-failure"] }],
+    tell: ({ count }) => `${plural(count, "read")} or writes waited for the plug-in.`,
+  },
+  causedBy: [etcdHoldsUp(8 * SECOND), { kinds: ["heavy-client"] }],
+  judge(evidence, plane): Verdict | undefined {
+    const { count, worstMs, episodes } = evidence;
+    // A user is the same client as its agent, so one sort of record has to do for the names.
+    const named = evidence.byBestWitness;
+    const [clients, namespaces] = [named.values("client"), named.values("namespace")];
+    const touched = [
+      clients.length && `${plural(clients.length, "client")} (${listed(clients)})`,
+      namespaces.length && `${plural(namespaces.length, "namespace")} (${listed(namespaces)})`,
+    ].filter(Boolean);
+    const hasTimedOut = evidence.has("timed out");
+    const isSevere = count >= MANY_REQUESTS || worstMs >= DANGEROUS_MS || (hasTimedOut && count >= SEVERAL_REQUESTS);
+    const store = evidence.causes.includes("sql") ? "The datastore" : "etcd";
+    const outcome = worstMs
+      ? `waited, ${count > 1 ? "the worst " : ""}for ${formatDuration(worstMs)}`
+      : hasTimedOut
+        ? "timed out"
+        : "had to wait";
+    return {
+      severity: isSevere ? "critical" : count >= SEVERAL_REQUESTS || hasTimedOut ? "warning" : "notice",
+      title: `${store} stalled ${times(episodes.length)}: ${plural(count, "request")} ${outcome}`,
+      details: [
+        clients.length &&
+          "Inferred from slow requests that spent their time in storage; those that overlap are one stall.",
+        touched.length && `It touched ${touched.join(" and ")}.`,
+        hasTimedOut && worstMs && "etcd timed some of them out.",
+        evidence.has("overloaded") && "etcd refused requests because it was too far behind in applying them.",
+        evidence.has("lock") &&
+          "Leader-election leases were among them: a stall of ten seconds makes controllers lose their lead and exit.",
+      ],
+      advice: stallAdvice(evidence, plane),
+    };
+  },
+};

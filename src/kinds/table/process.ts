@@ -1,0 +1,216 @@
+// A process that cannot start, or that crashes.
+
+import { isControlPlane } from "../../kube/programs.ts";
+import { MINUTE, SECOND } from "../../util/time.ts";
+import type { Episode } from "../episode.ts";
+import type { Evidence } from "../evidence.ts";
+import type { Kind, Verdict } from "../kind.ts";
+import { inOneInstance, onOneHost } from "../mechanisms.ts";
+import type { Observation } from "../symptom.ts";
+import { abridged, gist, listed, optional, times } from "../wording.ts";
+
+const START_CAUSES: readonly { name: string; pattern: RegExp; advice: string }[] = [
+  {
+    name: "flag",
+    pattern:
+      /unknown (?:shorthand )?flag|unrecognized feature gate|flag provided but not defined|invalid argument .* flag|cannot set feature gate|unknown api group|is unknown/,
+    advice: "An upgrade has probably removed that flag, feature gate or plug-in: take it out of the manifest or unit.",
+  },
+  {
+    name: "port",
+    pattern: /address already in use/,
+    advice: "Find what holds the port, with `ss -ltnp`: it is often an older instance.",
+  },
+  {
+    name: "hook",
+    pattern: /PostStartHook|perform initial (?:IP|service nodePort)/i,
+    advice:
+      "A start-up task could not finish in time. Look for slow storage, or a webhook that intercepts the server's own writes.",
+  },
+  {
+    name: "storage",
+    pattern:
+      /error creating storage factory|Unable to create storage backend|^(?:Error: |"command failed" err=")context deadline exceeded/,
+    advice: "It gave up waiting for etcd: check that etcd is running, and --etcd-servers.",
+  },
+  {
+    name: "file",
+    pattern: /no such file|permission denied|read-only file system/,
+    advice: "Check that the file exists, can be read, and is mounted into the pod.",
+  },
+  {
+    name: "config",
+    pattern:
+      /error while parsing|configuration|config file|failed (?:to )?(?:decode|load)|yaml: |is a required flag|must be specified|swap on is not supported|cgroup driver/i,
+    advice: "The error names the setting to mend: check what last changed in its configuration.",
+  },
+];
+
+const startFailure = (text: string): Observation => ({
+  cause: START_CAUSES.find(({ pattern }) => pattern.test(text))?.name,
+});
+
+const reasonIn = (message: string): string => gist(message).replace(/^(?:command failed: |Error: )/, "");
+
+/** A process that had been serving for this long did not fail to start. */
+const RUNNING_MS = 2 * MINUTE;
+
+function hadBeenRunning({ episodes, cause }: Evidence): boolean {
+  const isLate = ({ instance, start }: Episode): boolean => {
+    const { serving } = instance.runs.findLast((run) => ((run.start ?? run.serving)?.start ?? 0) <= start) ?? {};
+    return serving !== undefined && start - serving.start > RUNNING_MS;
+  };
+  return !cause && episodes.every(isLate);
+}
+
+export const failedStart: Kind = {
+  name: "failed-start",
+  help: {
+    seen: `A process exited with an error as it started. Causes: ${START_CAUSES.map(({ name }) => `\`${name}\``).join(", ")}.`,
+    severity: "Critical",
+  },
+  depth: "process",
+  gapMs: 0,
+  isNeverRoutine: true,
+  splitBy: ({ instance }) => instance.label,
+  signatures: [
+    {
+      literal: [
+        '"command failed"',
+        "failed to run Kubelet",
+        "Failed to load kubelet config",
+        "Error creating leases",
+        "Unable to create storage backend",
+        "Unable to perform initial",
+        "error starting controllers",
+        "error building controller context",
+        "Failed to start ContainerManager",
+        "flag provided but not defined",
+        "failed to verify flags",
+        "error verifying flags",
+        "starting kubernetes: ",
+        "Failed to start networking",
+        "Failed to reconcile with temporary etcd",
+      ],
+      read: startFailure,
+      samples: ['"command failed" err="failed to listen on 0.0.0.0:6443: bind: address already in use"'],
+    },
+    {
+      literal: [
+        'PostStartHook "',
+        "Error: ",
+        "discovery failed",
+        "failed to start etcd",
+        "creating peer listener failed",
+        "etcdmain: ",
+        "unknown flag: ",
+      ],
+      pattern:
+        /^PostStartHook "[^"]+" failed|^Error: |^"(?:discovery failed|failed to start etcd|creating peer listener failed)"|^etcdmain: (?:listen tcp|cannot access|open |error listing)|^unknown flag: /,
+      read: startFailure,
+      samples: [
+        "Error: unknown flag: --insecure-port",
+        'PostStartHook "rbac/bootstrap-roles" failed: timed out waiting for the condition',
+      ],
+    },
+  ],
+  causedBy: [
+    { kinds: ["certificate-expired", "clock-skew", "etcd-corrupt"], when: inOneInstance, afterMs: MINUTE },
+    { kinds: ["resource-exhausted"], when: onOneHost, afterMs: MINUTE },
+    {
+      kinds: ["etcd-down"],
+      when: (effect, cause) => inOneInstance(effect, cause) && [undefined, "storage", "hook"].includes(effect.cause),
+      afterMs: 30 * SECOND,
+    },
+    {
+      kinds: ["kms-failure", "storage-unreadable", "webhook-failure", "etcd-full", "etcd-stall"],
+      when: ({ cause }) => cause === "hook",
+      afterMs: 30 * SECOND,
+    },
+    {
+      kinds: ["apiserver-unreachable", "forbidden", "auth-failure"],
+      when: (effect, cause) => !effect.cause && inOneInstance(effect, cause),
+      afterMs: 30 * SECOND,
+    },
+  ],
+  judge(evidence, plane): Verdict | undefined {
+    const { count, cause, message, episodes, end } = evidence;
+    const [instance] = evidence.instances;
+    // Any program can print `Error: `.
+    const isKnown = instance.program !== null && isControlPlane(instance.program);
+    if (message.startsWith("Error: ") && !cause && !isKnown && !instance.runs.some(({ start }) => start)) {
+      return {
+        kind: "unexplained",
+        severity: "notice",
+        title: abridged(message),
+        advice: "Read the evidence, and what came just before it.",
+      };
+    }
+    const reasons = [...new Set(episodes.slice(0, 50).map((episode) => reasonIn(plane.messageOf(episode))))];
+    const hasRecovered = instance.runs.some(
+      ({ serving, failure }) => serving && serving.start > end && failure?.symptom.kind !== "failed-start",
+    );
+    return {
+      severity: "critical",
+      title: `${evidence.who()} ${hadBeenRunning(evidence) ? "exited with an error" : "failed to start"} ${times(count)}: ${reasons[0]}`,
+      details: [
+        reasons.length > 1 && `Other reasons: ${listed(reasons.slice(1))}.`,
+        hasRecovered ? "A later start succeeded." : "The log shows no later start that succeeded.",
+      ],
+      advice: evidence.causedBy
+        ? "Mend the cause above."
+        : (START_CAUSES.find(({ name }) => name === cause)?.advice ??
+          "Check what the error names, and what last changed in its configuration."),
+      ongoing: !hasRecovered,
+    };
+  },
+};
+
+/** The frames that only carry a panic. */
+const CARRIER =
+  /^(?:runtime[./]|panic\(|created by|net\/http\.|go\.uber\.org\/zap|golang\.org\/x\/net|.*(?:util\/runtime|klog|[pP]anicRecovery|timeoutHandler|finisher\.))/;
+
+function firstFrame(message: string): string | undefined {
+  const frames = Array.from(message.matchAll(/(?:^|\\n)\t?([\w./-]+\.[\w.()*[\]]+)\(/gm), ([, frame]) => frame);
+  return frames.find((frame) => !CARRIER.test(frame));
+}
+
+export const crash: Kind = {
+  name: "crash",
+  help: { seen: "A Go panic or fatal error. It says whether the process survived.", severity: "Critical" },
+  depth: "process",
+  gapMs: 2 * SECOND,
+  isNeverRoutine: true,
+  splitBy: ({ instance }) => instance.label,
+  signatures: [
+    {
+      literal: ["panic: ", "fatal error: "],
+      pattern: /^(?:panic|fatal error): (?![FE]\d{4} |unreachable\b)/,
+      details: { mark: "died" },
+      samples: ["panic: runtime error: index out of range [2] with length 2", "fatal error: concurrent map writes"],
+    },
+    { literal: "Observed a panic", unless: /abort Handler|killing connection/ },
+    {
+      literal: ["apiserver panic'd", "panic serving "],
+      unless: /abort Handler|killing connection/,
+      details: { mark: "survived" },
+      isInfo: true,
+    },
+  ],
+  lookAlikes: ["panic: F0304 10:00:00.000000 812 server.go:10] giving up"],
+  causedBy: [{ kinds: ["resource-exhausted", "etcd-corrupt"], when: inOneInstance }],
+  judge(evidence): Verdict | undefined {
+    const { message, count } = evidence;
+    const words = /panic="((?:[^"\\]|\\.)+)"/.exec(message)?.[1] ?? message.replace(/^(?:Observed a )?panic: /, "");
+    const hasDied = evidence.has("died");
+    return {
+      severity: "critical",
+      title: `${evidence.who()} ${hasDied ? "crashed" : "panicked"} ${times(count)}: ${abridged(words)}`,
+      details: [
+        optional("In ", firstFrame(message), "."),
+        !hasDied && evidence.has("survived") && "The panic was in one request's handler, and the process went on.",
+      ],
+      advice: "This is a bug: try the newest patch release, and search its issues for that message and function.",
+    };
+  },
+};

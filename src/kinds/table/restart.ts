@@ -1,0 +1,137 @@
+// A process that ended, and how.
+
+import { MINUTE, SECOND } from "../../util/time.ts";
+import type { Lifecycle, ProcessRun } from "../episode.ts";
+import { detailOf, type Episode, recast } from "../episode.ts";
+import type { FindingSeverity, Kind, Verdict } from "../kind.ts";
+import { inOneInstance, onOneHost } from "../mechanisms.ts";
+import { gist, listed, optional, times } from "../wording.ts";
+
+type Ending = { what: string; severity: FindingSeverity; seen?: string; advice: string };
+
+const ENDINGS = {
+  graceful: {
+    what: "was restarted",
+    severity: "notice",
+    seen: "It shut down gracefully before it started again.",
+    advice:
+      "If nobody meant to, check for a changed static pod manifest, and for failed liveness probes in the kubelet's log.",
+  },
+  lease: {
+    what: "exited on losing its lease, and restarted",
+    severity: "notice",
+    advice: "It exits on purpose. Mend whatever kept it from renewing the lease.",
+  },
+  error: {
+    what: "exited with an error and restarted",
+    severity: "warning",
+    advice: "Read its last lines before each exit.",
+  },
+  killed: {
+    what: "was killed and restarted",
+    severity: "warning",
+    advice: "Look for an out-of-memory kill in the kernel's log, and for failed liveness probes in the kubelet's.",
+  },
+  silent: {
+    what: "died and restarted",
+    severity: "warning",
+    seen: "The old process fell silent with no shutdown logged, so it was probably killed, or its host went down.",
+    advice: "Check the host for an out-of-memory kill (dmesg, the container's last state) or a reboot.",
+  },
+} satisfies Record<string, Ending>;
+
+/** These log nothing as they shut down, so silence says nothing of how they ended. */
+const QUIET_STOPPERS = new Set<unknown>(["kubelet", "rke2", "k0s", "kube-controller-manager", "kube-scheduler"]);
+
+const UNKNOWN: Ending = {
+  what: "restarted",
+  severity: "notice",
+  seen: "The log does not show how the old process ended.",
+  advice: "systemd's journal, or the container's last state, says how it ended.",
+};
+
+function endingOf({ stop, failure, exit }: ProcessRun): keyof typeof ENDINGS {
+  if (failure && !(stop && stop.start < failure.start - SECOND))
+    return failure.symptom.kind === "leader-lost" ? "lease" : "error";
+  const status = exit && detailOf(exit, "status");
+  if (stop || /^(?:0|143|15)\b/.test(status ?? "")) return "graceful";
+  return !status ? "silent" : /^(?:9\/|137)/.test(status) ? "killed" : "error";
+}
+
+/** One for each run that ended, but for those that never got going. Each runs to the next start that did. */
+function restartsOf({ runs }: Lifecycle): Episode[] {
+  const real = runs.filter(({ failure }) => failure?.symptom.kind !== "failed-start");
+  return real.flatMap((run, at) => {
+    const ending = endingOf(run);
+    const next = real[at + 1]?.start;
+    const shown = next ?? (run.exit && !run.failure && ending !== "graceful" ? run.exit : undefined);
+    if (!shown?.isSelected) return [];
+    const witness = run.failure ?? run.exit ?? run.stop;
+    const downSince = witness?.start ?? runs[runs.indexOf(run) + 1]?.start?.start ?? shown.start;
+    const { tallies, details } = run.exit ?? shown;
+    const symptom = {
+      kind: "restart",
+      subject: undefined,
+      cause: ending,
+      variant: next ? undefined : "final",
+      witness: "",
+    };
+    return { ...recast(shown, symptom), start: Math.min(downSince, shown.start), count: 1, tallies, details };
+  });
+}
+
+const MANY_DEATHS = 3;
+
+export const restart: Kind = {
+  name: "restart",
+  help: {
+    seen: "A new start after an earlier run of one instance. `clean` says whether a graceful shutdown came first. `cause` is `graceful`, `lease`, `error`, `killed` or `silent`.",
+    severity: "A notice if clean; critical from 3 deaths",
+  },
+  depth: "symptom",
+  gapMs: -1,
+  isNeverRoutine: true,
+  select: (_, plane) => plane.instances.flatMap(restartsOf),
+  splitBy: ({ symptom, instance }) => `${instance.label} ${symptom.cause}`,
+  causedBy: [
+    {
+      kinds: ["leader-lost", "crash", "etcd-corrupt"],
+      when: (effect, cause) => inOneInstance(effect, cause) && effect.cause !== "graceful" && effect.cause !== "silent",
+      afterMs: 5 * SECOND,
+    },
+    {
+      kinds: ["resource-exhausted"],
+      when: (effect, cause) =>
+        effect.cause !== "graceful" &&
+        onOneHost(effect, cause) &&
+        (cause.subject ? cause.subject === effect.instances[0].program : inOneInstance(effect, cause)),
+      afterMs: MINUTE,
+    },
+    // Its peers saw it go, where its own log shows only its return.
+    {
+      kinds: ["etcd-member-down"],
+      when: ({ instances: [own], cause }, { subject }) =>
+        own.program === "etcd" && cause === "silent" && own.host === subject,
+    },
+  ],
+  judge(evidence, plane): Verdict | undefined {
+    const [instance] = evidence.instances;
+    const isUnknown = evidence.cause === "silent" && QUIET_STOPPERS.has(instance.program);
+    const ending: Ending = isUnknown ? UNKNOWN : ENDINGS[evidence.cause as keyof typeof ENDINGS];
+    const { count } = evidence;
+    const failure = instance.runs.find((run) => run.failure && run.failure.start >= evidence.start)?.failure;
+    const lastWords =
+      evidence.cause === "error" && failure && !evidence.causedBy ? gist(plane.messageOf(failure)) : undefined;
+    const isOnlyExit = evidence.parts.every(({ symptom }) => symptom.variant === "final");
+    const isMany = count >= MANY_DEATHS && evidence.cause !== "graceful" && evidence.cause !== "lease";
+    return {
+      severity: isMany ? (isUnknown ? "warning" : "critical") : ending.severity,
+      title: `${evidence.who()} ${isOnlyExit ? ending.what.replace(" and restarted", "") : ending.what} ${times(count)}${optional(": ", lastWords)}`,
+      details: [ending.seen, optional("Exit status: ", listed(evidence.values("status")), ".")],
+      advice:
+        evidence.causedBy && evidence.causedBy.kind !== "etcd-member-down" ? "Mend the cause above." : ending.advice,
+      clean: evidence.cause === "graceful",
+      ongoing: false,
+    };
+  },
+};
