@@ -41,6 +41,12 @@ export const NOTICES: readonly Notice[] = [
     sample: "Hint: Some lines were ellipsized, use -l to show in full.",
   },
   {
+    name: "a spreadsheet, above a table's heading",
+    tool: "spreadsheet",
+    pattern: /^sep=[,;\t]$/,
+    sample: "sep=;",
+  },
+  {
     name: "stern, as a container comes or goes",
     tool: "stern",
     pattern: /^[+-] (?:[\w.-]{1,253} ){1,2}\xe2\x80\xba [\w-]{1,63}$/,

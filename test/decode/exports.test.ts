@@ -25,7 +25,7 @@ describe("shippers", () => {
     ["Data Prepper", { body: SAMPLE_RECORD, "resource.attributes.k8s@pod@name": "etcd-cp1" }],
   ])("%s", (_, fields) => {
     const record = { "@timestamp": TIME, ...fields };
-    for (const input of [jsonLines(record), hits(record)])
+    for (const input of [jsonLines(record), `${JSON.stringify(record)},\n`, hits(record)])
       expect(decode(input)).toMatchObject([{ text: RECORD, origin: "etcd-cp1" }]);
   });
 
@@ -178,7 +178,7 @@ describe("journalctl", () => {
     ["json-sse", `data: ${json}\n\n`],
   ])("-o %s", (_, entry) => {
     const event = { text: `${message}\n`, origin: "cp1/k3s", time: 1772619302123.456 };
-    expect(decode(entry + entry)).toMatchObject([event, event]);
+    expect(decode(entry + entry + RECORD)).toMatchObject([event, event, { text: RECORD }]);
   });
 
   test.each([

@@ -1,6 +1,5 @@
 // journalctl's `export` and `verbose` outputs, which give each field of an entry a line. Both are turned into the
 // record that `-o json` would give.
-import type { JsonObject } from "../../util/json.ts";
 import { MAX_EVENT_BYTES } from "../limits.ts";
 import { openRow } from "../wrappers/open-envelope.ts";
 import type { ExportReader, ExportSink } from "./export.ts";
@@ -19,55 +18,64 @@ function withoutLength(value: string): string {
   return value;
 }
 
+/** `indent` is how far the value's later lines are indented. */
+type JournalField = { name: string; value: string; indent: number; hasLength: boolean };
+
+function fieldValue({ value, hasLength }: JournalField, isLast: boolean): string {
+  // A blank line ends an entry of `export`.
+  const text = value.replace(isLast ? /\n\n?$/ : /\n$/, "");
+  return hasLength ? withoutLength(text) : text;
+}
+
 export class JournalReader implements ExportReader {
-  private entry = "";
-  private firstLine = 0;
+  private entry: { micros: number; line: number; fields: JournalField[]; size: number } | undefined;
+  private atLineStart = true;
 
   constructor(private readonly sink: ExportSink) {}
 
   read(text: string, line: number): string | undefined {
-    const isVerbose = !this.entry.startsWith("__CURSOR=");
-    if (JOURNAL_ENTRY_START.test(text)) {
+    const isNewLine = this.atLineStart;
+    this.atLineStart = text.endsWith("\n");
+    const time = isNewLine ? JOURNAL_ENTRY_START.exec(text)?.[1] : undefined;
+    if (time !== undefined) {
       this.end();
-      this.firstLine = line;
-    } else if (
-      this.entry.length > MAX_EVENT_BYTES ||
-      (isVerbose && this.entry.endsWith("\n") && !/^[ \n]/.test(text))
-    ) {
+      this.entry = { micros: Number.parseInt(time, 16), line, fields: [], size: 0 };
+    } else if (!this.addToEntry(text, isNewLine)) {
       this.end();
       return text;
     }
-    this.entry += text;
     return undefined;
   }
 
   flush(): void {}
 
   end(): void {
-    const [start, ...lines] = this.entry.split(/(?<=\n)/);
-    this.entry = "";
-    const micros = JOURNAL_ENTRY_START.exec(start)?.[1];
-    if (micros === undefined) return;
-    const record: JsonObject = { __REALTIME_TIMESTAMP: String(Number.parseInt(micros, 16)), ...fieldsOf(lines) };
-    this.sink.layer(openRow(record), this.firstLine, false);
+    if (!this.entry) return;
+    const { micros, line, fields } = this.entry;
+    this.entry = undefined;
+    const values = fields.map((field, index) => [field.name, fieldValue(field, index === fields.length - 1)]);
+    this.sink.layer(openRow({ __REALTIME_TIMESTAMP: String(micros), ...Object.fromEntries(values) }), line, false);
   }
-}
 
-function fieldsOf(lines: readonly string[]): JsonObject {
-  const fields: { name: string; value: string; indent: number; hasLength: boolean }[] = [];
-  for (const line of lines) {
-    const match = FIELD.exec(line);
-    const last = fields.at(-1);
+  /** False if the text is no part of the entry. */
+  private addToEntry(text: string, isNewLine: boolean): boolean {
+    const { entry } = this;
+    if (!entry || entry.size > MAX_EVENT_BYTES) return false;
+    entry.size += text.length;
+    const match = isNewLine ? FIELD.exec(text) : null;
     if (match) {
       const [start, indent, name, end] = match;
-      fields.push({ name, value: line.slice(start.length), indent: indent ? start.length : 0, hasLength: end !== "=" });
-    } else if (last) last.value += line.slice(Math.min(last.indent, line.length - 1));
+      entry.fields.push({
+        name,
+        value: text.slice(start.length),
+        indent: indent ? start.length : 0,
+        hasLength: end !== "=",
+      });
+      return true;
+    }
+    const last = entry.fields.at(-1);
+    if (!last || (isNewLine && !last.hasLength && !/^[ \n]/.test(text))) return false;
+    last.value += isNewLine ? text.slice(Math.min(last.indent, text.length - 1)) : text;
+    return true;
   }
-  return Object.fromEntries(
-    fields.map(({ name, value, hasLength }, index) => {
-      // A blank line ends an entry of `export`.
-      const text = value.replace(index === fields.length - 1 ? /\n\n?$/ : /\n$/, "");
-      return [name, hasLength ? withoutLength(text) : text];
-    }),
-  );
 }

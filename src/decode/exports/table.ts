@@ -78,6 +78,7 @@ export class TableReader implements ExportReader {
   private unfinished = "";
   private firstLine = 0;
   private inQuotes = false;
+  private countsQuotes = true;
 
   constructor(
     private readonly sink: ExportSink,
@@ -88,9 +89,10 @@ export class TableReader implements ExportReader {
     if (this.unfinished === "") {
       if (text === "\n" || text === this.header.text) return;
       this.firstLine = line;
+      this.countsQuotes = !this.isBareCell(text);
     }
     this.unfinished += text;
-    if (!this.isBareCell(this.unfinished) && hasOddQuotes(text)) this.inQuotes = !this.inQuotes;
+    if (this.countsQuotes && hasOddQuotes(text)) this.inQuotes = !this.inQuotes;
     if (!this.inQuotes && text.endsWith("\n")) {
       this.rows.push({ text: this.unfinished, line: this.firstLine });
       this.unfinished = "";

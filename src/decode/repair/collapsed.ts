@@ -27,8 +27,9 @@ export const CONVINCING_RECORDS = 3;
 
 /** `to`, or the end of the quoted string in which it lies. `from` is outside quotes. */
 function pastQuotes(text: string, from: number, to: number): number {
+  const before = text.slice(0, to);
   let at = from;
-  for (let quote = text.indexOf('"', at); quote >= 0 && quote < to; quote = text.indexOf('"', at)) {
+  for (let quote = before.indexOf('"', at); quote >= 0; quote = before.indexOf('"', at)) {
     at = quotedEnd(text, quote);
     if (at < 0) return text.length;
   }

@@ -93,9 +93,15 @@ export const openRow = (row: JsonObject): Layer => openEnvelope(row) ?? (openAny
 
 /** One JSON record a line. */
 export const ENVELOPE_WRAPPER: Wrapper = {
-  unwrap: (line) => (line[0] === "{" && line.trimEnd().endsWith("}") ? openEnvelope(parseJson(line)) : undefined),
+  unwrap(line): Layer | undefined {
+    if (line[0] !== "{") return undefined;
+    // Rows that were cut from an array keep their commas.
+    const row = line.trimEnd();
+    const record = row.endsWith(",") ? row.slice(0, -1) : row;
+    return record.endsWith("}") ? openEnvelope(parseJson(record)) : undefined;
+  },
   writerOf(source): Writer {
     const values = source.split("\n");
-    return Object.fromEntries(WRITER_PARTS.map((part, index) => [part, values[index]]));
+    return Object.fromEntries(WRITER_PARTS.map((part, index) => [part, values[index]?.trim()]));
   },
 };
