@@ -46,7 +46,7 @@ class RemoteDisk implements Disk {
 
   /** Ends on a multiple of the interval, so that the polls of many logs fall into one batch. */
   pollDelay(idleMs: number): number {
-    const interval = POLL_INTERVALS_MS.findLast((ms) => ms <= idleMs / 4) ?? this.pollMs;
+    const interval = POLL_INTERVALS_MS.findLast((ms) => ms <= idleMs / 4) ?? POLL_INTERVALS_MS[0];
     return interval - (Date.now() % interval);
   }
 
