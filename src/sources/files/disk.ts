@@ -4,8 +4,6 @@ import type { Arrival } from "../source.ts";
 import { Unreadable } from "./errors.ts";
 import { NOTHING, startsWith } from "./text.ts";
 
-export { Unreadable };
-
 export type FileInfo = {
   path: string;
   /** Device and inode: the same after a rename, and through any link. */
