@@ -16,9 +16,9 @@ export function flightOf(results: Results): Flight | undefined {
   return results.cached("flight", () => {
     const moment = resolveMoment(during.moment, store);
     const axis = { start: moment, end: moment };
-    for (const place of matches.walk()) {
-      const [end, ms] = [timeOf(place), durationAt(place.segment, place.index)];
-      if (ms > LONGEST_REQUEST_MS || hasTrait(place.segment, place.index, "stream")) continue;
+    for (const position of matches.walk()) {
+      const [end, ms] = [timeOf(position), durationAt(position.segment, position.index)];
+      if (ms > LONGEST_REQUEST_MS || hasTrait(position.segment, position.index, "stream")) continue;
       axis.start = Math.min(axis.start, end - ms);
       axis.end = Math.max(axis.end, end);
     }

@@ -6,7 +6,7 @@ import type { Diagnosis } from "../../analysis/findings/finding.ts";
 import { parseLeniently, parseQuery, type QueryError } from "../../query/grammar.ts";
 import { Selection } from "../../query/selection.ts";
 import type { Field } from "../../store/fields.ts";
-import { type EventRef, placeOf } from "../../store/order.ts";
+import { type EventRef, positionOf } from "../../store/order.ts";
 import { durationAt } from "../../store/read-column.ts";
 import { type ReadEvent, readEvent } from "../../store/read-event.ts";
 import { type Mark, Marks } from "../../store/state/marks.ts";
@@ -119,8 +119,8 @@ export class Results {
 
   /** How long a request, a trace or one of etcd's operations took. 0 for any other event. */
   durationOf(ref: EventRef): number {
-    const place = placeOf(ref);
-    return (place?.segment.columns.duration && durationAt(place.segment, place.index)) || 0;
+    const position = positionOf(ref);
+    return (position?.segment.columns.duration && durationAt(position.segment, position.index)) || 0;
   }
 
   close(): void {

@@ -2,7 +2,7 @@
 import type { Selection } from "../../query/selection.ts";
 import type { Coded } from "../../store/columns.ts";
 import { Fold } from "../../store/fold.ts";
-import { compareEvents, type EventPosition, type EventRef, placeOf, sameEvent } from "../../store/order.ts";
+import { compareEvents, type EventPosition, type EventRef, positionOf, sameEvent } from "../../store/order.ts";
 import { coded, columnsFor } from "../../store/read-column.ts";
 import type { Store } from "../../store/store.ts";
 import { Observable } from "../../util/observable.ts";
@@ -11,7 +11,7 @@ import { Observable } from "../../util/observable.ts";
 export type EventRun = { ref: EventRef; first: EventRef; last: EventRef; count: number; isMixed: boolean };
 
 /** Neighbours with the same key share a row. An event with no key shares with none. */
-export type RunKey = (place: EventPosition) => string | undefined;
+export type RunKey = (position: EventPosition) => string | undefined;
 
 /** Runs are counted for every frame, so a longer one takes several rows. */
 const LONGEST_RUN = 5000;
@@ -58,17 +58,21 @@ const originAt = ({ segment: { origins }, index }: EventPosition): string | unde
 /** The runs of a selection from `from` on, itself included. */
 function* runsFrom(selection: Selection, from: EventRef, backward: boolean, keyOf: RunKey): Generator<EventRun> {
   let [run, key, origin]: [EventRun?, string?, string?] = [];
-  for (const place of selection.walk({ from, backward })) {
-    const next = keyOf(place);
+  for (const position of selection.walk({ from, backward })) {
+    const next = keyOf(position);
     if (run && next !== undefined && next === key && run.count < LONGEST_RUN) {
-      run.isMixed ||= place.input !== run.ref.input || originAt(place) !== origin;
+      run.isMixed ||= position.input !== run.ref.input || originAt(position) !== origin;
       run.count++;
-      if (backward) run.ref = run.first = place;
-      else run.last = place;
+      if (backward) run.ref = run.first = position;
+      else run.last = position;
       continue;
     }
     if (run) yield run;
-    [run, key, origin] = [{ ref: place, first: place, last: place, count: 1, isMixed: false }, next, originAt(place)];
+    [run, key, origin] = [
+      { ref: position, first: position, last: position, count: 1, isMixed: false },
+      next,
+      originAt(position),
+    ];
   }
   if (run) yield run;
 }
@@ -81,14 +85,14 @@ export function* runsBeyond(
   keyOf: RunKey,
 ): Generator<EventRun> {
   const edge = backward ? run.first : run.last;
-  const apart: RunKey = (place) => (sameEvent(place, edge) ? undefined : keyOf(place));
+  const apart: RunKey = (position) => (sameEvent(position, edge) ? undefined : keyOf(position));
   for (const other of runsFrom(selection, edge, backward, apart)) if (!sameEvent(other.ref, edge)) yield other;
 }
 
 /** The run that holds a selected event, and shows it. */
 export function runAround(selection: Selection, ref: EventRef, keyOf: RunKey): EventRun {
-  const place = placeOf(ref);
-  if (!place || keyOf(place) === undefined) return { ref, first: ref, last: ref, count: 1, isMixed: false };
+  const position = positionOf(ref);
+  if (!position || keyOf(position) === undefined) return { ref, first: ref, last: ref, count: 1, isMixed: false };
   const [[before], [after]] = [runsFrom(selection, ref, true, keyOf), runsFrom(selection, ref, false, keyOf)];
   const isMixed = before.isMixed || after.isMixed;
   return { ref, first: before.first, last: after.last, count: before.count + after.count - 1, isMixed };

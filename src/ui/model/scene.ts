@@ -47,7 +47,8 @@ export class Scene {
     this.flight = state.view === "events" && !state.context ? flightOf(results) : undefined;
     const patterns = results.patternKeys(state.folding && !this.flight);
     // In context, a match is not folded in with what the query hides.
-    this.#runKey = (place) => patterns?.of(place)?.concat(state.context ? ` ${results.matches.has(place)}` : "");
+    this.#runKey = (position) =>
+      patterns?.of(position)?.concat(state.context ? ` ${results.matches.has(position)}` : "");
     const shortListRows = state.view === "findings" ? (this.table?.length ?? 0) + TABLE_HEAD_ROWS + 1 : undefined;
     this.layout = layoutOf(size, state, {
       hasBanner: this.banner !== undefined,
