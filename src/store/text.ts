@@ -70,26 +70,6 @@ export function withText<Result>(text: Text, use: (bytes: Buffer) => Result): Re
   }
 }
 
-let scratch = Buffer.allocUnsafeSlow(0);
-
-function scratchOf(length: number): Buffer {
-  if (scratch.length < length) scratch = Buffer.allocUnsafeSlow(Math.ceil(length * 1.25));
-  return scratch.subarray(0, length);
-}
-
-/** The buffer is valid only until the next call. Use `withText`. */
-export const borrowText = (text: Text, from = 0, to = text.length): Buffer => readInto(scratchOf, text, from, to);
-
-/** How much of the text before a segment counts as the surroundings of its first events. */
-const LEAD_IN_BYTES = 32 * 1024;
-
-export function leadInFrom(text: Text): Text {
-  const length = Math.min(text.length, LEAD_IN_BYTES);
-  const from = text.length - length;
-  if ("fd" in text) return { ...text, offset: text.offset + from, length };
-  return { bytes: new Uint8Array(text.bytes.subarray(from)), length };
-}
-
 const isBlank = (code: number): boolean => code === 10 || code === 32 || code === 9;
 
 /** Where an event ends, less its final newline and any white space before that. */
