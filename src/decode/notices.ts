@@ -24,7 +24,7 @@ export const NOTICES: readonly Notice[] = [
   {
     name: "journalctl, the span of the journal",
     tool: "journalctl",
-    pattern: /^-- (?:Logs begin|Journal begins) at .{1,120} --$/,
+    pattern: /^(?:\* )?-- (?:Logs begin|Journal begins) at .{1,120} --$/,
     sample: "-- Logs begin at Wed 2026-03-04 09:00:00 UTC, end at Wed 2026-03-04 11:00:00 UTC. --",
   },
   {
@@ -101,7 +101,7 @@ export const NOTICES: readonly Notice[] = [
   },
 ];
 
-/** Rules out nearly every line at once. `*` begins the headings of older releases of minikube. */
+/** Rules out nearly every line at once. `*` begins each line in older releases of minikube. */
 const FIRST_CHARACTERS = new Set(["*", ...NOTICES.map(({ sample }) => sample[0])]);
 
 export function findNotice(line: string): Notice | undefined {

@@ -19,13 +19,13 @@ const sample = readFileSync(new URL("../../samples/incident.log", import.meta.ur
 );
 const linesOf = (text: string) => text.slice(0, -1).split("\n");
 
-/** What must not depend on the form: a wrapper may add a zone and an origin, and lines are numbered otherwise. */
+/** What must not depend on the form: a wrapper may add a zone and name the writer, and lines are numbered otherwise. */
 async function meaningOf(text: string) {
   const path = join(mkdtempSync(join(folder, "log-")), "apiserver.log");
   writeFileSync(path, text);
   const { stdout } = await promisify(execFile)(process.execPath, [KAPLORE, "-o", "json", path], { maxBuffer: 2 ** 30 });
   return linesOf(stdout.replace(/(:\d\d\.\d+)(?:Z|\+00:00)"/g, '$1"')).map((line) => {
-    const { origin: _, line: __, ...event }: LogEvent = JSON.parse(line);
+    const { origin: _, program: _p, host: _h, line: _l, ...event }: LogEvent = JSON.parse(line);
     return event;
   });
 }

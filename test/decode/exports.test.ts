@@ -236,7 +236,21 @@ describe("bundles", () => {
     expect(summary(dump)).toEqual([...evidence, "etcd-cp1", "etcd-cp1:proxy", ...evidence]);
   });
 
-  test("so does kubectl's list, on one line or many, and a lone pod", () => {
+  test("a container's termination comes before its wait, whatever was listed before", () => {
+    const [container] = pod.status.containerStatuses;
+    const waiting = {
+      ...pod,
+      status: { containerStatuses: [{ ...container, state: { waiting: { reason: "CrashLoopBackOff" } } }] },
+    };
+    const later = { ...event, lastTimestamp: "2026-03-04T11:00:00Z" };
+    expect(summary(list("EventList", [later]) + list("PodList", [waiting]))).toEqual([
+      "Container terminated",
+      "Container waiting",
+      "Back-off",
+    ]);
+  });
+
+  test("kubectl's list is read on one line or many, and so is a lone pod", () => {
     const items = [other, pod];
     for (const object of [
       { apiVersion: "v1", items, kind: "List" },
@@ -248,7 +262,7 @@ describe("bundles", () => {
     expect(summary(JSON.stringify(pod, null, 4))).toEqual(["Container terminated"]);
   });
 
-  test("and YAML, of which other documents stay text", () => {
+  test("YAML listings are read, and other YAML stays text", () => {
     const listed = stringify(
       { apiVersion: "v1", items: [other, pod, { ...event, message: "µ\nb" }], kind: "List" },
       { indentSeq: false },

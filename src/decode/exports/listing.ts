@@ -25,7 +25,7 @@ function linesOf(object: JsonObject, isListed: boolean): string[] | undefined {
 /** The events that an API object gives. Nothing if this is no such object, or is a lone one of another kind. */
 export function evidenceIn(object: unknown, isListed: boolean): Layer[] | undefined {
   if (!isObject(object) || !isApiObject(object)) return undefined;
-  return linesOf(object, isListed)?.map((text) => ({
+  return linesOf(object, isListed)?.map((text, index) => ({
     wrapper: ENVELOPE_WRAPPER,
     text,
     source: "",
@@ -34,5 +34,6 @@ export function evidenceIn(object: unknown, isListed: boolean): Layer[] | undefi
     ambiguous: false,
     isEvent: true,
     isSearchResult: true,
+    sequence: index,
   }));
 }
