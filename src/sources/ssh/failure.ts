@@ -13,7 +13,7 @@ const NO_CAUSE = /^(Disconnected from|kex_exchange_id|stdio forwarding failed|Wa
 const PROXY_ENDED = /kex_exchange_identification|UNKNOWN port/;
 const LOGIN_REFUSAL = /not found|has expired/;
 
-export type Ending = { status: number | null; stdout: string; stderr: string };
+export type SshExit = { status: number | null; stdout: string; stderr: string };
 
 /** ssh ends its own messages with CR LF. */
 const sshLines = (stderr: string): string[] => distinctLines((stderr.match(/.*\r\n/g) ?? []).join(""));
@@ -26,7 +26,7 @@ function sshFailure(stderr: string): string | undefined {
 }
 
 /** For a connection that ended before its shell was ready. */
-export function whyNotStarted({ status, stdout, stderr }: Ending): string {
+export function whyNotStarted({ status, stdout, stderr }: SshExit): string {
   const [login, command] = stderr.split(LOGGED_IN);
   if (command !== undefined) return distinctLines(command).slice(-2).join("; ") || "the shell ended at once";
   const reason =

@@ -74,7 +74,7 @@ export const quoteGlob = (path: string): string =>
     .map((part, index) => (index % 2 === 1 || part === "" ? part : shellWord(part)))
     .join("");
 
-export type Listing = {
+export type ScriptRecords = {
   files: FileInfo[];
   /** The paths of the files that were given to `search`, rather than found below. */
   named: Set<string>;
@@ -90,7 +90,7 @@ function parseFile(record: string): FileInfo[] {
   return [{ path: unanchored(path), id, size: Number(size), modified: Number(seconds) * 1000 }];
 }
 
-export function parseListing(output: Buffer): Listing {
+export function parseRecords(output: Buffer): ScriptRecords {
   const parts = output.toString().split(DELIMITER);
   const records = parts.filter((_, index) => index % 2 === 1);
   const between = parts.filter((_, index) => index % 2 === 0).join("");
