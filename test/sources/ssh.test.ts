@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { userInfo } from "node:os";
-import { relative } from "node:path";
+import { join, relative } from "node:path";
 import { Readable } from "node:stream";
 import { gzipSync } from "node:zlib";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
@@ -13,6 +13,7 @@ import { rotationStories } from "./rotations.ts";
 import { folder, follow, line, lines, read, until } from "./watch.ts";
 
 const busybox = findTool("busybox");
+const bash = findTool("bash");
 let server: SshServer;
 
 function serve(options = {}) {
@@ -196,6 +197,12 @@ describe.skipIf(!sshd || process.platform !== "linux")("over ssh", () => {
       expect(log.text()).toBe(line(1));
       expect(server.link.connections).toBe(connections);
     });
+  });
+
+  describe.skipIf(!bash)("with bash as sh, as on Red Hat", () => {
+    serve();
+    beforeAll(() => fs.symlinkSync(bash, join(server.remoteBin, "sh")));
+    readingStories();
   });
 
   describe.skipIf(!busybox)("with BusyBox", () => {

@@ -44,7 +44,7 @@ export const whyClosed = (stderr: string): string =>
 const SUDO_ADVICE: [RegExp, string][] = [
   [/must have a tty/, 'sudoers sets requiretty, and --sudo has no terminal: add "Defaults:USER !requiretty"'],
   [
-    /\bsh: (Permission denied|Operation not permitted)/,
+    /\bsh: (cannot execute|Permission denied|Operation not permitted)/,
     "sudoers sets noexec, so sh can run nothing: tag its rule with EXEC:",
   ],
   [/sudo: (command )?not found/, "leave out --sudo, and log in as a user who may read the log"],
