@@ -91,8 +91,16 @@ function bucketColumn(
   return { ids, values: [...numbers.keys()] };
 }
 
-export function countGroups(groupOf: Whole, size: number, { indexes, weights }: EventList): number[] {
-  if (size === 1 && !weights) return [indexes.length];
+export function weightOf({ indexes, weights }: EventList): number {
+  if (!weights) return indexes.length;
+  let total = 0;
+  for (let at = 0; at < indexes.length; at++) total += weights[indexes[at]];
+  return total;
+}
+
+export function countGroups(groupOf: Whole, size: number, events: EventList): number[] {
+  if (size === 1) return [weightOf(events)];
+  const { indexes, weights } = events;
   const counts = new Array<number>(size).fill(0);
   for (let at = 0; at < indexes.length; at++) counts[groupOf[indexes[at]]] += weights ? weights[indexes[at]] : 1;
   return counts;

@@ -8,6 +8,7 @@ import { TRAITS, type Trait } from "../store/traits.ts";
 import { compares } from "../util/matching.ts";
 import { fieldTest, type ValueTest } from "./field-test.ts";
 import { spellingsOf } from "./fuzzy/corrections.ts";
+import { narrowByBits } from "./mask.ts";
 import type { Meanings } from "./meanings.ts";
 import { auditProbe, pairProbe, textProbe } from "./probes.ts";
 import { type Condition, NONE, type QueryNode, type Term } from "./tree.ts";
@@ -48,7 +49,8 @@ function valueCheck(field: Field, test: ValueTest, negated: boolean): Check {
     needs: { columns: columnsFor([field]) },
     narrow(segment, mask): void {
       const { ids, values } = coded(segment, field);
-      const passes = values.map((value) => Number(test(value) !== negated));
+      const passes = new Array<number>(values.length);
+      for (let id = 0; id < values.length; id++) passes[id] = test(values[id]) === negated ? 0 : 1;
       if (!passes.includes(1)) mask.fill(0);
       else if (passes.includes(0)) for (let index = 0; index < mask.length; index++) mask[index] &= passes[ids[index]];
     },
@@ -56,14 +58,12 @@ function valueCheck(field: Field, test: ValueTest, negated: boolean): Check {
 }
 
 function probeCheck(probe: Probe, negated: boolean): Check {
-  const flip = Number(negated);
   return {
     needs: { probes: [probe] },
     narrow(segment, mask): void {
       const hits = hitsOf(segment, probe);
-      if (!hits.length && !negated) mask.fill(0);
-      if (!hits.length) return;
-      for (let index = 0; index < mask.length; index++) mask[index] &= (hits[index >>> 3] >>> (index & 7)) ^ flip;
+      if (hits.length) narrowByBits(mask, hits, negated);
+      else if (!negated) mask.fill(0);
     },
   };
 }

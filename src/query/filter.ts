@@ -3,6 +3,7 @@ import type { Field } from "../store/fields.ts";
 import type { Needs } from "../store/jobs/index-job.ts";
 import type { Segment } from "../store/segment.ts";
 import { type Check, checkFor, needsOfAll } from "./checks.ts";
+import { fullMask } from "./mask.ts";
 import type { Meanings } from "./meanings.ts";
 import { NONE, type Query, type QueryNode, termsIn } from "./tree.ts";
 
@@ -23,7 +24,7 @@ const isExclusion = (node: QueryNode): boolean =>
 const splitAtAnd = (node: QueryNode): QueryNode[] => (node.kind === "and" ? node.operands.flatMap(splitAtAnd) : [node]);
 
 function maskBy(checks: readonly Check[], segment: Segment): Uint8Array {
-  const mask = new Uint8Array(segment.count).fill(1);
+  const mask = fullMask(segment.count);
   for (const check of checks) check.narrow(segment, mask);
   return mask;
 }
@@ -53,12 +54,9 @@ export class Filter {
     return maskBy(this.#checks, segment);
   }
 
-  /** As if the clauses on this field were not there, which is how its pane counts. */
-  maskWithout(field: Field, segment: Segment): Uint8Array {
-    return maskBy(
-      this.#checks.filter((check) => check.field !== field),
-      segment,
-    );
+  /** Clears each event that fails. A pane counts `without` the clauses on its own field. */
+  narrow(segment: Segment, mask: Uint8Array, without?: Field): void {
+    for (const check of this.#checks) if (!without || check.field !== without) check.narrow(segment, mask);
   }
 
   /** By only the clauses that leave events out, such as `-user:bob`. Nothing if there are none. */

@@ -17,6 +17,7 @@ import type { SegmentWatcher } from "../store/segment-table.ts";
 import type { Store } from "../store/store.ts";
 import { addCounts } from "../util/collections.ts";
 import { Observable } from "../util/observable.ts";
+import { FacetCounter } from "./facet-counter.ts";
 import { Filter } from "./filter.ts";
 import { FilteredSegment } from "./filtered-segment.ts";
 import type { Correction } from "./fuzzy/corrections.ts";
@@ -189,11 +190,12 @@ export class Selection extends Observable {
     const forJumps = facets.includes("severity") ? (["traits", "duration"] as const) : [];
     const columns = new Set([...filter.needs.columns, ...columnsFor(facets), ...forJumps]);
     const instances = dependsOnInstances([...facets, ...fieldsIn(this.query)]) ? new InstancesSeen() : undefined;
+    const counter = new FacetCounter(filter, facets);
     const fold = new Fold<FilteredSegment>(this.store, {
       needs: { columns: [...columns], probes: filter.needs.probes },
       partOf: (segment) => {
         instances?.add(segment);
-        return new FilteredSegment(segment, filter, facets);
+        return new FilteredSegment(segment, filter, counter.count(segment));
       },
       exchanged: (segment, added, removed) => this.#exchange(segment, added, removed),
       progressed: () => this.changed(),

@@ -189,10 +189,13 @@ export const isField = (name: string): name is Field => Object.hasOwn(TABLE, nam
 export const fieldNamed = (name: string): Field | undefined =>
   FIELDS.find((field) => field === name || FIELD_TABLE[field].aliases?.includes(name));
 
-export function provenanceOf(name: string): keyof Provenance | undefined {
-  const entry = isField(name) ? FIELD_TABLE[name] : undefined;
-  return entry && "provenance" in entry ? entry.provenance : undefined;
-}
+const PROVENANCES = new Map<string, keyof Provenance>(
+  Object.entries(FIELD_TABLE).flatMap(([field, entry]) =>
+    "provenance" in entry ? [[field, entry.provenance] as const] : [],
+  ),
+);
+
+export const provenanceOf = (name: string): keyof Provenance | undefined => PROVENANCES.get(name);
 
 /** A record's own structured key, such as `key:pod`. One name stands for them all, so that columns stay a plain record. */
 export type KeyColumn = "key:*";
