@@ -19,8 +19,6 @@ test.each([
   ["a1 b50 a2 b51 a60", "a1 a2 b50 b51 a60"],
   ["b5 b2 b6 a1 a7", "a1 b5 b2 b6 a7"],
   ["a1 b2.5 a2 b3", "a1 b2.5 a2 b3"],
-  ["a900 b901 a1 b2 a3", "a900 b901 a1 b2 a3"],
-  ["a900 b901 b960 a1 b2", "a900 b901 b960 a1 b2"],
 ])("the pods of one file are merged by time, each in its own order: %s", async (written, shown) => {
   expect(await messagesOf(log(written, pod))).toBe(shown);
 });
@@ -94,4 +92,9 @@ test("a walk from a time begins in every lane", async () => {
 test("only a file with origins may have to be read to its end before it is printed", async () => {
   const mayBeReordered = async (text: string) => (await storeOf(text)).inputs[0].mayBeReordered;
   expect([await mayBeReordered(log("a1 a2")), await mayBeReordered(log("a1 a2", pod))]).toEqual([false, true]);
+});
+
+test("pods whose clock steps back stay in the order of their file", async () => {
+  const written = `${"a900 b900 ".repeat(10)}b930 a1 b2`;
+  expect(await messagesOf(log(written, pod))).toBe(written);
 });

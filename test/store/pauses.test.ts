@@ -48,15 +48,19 @@ test.each([
   ["a zone that another log gives", klog("18:00:00", "x").repeat(2) + slowRequest(8 * 3600 + 2, 600, { id: "a" })],
   ["a line stamped ahead", ["10:00:00", "15:00:00", "10:00:01", "10:00:09"].map((at) => klog(at, at)).join("")],
   ["a wrong date", ["0304", "0101", "0101", "0101", "0304"].map((day) => klog(`${day} 10:00:00`, "x")).join("")],
+  ["a date ahead", ["0531", "0610", "0531", "0531"].map((day) => klog(`${day} 10:00:00`, "x")).join("")],
   ["an export, newest first", [9, 8, 7, 6, 5, 4, 3, 2, 1].map(exported).join("")],
   ["pods", inPod("b", klog("10:00:04", "x")) + inPod("a", `Flag --a\n${klog("10:00:01", "y").repeat(2)}`)],
 ])("without --follow, pauses in a pipe change nothing: %s", async (_, text) => {
   vi.useFakeTimers({ toFake: ["setInterval", "clearInterval", "Date"], now: Date.UTC(2026, 6, 1) });
   vi.spyOn(performance, "now").mockImplementation(() => Date.now());
   const files = [auditRecord("a", 1.4, 2.001)];
-  const expected = await loaded([text], files, {});
+  const [alone, expected] = [await loaded([text], [], {}), await loaded([text], files, {})];
   const byLine = text.split(/(?<=\n)/);
-  for (const readOnce of [false, true]) expect(await loaded(byLine, files, { readOnce })).toEqual(expected);
+  for (const readOnce of [false, true]) {
+    expect(await loaded(byLine, [], { readOnce })).toEqual(alone);
+    expect(await loaded(byLine, files, { readOnce })).toEqual(expected);
+  }
   await fc.assert(
     fc.asyncProperty(
       fc.uniqueArray(fc.nat(text.length), { minLength: 1, maxLength: 4 }),

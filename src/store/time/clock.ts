@@ -19,6 +19,8 @@ const NOT_ALIGNED: Alignment = { years: 0, offset: undefined };
 /** Far enough to reach a leap year. */
 const MAX_YEARS_BACK = 9;
 
+const isProvisional = ({ settlement, lanes }: Timing): boolean => settlement.isProvisional || lanes.isProvisional;
+
 export class Clock {
   /** False while the year is only assumed. */
   knowsYear: boolean;
@@ -28,6 +30,8 @@ export class Clock {
   readonly named: NamedZone | undefined;
   readonly #writtenBy: () => number;
   #firstYear: number;
+  /** What was added to `#firstYear` on the word of events that the next ones may show to be misdated. */
+  #provisionalYears = 0;
   #firstOffset: number | undefined;
   /** Whether the lines that state no zone are in that of those that do. Undefined until neighbours show. */
   #sharesZone: boolean | undefined;
@@ -80,12 +84,16 @@ export class Clock {
     this.#last = timing;
     const hasTime = stated.times.some((time) => !Number.isNaN(time));
     const provisional = hasTime ? earlier.findIndex((each) => each.settlement.isProvisional) : -1;
-    let movedFrom = this.#learnZone(timing) ? 0 : provisional < 0 ? earlier.length : provisional;
+    let movedFrom =
+      this.#learnZone(timing) || this.#provisionalYears ? 0 : provisional < 0 ? earlier.length : provisional;
+    this.#firstYear -= this.#provisionalYears;
+    this.#provisionalYears = 0;
     this.#settle(timings, movedFrom);
     for (let tries = 0; !this.knowsYear && tries < MAX_YEARS_BACK; tries++) {
       const years = this.#yearsOut(timings);
       if (!years) break;
       this.#firstYear += years;
+      if (!this.knowsYear && timings.some(isProvisional)) this.#provisionalYears += years;
       movedFrom = 0;
       this.#settle(timings, 0);
     }
