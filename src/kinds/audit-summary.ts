@@ -28,7 +28,9 @@ export class AuditSummariser {
     this.#firstTime ??= event.record.stamp.time;
     if (isWrite(event) && !event.isStream) this.#noteWrite(event, index);
     const { user, userAgent: agent = "", client = "" } = event.request ?? {};
-    if (!user || annotationOf(event, "authorization.k8s.io/decision") === "forbid") return;
+    // A watch is authenticated as it opens, and may end long after.
+    const isLate = event.audit?.stage === "ResponseComplete" && event.isStream;
+    if (!user || isLate || annotationOf(event, "authorization.k8s.io/decision") === "forbid") return;
     const grant = annotationOf(event, "authorization.k8s.io/reason") ?? "";
     const caller = entryOf(this.#callers, `${user}\n${agent}\n${client}\n${grant}`, () => ({
       user: fromLatin1(user),

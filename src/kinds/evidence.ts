@@ -104,7 +104,12 @@ export class Evidence {
 
   /** The same by name, or `unknown` if the log tells nothing of its writer. */
   who(unknown = "The process"): string {
-    return listed(this.instances.map(({ label }) => label || unknown));
+    const [{ program }, ...others] = this.instances;
+    const hosts = this.instances.flatMap((each) => (each.program === program && each.host ? each.host : []));
+    const isOneProgram = program && others.length && hosts.length === this.instances.length;
+    return isOneProgram
+      ? `${program} on ${listed(hosts)}`
+      : listed(this.instances.map(({ label }) => label || unknown));
   }
 
   /** The part that shows it best: the first that is no echo. */

@@ -4,6 +4,7 @@ import type { LogRecord } from "../parse/record.ts";
 import { templateOf } from "../parse/template.ts";
 import { endOfMatch } from "../util/matching.ts";
 import { Recent } from "../util/recent.ts";
+import { addressIn } from "./calls.ts";
 import { matchMessage } from "./matcher.ts";
 import { isTracedOrSlow, witnessOf } from "./requests.ts";
 import { type Symptom, symptomFrom } from "./symptom.ts";
@@ -20,7 +21,7 @@ function requestSymptom(event: ParsedEvent): Symptom | undefined {
   const code = event.request?.code ?? 0;
   if (code < 400 && !event.audit && !isTracedOrSlow(event)) return undefined;
   const witness = witnessOf(event);
-  const named = hasOwnError(code, event.record.body) ? matchMessage(event.record.body, witness, false) : undefined;
+  const named = hasOwnError(code, event.record.body) ? matchMessage(event.record.body, event.record, false) : undefined;
   if (named && named.kind !== ROUTINE) {
     // A call that fails open leaves its request unharmed.
     const variant = named.kind === "webhook-failure" ? "closed" : named.variant;
@@ -39,7 +40,7 @@ const mayBeTrouble = ({ severity, format }: LogRecord): boolean =>
 
 function messageSymptom(event: ParsedEvent): Symptom | undefined {
   const { record } = event;
-  const symptom = matchMessage(record.body, record.file, !mayBeTrouble(record));
+  const symptom = matchMessage(record.body, record, !mayBeTrouble(record));
   const isRoutine = symptom?.kind === ROUTINE;
   const isFatal = record.severity === "fatal";
   if (symptom && !isRoutine) return isFatal ? symptomFrom(symptom.kind, "", { ...symptom, isFatal }) : symptom;
@@ -47,7 +48,11 @@ function messageSymptom(event: ParsedEvent): Symptom | undefined {
   return symptomFrom(isRoutine && !isFatal ? ROUTINE : UNEXPLAINED, "", {
     subject: templateOf(event),
     isFatal,
-    details: { status: record.severity },
+    details: {
+      status: record.severity,
+      address: addressIn(record.body),
+      mark: record.body.includes("rpc error: code") ? "rpc" : undefined,
+    },
   });
 }
 
@@ -78,7 +83,7 @@ export class ExaminedEvent extends ParsedEvent {
     const { body } = record;
     const words = body[0] === "[" ? body.slice(endOfMatch(GRPC_CHANNEL, body, 0)) : body;
     const known = this.#cache.get(words, () => ({ record, symptom: messageSymptom(this) }));
-    const isAlike = known.record.file === record.file && known.record.severity === record.severity;
+    const isAlike = known.record.source === record.source && known.record.severity === record.severity;
     return isAlike && known.record.format === record.format ? known.symptom : messageSymptom(this);
   }
 }

@@ -19,6 +19,8 @@ export type Signature = Observation & {
   pattern?: RegExp;
   /** It is logged as information. Other signatures are tried only on warnings and errors. */
   isInfo?: true;
+  /** Some releases log it from two lines of one file, which are then separate witnesses. */
+  isLoggedTwice?: true;
   /** A message that matches this too is routine. */
   unless?: RegExp;
   /** So is one that took less than this. */

@@ -1,5 +1,6 @@
 // Matches a message against the signatures of every kind.
 import { serviceIn } from "../kube/namespaces.ts";
+import type { LogRecord } from "../parse/record.ts";
 import { readDuration } from "../util/go.ts";
 import { addressIn, callCauseIn } from "./calls.ts";
 import type { FactKind, Signature } from "./kind.ts";
@@ -43,8 +44,12 @@ function observe({ kind, signature }: Entry, text: string): Observation | undefi
   };
 }
 
-/** The first signature in the table that fits gives the symptom. `source` tells like lines from different places apart. */
-export function matchMessage(message: string, source: string, isInfo: boolean): Symptom | undefined {
+/** The first signature in the table that fits gives the symptom. */
+export function matchMessage(
+  message: string,
+  { file, source }: Pick<LogRecord, "file" | "source">,
+  isInfo: boolean,
+): Symptom | undefined {
   const isLong = message.length > HEAD_LENGTH + TAIL_LENGTH;
   const ends = isLong ? `${message.slice(0, HEAD_LENGTH)}\n${message.slice(-TAIL_LENGTH)}` : message;
   const candidates = (isInfo ? INFO_SIGNATURES : EVERY_SIGNATURE).candidatesIn(ends);
@@ -55,9 +60,11 @@ export function matchMessage(message: string, source: string, isInfo: boolean): 
   for (const entry of present.sort((a, b) => a.rank - b.rank)) {
     const seen = observe(entry, text);
     if (!seen) continue;
-    const { unless, leastMs = 0 } = entry.signature;
+    const { unless, leastMs = 0, isLoggedTwice } = entry.signature;
     const isRoutine = unless?.test(text) || (seen.durationMs ?? leastMs) < leastMs;
-    return isRoutine ? symptomFrom(ROUTINE, "", {}) : symptomFrom(entry.kind.name, `${source} ${entry.rank}`, seen);
+    return isRoutine
+      ? symptomFrom(ROUTINE, "", {})
+      : symptomFrom(entry.kind.name, `${isLoggedTwice ? source : file} ${entry.rank}`, seen);
   }
   return undefined;
 }

@@ -17,8 +17,7 @@ export function listed(names: readonly string[]): string {
 }
 
 /** `1 request was`, `2 requests were`. */
-export const were = (count: number, noun: string, many?: string): string =>
-  `${plural(count, noun, many)} ${count === 1 ? "was" : "were"}`;
+export const were = (count: number, noun: string): string => `${plural(count, noun)} ${count === 1 ? "was" : "were"}`;
 
 /** Nothing, if it was over in a moment. */
 export const forSoLong = (ms: number): string => (ms >= SECOND ? ` for ${formatDuration(ms)}` : "");

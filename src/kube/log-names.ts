@@ -13,18 +13,23 @@ function hintsInPod(pod: string, container?: string): NameHints {
   const named = programNamed(pod);
   const inContainer = container === undefined ? undefined : programNamed(container);
   const isStatic = named && !GENERATED_SUFFIX.test(pod);
-  const host = (isStatic && named.rest.slice(1)) || undefined;
+  // A bare number counts the replicas of a StatefulSet or of a Compose service.
+  const host = (isStatic && named.rest.slice(1).replace(/^\d+$/, "")) || undefined;
   if (named && (container === undefined || inContainer?.rest === "")) return { program: named.program, host };
   // An operator's container is often just `controller-manager` or `apiserver`.
   if (inContainer?.rest === "" && /^(?:kube-|etcd$)/.test(container ?? "")) return { program: inContainer.program };
   return { workload: named ? container : pod.replace(GENERATED_SUFFIX, ""), host };
 }
 
+/** Tags under which a journal keeps the lines of some other program. */
+const RELAYS = /^(?:journal|docker|podman|rkt|conmon|(?:ba)?sh|[\da-f]{12})$/;
+
 /** An origin is `pod`, `pod:container`, `host/unit` or `unit`. Anything longer is a path. */
 export function hintsInOrigin(origin: string): NameHints {
   const [first, unit, more] = origin.replace(/ \[\w+\]$/, "").split("/");
   if (more !== undefined || (!first && unit)) return hintsInLocation(origin);
   if (unit === undefined) return first ? hintsInPod(...(first.split(":") as [string, string?])) : {};
+  if (RELAYS.test(unit)) return { host: first };
   const named = programNamed(unit);
   return named && /^(?:$|\.)/.test(named.rest)
     ? { program: named.program, host: first }

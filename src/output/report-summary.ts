@@ -18,7 +18,7 @@ function effectsOf(root: Finding, findings: readonly Finding[]): Finding[] {
 
 function someTitles(findings: readonly Finding[], most: number): string {
   const more = findings.length > most ? [`and ${findings.length - most} more`] : [];
-  return [...findings.slice(0, most).map(({ title }) => title), ...more].join("; ");
+  return [...findings.slice(0, most).map(({ title }) => title.split(": ")[0]), ...more].join("; ");
 }
 
 function nothingFound({ count, query, store }: Selection, { routineCount }: Diagnosis, isWhole: boolean): string {

@@ -3,9 +3,9 @@
 const MASK = "***";
 
 /** A name that ends in one of these holds a secret: `--etcd-token`, `access_token`, `DB_PASSWORD`. */
-const SECRET_NAME = String.raw`(?:pass(?:word|wd|phrase)|[_-]pass|pwd|secret|token|(?:api|access|account|private|secret|client|signing|encryption|license)[_-]?key(?:[_-]data)?|credentials?|signature|[?&](?:sig|key|code|auth)|cookie)`;
+const SECRET_NAME = `(?:pass(?:word|wd|phrase)|[_-]pass|pwd|secret|token|(?:api|access|account|private|secret|client|signing|encryption|license)[_-]?key(?:[_-]data)?|credentials?|signature|[?&](?:sig|key|code|auth)|cookie)`;
 const QUOTE = String.raw`(?:\\*["']|%22|%27)`;
-const SPACE = String.raw`(?:[ +]|%20)`;
+const SPACE = `(?:[ +]|%20)`;
 /** Between two words of a command in an `exec` URL, as it stands or inside JSON. */
 const NEXT_WORD = String.raw`(?:&|\\u0026)command=`;
 const BARE_VALUE = String.raw`(?:(?!%20|%26|%22|%27)[^\s"'&\\,;)}\]])+`;
@@ -23,8 +23,8 @@ const SECRETS: readonly RegExp[] = [
   ),
   // klog names a Secret as `secret="namespace/name"`, which is no secret.
   new RegExp(String.raw`(${SECRET_NAME}(?:=|%3D|${QUOTE}: ?)\\*(["']))(?![a-z0-9-]+/[a-z0-9.-]+\\*")[^"'\\]+`, "gi"),
-  new RegExp(String.raw`(${SECRET_NAME}(?:=|%3D)(?:%22|%27)?)${BARE_VALUE}`, "gi"),
-  new RegExp(String.raw`(pass(?:word|wd): )${BARE_VALUE}`, "gi"),
+  new RegExp(`(${SECRET_NAME}(?:=|%3D)(?:%22|%27)?)${BARE_VALUE}`, "gi"),
+  new RegExp(`(pass(?:word|wd): )${BARE_VALUE}`, "gi"),
   new RegExp(String.raw`(--[\w-]{0,40}?${SECRET_NAME}(?:${SPACE}|${NEXT_WORD}))(?!-)${BARE_VALUE}`, "gi"),
   new RegExp(
     String.raw`(\b(?:mysql|mariadb|sshpass|redis-cli|mongo)\w{0,10}[^\n]{0,200}?(?:${SPACE}|=)-[pa](?:${SPACE}|${NEXT_WORD})?)${BARE_VALUE}`,

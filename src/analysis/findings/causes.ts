@@ -26,6 +26,7 @@ type Link = { candidate: Candidate; episode: Episode };
 /** Hosts' clocks differ a little, and some lines have only whole seconds. */
 const CLOCK_SLACK_MS = 3 * SECOND;
 const OVERLAP_SLACK_MS = SECOND;
+const MOST_TOLD = 5;
 
 class Linker {
   readonly candidates: Candidate[];
@@ -126,7 +127,7 @@ export function findingTrees(plane: ControlPlane): FindingTree[] {
     const evidence = isPartial || cause ? new Evidence(episodes, plane) : own.evidence;
     if (isAbsorbed && cause) {
       const sentence = own.kind.partOf?.tell?.(evidence);
-      if (sentence) cause.told.push(sentence);
+      if (sentence && cause.told.length < MOST_TOLD) cause.told.push(sentence);
       return trees.set(share, cause).get(share);
     }
     evidence.causedBy = cause?.evidence;

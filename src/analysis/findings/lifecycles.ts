@@ -7,7 +7,7 @@ import {
   type ProcessRun,
   rangeFinder,
 } from "../../kinds/episode.ts";
-import { isCombined, warmUpMsOf } from "../../kube/programs.ts";
+import { ETCD, isCombined, warmUpMsOf } from "../../kube/programs.ts";
 import { MINUTE, SECOND, type TimeRange } from "../../util/time.ts";
 
 /** A process logs its flags only moments before its version, so anything much earlier is from an earlier run. */
@@ -93,8 +93,10 @@ export function followLifecycle(instance: Lifecycle, events: readonly Episode[])
   );
   const find = rangeFinder(instance.routine);
   instance.runs = runs;
-  instance.version = inOrder
-    .flatMap((event) => (stageOf(event) === "start" && detailOf(event, "version")) || [])
-    .at(-1);
+  // k3s logs the version of the etcd inside it too.
+  const banners = inOrder.filter(
+    (event) => stageOf(event) === "start" && (instance.program === ETCD || detailOf(event, "banner") !== ETCD),
+  );
+  instance.version = banners.flatMap((banner) => detailOf(banner, "version") ?? []).at(-1);
   instance.isRoutine = ({ start, end }): boolean => find(end, start) !== undefined;
 }

@@ -43,9 +43,11 @@ function causesFirst(sorted: FindingTree[]): FindingTree[] {
       depth < FIRST_SYMPTOM_DEPTH && levelOf(tree) < NOTICE ? touches(tree.evidence.episodes, SECOND) : undefined;
     const isShallower = (other: FindingTree): boolean =>
       DEPTHS.indexOf(other.kind.depth) > depth && (levelOf(other) === levelOf(tree) || other.kind.depth === "symptom");
-    const at = isMeanwhile
-      ? ordered.findIndex((other) => isShallower(other) && other.evidence.episodes.some(isMeanwhile))
-      : -1;
+    // What it is proved to have caused at one time, it may well have caused at others.
+    const isLikelyEffect = (other: FindingTree): boolean =>
+      tree.effects.some(({ kind }) => kind === other.kind) ||
+      (isMeanwhile !== undefined && other.evidence.episodes.some(isMeanwhile));
+    const at = isMeanwhile ? ordered.findIndex((other) => isShallower(other) && isLikelyEffect(other)) : -1;
     ordered.splice(at < 0 ? ordered.length : at, 0, tree);
   }
   return ordered;

@@ -61,7 +61,7 @@ function happeningsOf({ evidence, verdict }: FindingTree, { id, severity, caused
   const own: Happening = {
     type: "finding",
     episode: evidence.example,
-    time: evidence.start,
+    time: Math.max(evidence.start, evidence.causedBy?.start ?? evidence.start),
     instance: instances?.[0],
     text: title,
     finding: id,

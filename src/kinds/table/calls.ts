@@ -100,11 +100,16 @@ export const kubeletUnreachable: Kind = {
         "error dialing backend: dial tcp 10.0.0.23:10250: i/o timeout",
       ],
     },
-    { literal: "no serving certificate available for the kubelet", cause: "certificate", isInfo: true },
+    {
+      literal: ["no serving certificate available for the kubelet", ": no certificate available"],
+      cause: "certificate",
+      isEcho: true,
+      isInfo: true,
+    },
   ],
   causedBy: [THROUGH_TUNNEL],
   judge(evidence): Verdict | undefined {
-    const lacksCertificate = /tls: internal error|no serving certificate/.test(evidence.message);
+    const lacksCertificate = /tls: internal error|no (?:serving )?certificate available/.test(evidence.message);
     return {
       severity: "warning",
       title: `${evidence.subject ? `The kubelet at ${evidence.subject}` : "A kubelet"} could not be reached, for ${plural(evidence.count, "request")}${lacksCertificate ? ": it has no serving certificate" : because(evidence)}`,

@@ -53,7 +53,7 @@ const memberBack: FactKind = {
   signatures: [
     {
       literal: "became active",
-      pattern: withId(String.raw`peer (?:became active" peer-id=")?(?<subject>ID)`),
+      pattern: withId(`peer (?:became active" peer-id=")?(?<subject>ID)`),
       isInfo: true,
       samples: [`rafthttp: peer ${PEER} became active`, `"peer became active" peer-id="${PEER}"`],
     },

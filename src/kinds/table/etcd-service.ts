@@ -1,5 +1,6 @@
 // etcd as its clients find it: gone, or slow.
 
+import { ETCD } from "../../kube/programs.ts";
 import type { ParsedEvent } from "../../parse/parsed-event.ts";
 import { readDuration } from "../../util/go.ts";
 import { MINUTE, SECOND } from "../../util/time.ts";
@@ -21,13 +22,20 @@ const DOWN_ADVICE: Record<string, string> = {
   "no-leader":
     "Check that most of etcd's members are running and can reach one another: `etcdctl endpoint status --cluster`.",
   "client-certificate": "Check --etcd-certfile and --etcd-keyfile against the CA that etcd trusts.",
+  sql: "Check that the datastore is running, and read its own log.",
   certificate: "Check --etcd-cafile, and that etcd's certificate names the address in --etcd-servers.",
 };
+
+/** MicroK8s uses dqlite by default. k3s may use either, so only its own words tell. */
+const storeName = ({ causes, instances }: Evidence): string =>
+  causes.includes("sql") || instances.some(({ program }) => program === "kubelite" || program === "k8s-dqlite")
+    ? "The datastore"
+    : ETCD;
 
 export const etcdDown: Kind = {
   name: "etcd-down",
   help: {
-    seen: "A client cannot connect to etcd, or etcd has no leader. More causes: `no-leader`, `client-certificate`. Connections that gRPC itself gave up do not count.",
+    seen: "A client cannot connect to etcd, or etcd has no leader. More causes: `no-leader`, `client-certificate`, and `sql` for another datastore. Connections that gRPC itself gave up do not count.",
     severity: "Critical; a warning where it is one member of several",
   },
   depth: "call",
@@ -36,7 +44,13 @@ export const etcdDown: Kind = {
   splitBy: ({ symptom: { cause } }) => (cause === "storage" ? undefined : cause === "no-leader" ? cause : "connection"),
   signatures: [
     {
-      literal: ["etcdserver: no leader", "/health false; no leader", "/health error; no leader", "RAFT NO LEADER"],
+      literal: [
+        "etcdserver: no leader",
+        "/health false; no leader",
+        "/health error; no leader",
+        "RAFT NO LEADER",
+        "no available dqlite leader",
+      ],
       cause: "no-leader",
     },
     {
@@ -55,6 +69,8 @@ export const etcdDown: Kind = {
         'grpc: addrConn.createTransport failed to connect to {Addr: "127.0.0.1:2379"}. Err: dial tcp 127.0.0.1:2379: connect: connection refused',
       ],
     },
+    { literal: "etcd cluster is unavailable or misconfigured" },
+    { literal: ["sql: database is closed", "kine.sock: connect: "], cause: "sql" },
     {
       literal: "retrying of unary invoker failed",
       pattern: /connection refused|no route to host|connection timed out|i\/o timeout|handshake failed/,
@@ -72,6 +88,9 @@ export const etcdDown: Kind = {
   lookAlikes: [
     'grpc: addrConn.createTransport failed to connect to {Addr: "127.0.0.1:2379"}. Err: dial tcp 127.0.0.1:2379: operation was canceled',
   ],
+  // etcd dials itself for its HTTP gateway, which nothing in Kubernetes uses.
+  select: (episodes) =>
+    episodes.filter(({ instance, symptom }) => instance.program !== ETCD || symptom.cause === "no-leader"),
   causedBy: [
     { kinds: ["certificate-expired"], when: (_, { subject }) => subject === "etcd" },
     { kinds: ["etcd-corrupt"], afterMs: 6 * MINUTE },
@@ -90,13 +109,14 @@ export const etcdDown: Kind = {
       places.length === 1 &&
       plane.members.length > 2 &&
       evidence.causedBy?.kind === "etcd-member-down";
+    const store = storeName(evidence);
     const reason = cause === "client-certificate" ? ": it refused the server's certificate" : because({ cause });
     return {
       severity: isOneOfSeveral ? "warning" : "critical",
       title:
         cause === "no-leader"
-          ? `etcd had no leader${when}`
-          : `etcd${optional(" at ", listed(places))} was unreachable${when}${reason}`,
+          ? `${store} had no leader${when}`
+          : `${store}${optional(" at ", listed(places))} was unreachable${when}${reason}`,
       details: [`${evidence.who("The server")} logged ${plural(count, "failed attempt")}.`, whyItFailed(evidence)],
       advice:
         DOWN_ADVICE[cause ?? ""] ??
@@ -123,8 +143,7 @@ function isLeaderLock({ target: { resource, name = "" }, namespace }: ParsedEven
 }
 
 function stallAdvice(evidence: Evidence, plane: ControlPlane): string {
-  if (evidence.causes.includes("sql"))
-    return "Check the datastore's disk, and the size of its database. This cluster does not use etcd.";
+  if (storeName(evidence) !== ETCD) return "Check the datastore's disk, and the size of its database.";
   if (evidence.causedBy) return "Mend the cause above.";
   const isCovered = plane.instances.some(
     ({ program, range }) => program === "etcd" && range.start <= evidence.start && range.end >= evidence.start,
@@ -143,7 +162,6 @@ export const etcdStall: Kind = {
   depth: "stall",
   // A stall is over when nothing has been slow for as long as it takes to be traced.
   gapMs: SECOND / 2,
-  isNeverRoutine: true,
   signatures: [
     {
       literal: "Slow SQL",
@@ -213,7 +231,7 @@ export const etcdStall: Kind = {
     ].filter(Boolean);
     const hasTimedOut = evidence.has("timed out");
     const isSevere = count >= MANY_REQUESTS || worstMs >= DANGEROUS_MS || (hasTimedOut && count >= SEVERAL_REQUESTS);
-    const store = evidence.causes.includes("sql") ? "The datastore" : "etcd";
+    const store = storeName(evidence);
     const outcome = worstMs
       ? `waited, ${count > 1 ? "the worst " : ""}for ${formatDuration(worstMs)}`
       : hasTimedOut

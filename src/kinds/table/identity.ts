@@ -5,7 +5,7 @@ import { plural } from "../../util/units.ts";
 import { because, whatToCheck } from "../calls.ts";
 import { rightsRemover } from "../culprits.ts";
 import type { Episode } from "../episode.ts";
-import { detailOf, touches } from "../episode.ts";
+import { detailOf, recast, touches } from "../episode.ts";
 import type { Kind, Verdict } from "../kind.ts";
 import { annotationOf, clientOf, isAudited, REQUEST_LINE } from "../requests.ts";
 import type { Observation } from "../symptom.ts";
@@ -175,6 +175,11 @@ const LASTING_MS = 30 * SECOND;
 /** A person who is refused this often is a program that runs as them. */
 const MANY_REFUSALS = 100;
 
+const RBAC_VERBS: Record<string, string> = { post: "create", put: "update", apply: "patch" };
+
+/** The client logged it itself. */
+const isComplaint = ({ symptom: { witness } }: Episode): boolean => !isAudited(witness) && witness !== REQUEST_LINE;
+
 export const forbidden: Kind = {
   name: "forbidden",
   help: {
@@ -198,7 +203,8 @@ export const forbidden: Kind = {
     // Admission refuses with 403 too, after the request has been allowed.
     if (annotationOf(event, "authorization.k8s.io/decision") === "allow") return undefined;
     const { resource = event.request.url.split("?")[0], subresource } = event.target;
-    const verb = String(event.audit?.verb ?? event.verb).toLowerCase();
+    const spoken = String(event.audit?.verb ?? event.verb).toLowerCase();
+    const verb = RBAC_VERBS[spoken] ?? spoken;
     return { subject: clientOf(event), details: { object: `${verb} ${resource}${optional("/", subresource)}` } };
   },
   select(episodes, plane): Episode[] {
@@ -208,18 +214,23 @@ export const forbidden: Kind = {
     );
     const isStarting = (range: Episode): boolean =>
       range.end - range.start < LASTING_MS && plane.instances.some((instance) => instance.isRoutine(range));
-    return episodes.filter(
-      (each) => !isStarting(each) && !(each.symptom.witness === REQUEST_LINE && isAuditedToo(each)),
-    );
+    const complaints = episodes.filter(isComplaint);
+    return episodes.flatMap((episode) => {
+      const { witness, subject } = episode.symptom;
+      if (isStarting(episode) || (witness === REQUEST_LINE && isAuditedToo(episode))) return [];
+      // A request line names only the agent, whose own log may name its user.
+      const own =
+        witness === REQUEST_LINE &&
+        complaints.filter(({ instance }) => instance.program === subject).find(touches([episode]));
+      return own ? recast(episode, { subject: own.symptom.subject }) : episode;
+    });
   },
   judge(evidence, plane): Verdict | undefined {
     const { subject = "A client", count, longestMs } = evidence;
     const culprit = rightsRemover(evidence, plane);
     const isAnonymous = subject === "system:anonymous";
-    const isOwnComplaint = evidence.parts.some(
-      ({ symptom }) => !isAudited(symptom.witness) && symptom.witness !== REQUEST_LINE,
-    );
-    const isProgram = isOwnComplaint || (subject.startsWith("system:") && !isAnonymous) || count >= MANY_REFUSALS;
+    const isProgram =
+      evidence.parts.some(isComplaint) || (subject.startsWith("system:") && !isAnonymous) || count >= MANY_REFUSALS;
     const actions = evidence.values("object");
     return {
       severity: (isProgram && longestMs >= LASTING_MS) || (culprit && count > 2) ? "warning" : "notice",

@@ -76,8 +76,9 @@ const stop: FactKind = {
     {
       literal: ["Stopping ", ".service: Succeeded", ".service: Deactivated successfully"],
       pattern:
-        /^(?:Stopping )?(?<name>[\w.@-]+\.service)(?: - |: Succeeded|: Deactivated)|^Stopping (?<object>kubelet|Lightweight Kubernetes|Rancher Kubernetes Engine)\b/,
-      read: (_, { name, object }) => about(name ?? { L: "k3s", R: "rke2" }[object?.[0] ?? ""] ?? object),
+        /^Stopping Service for snap application (?<service>\S+?)\.\.\.|^(?:Stopping )?(?<name>[\w.@-]+\.service)(?: - |: Succeeded|: Deactivated)|^Stopping (?<object>kubelet|Lightweight Kubernetes|Rancher Kubernetes Engine)\b/,
+      read: (_, { name, service, object }) =>
+        about(name ?? service ?? { L: "k3s", R: "rke2" }[object?.[0] ?? ""] ?? object),
       samples: ["kubelet.service: Deactivated successfully.", "Stopping Lightweight Kubernetes..."],
     },
   ],
@@ -92,6 +93,13 @@ const exit: FactKind = {
       pattern: /^(?<name>\S+): [Mm]ain process exited, code=(?<reason>\w+), status=(?<status>[\w/]+)/,
       read: (_, { name }) => about(name),
       samples: ["kube-apiserver.service: Main process exited, code=killed, status=9/KILL"],
+    },
+    {
+      literal: "start operation timed out",
+      pattern: /^(?<name>\S+): start operation/,
+      details: { status: "timeout" },
+      read: (_, { name }) => about(name),
+      samples: ["k3s.service: start operation timed out. Terminating."],
     },
     {
       literal: '"Container terminated"',

@@ -209,6 +209,7 @@ export const slowWatcher: Kind = {
       pattern:
         /Forcing (?:(?<subject>\S+) )?watcher close due to unresponsiveness(?:: (?<name>\*\S+)|.*?fields: "(?<object>[^"]*))?/,
       isInfo: true,
+      isLoggedTwice: true,
       read: (_, { subject, name }) => ({ subject: subject ?? name }),
       samples: [
         'Forcing pods watcher close due to unresponsiveness: key: "/pods", labels: "", fields: "spec.nodeName=w1"',
@@ -217,7 +218,7 @@ export const slowWatcher: Kind = {
   ],
   judge: (evidence) => ({
     severity: evidence.count >= MANY_CLOSES ? "warning" : "notice",
-    title: `${were(evidence.count, "watch", "watches")} of ${evidence.subject ?? "objects"} closed, as the client fell behind`,
+    title: `The server closed ${plural(evidence.count, "watch", "watches")}${optional(" of ", evidence.subject)} whose client fell behind`,
     details: [
       "Each client then lists again, which adds load.",
       optional("Their selectors: ", listed(evidence.values("object")), "."),

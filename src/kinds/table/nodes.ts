@@ -119,6 +119,13 @@ export const nodeNotReady: Kind = {
       cause: "runtime",
       isInfo: true,
     },
+    {
+      literal: ["from runtime service failed", "Failed to list pod sandboxes", "GenericPLEG: Unable to retrieve pods"],
+      pattern: /code = Unavailable/,
+      cause: "runtime",
+      isEcho: true,
+      samples: ['"Version from runtime service failed" err="rpc error: code = Unavailable desc = connection error"'],
+    },
     { literal: ["Container runtime network not ready", "Unable to update cni config"], cause: "network" },
   ],
   lookAlikes: ['"Skipping pod synchronization" err="PLEG is not healthy: pleg has yet to be successful"'],
@@ -158,6 +165,12 @@ export const nodeNotReady: Kind = {
     }
     const isAll = evidence.has("all");
     // A new cluster's only node is not ready until it has a network.
+    if (
+      !subject &&
+      evidence.start - evidence.instances[0].range.start < NETWORK_SETUP_MS &&
+      evidence.instances[0].version
+    )
+      return undefined;
     if (!subject)
       return {
         severity: "notice",

@@ -22,16 +22,16 @@ const START_CAUSES: readonly { name: string; pattern: RegExp; advice: string }[]
     advice: "Find what holds the port, with `ss -ltnp`: it is often an older instance.",
   },
   {
+    name: "storage",
+    pattern:
+      /error creating storage factory|Unable to create storage backend|etcd cluster is unavailable|^(?:Error: |"command failed" err=")context deadline exceeded/,
+    advice: "It gave up waiting for etcd: check that etcd is running, and --etcd-servers.",
+  },
+  {
     name: "hook",
     pattern: /PostStartHook|perform initial (?:IP|service nodePort)/i,
     advice:
       "A start-up task could not finish in time. Look for slow storage, or a webhook that intercepts the server's own writes.",
-  },
-  {
-    name: "storage",
-    pattern:
-      /error creating storage factory|Unable to create storage backend|^(?:Error: |"command failed" err=")context deadline exceeded/,
-    advice: "It gave up waiting for etcd: check that etcd is running, and --etcd-servers.",
   },
   {
     name: "file",
@@ -113,7 +113,26 @@ export const failedStart: Kind = {
         'PostStartHook "rbac/bootstrap-roles" failed: timed out waiting for the condition',
       ],
     },
+    {
+      // k3s and MicroK8s end when any program inside them does.
+      literal: " exited",
+      pattern:
+        /^(?:apiserver|API Server|kubelet|(?:kube-)?proxy|scheduler|controller[- ]manager) exited:? (?!context canceled|<nil>)\S/i,
+      read: startFailure,
+      samples: ["Proxy exited open /proc/sys/net/netfilter/nf_conntrack_max: no such file or directory"],
+    },
   ],
+  select(episodes): Episode[] {
+    const isRepeat = (episode: Episode, at: number): boolean => {
+      const before = episodes[at - 1];
+      return (
+        before?.instance === episode.instance &&
+        before.symptom.witness !== episode.symptom.witness &&
+        episode.start - before.end < SECOND
+      );
+    };
+    return episodes.filter((episode, at) => !isRepeat(episode, at));
+  },
   causedBy: [
     { kinds: ["certificate-expired", "clock-skew", "etcd-corrupt"], when: inOneInstance, afterMs: MINUTE },
     { kinds: ["resource-exhausted"], when: onOneHost, afterMs: MINUTE },

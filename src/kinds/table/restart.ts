@@ -22,6 +22,11 @@ const ENDINGS = {
     severity: "notice",
     advice: "It exits on purpose. Mend whatever kept it from renewing the lease.",
   },
+  timeout: {
+    what: "did not become ready, and was stopped by systemd and restarted",
+    severity: "warning",
+    advice: "Read what it was waiting for before each stop.",
+  },
   error: {
     what: "exited with an error and restarted",
     severity: "warning",
@@ -54,6 +59,7 @@ function endingOf({ stop, failure, exit }: ProcessRun): keyof typeof ENDINGS {
   if (failure && !(stop && stop.start < failure.start - SECOND))
     return failure.symptom.kind === "leader-lost" ? "lease" : "error";
   const status = exit && detailOf(exit, "status");
+  if (status === "timeout") return "timeout";
   if (stop || /^(?:0|143|15)\b/.test(status ?? "")) return "graceful";
   return !status ? "silent" : /^(?:9\/|137)/.test(status) ? "killed" : "error";
 }
@@ -85,7 +91,7 @@ const MANY_DEATHS = 3;
 export const restart: Kind = {
   name: "restart",
   help: {
-    seen: "A new start after an earlier run of one instance. `clean` says whether a graceful shutdown came first. `cause` is `graceful`, `lease`, `error`, `killed` or `silent`.",
+    seen: "A new start after an earlier run of one instance. `clean` says whether a graceful shutdown came first. `cause` is `graceful`, `lease`, `error`, `timeout`, `killed` or `silent`.",
     severity: "A notice if clean; critical from 3 deaths",
   },
   depth: "symptom",
@@ -93,9 +99,15 @@ export const restart: Kind = {
   isNeverRoutine: true,
   select: (_, plane) => plane.instances.flatMap(restartsOf),
   splitBy: ({ symptom, instance }) => `${instance.label} ${symptom.cause}`,
+  partOf: {
+    mechanisms: [
+      { kinds: ["leader-lost"], when: (effect, cause) => effect.cause === "lease" && inOneInstance(effect, cause) },
+    ],
+    tell: () => "It was then started again.",
+  },
   causedBy: [
     {
-      kinds: ["leader-lost", "crash", "etcd-corrupt"],
+      kinds: ["crash", "etcd-corrupt"],
       when: (effect, cause) => inOneInstance(effect, cause) && effect.cause !== "graceful" && effect.cause !== "silent",
       afterMs: 5 * SECOND,
     },
@@ -106,6 +118,10 @@ export const restart: Kind = {
         onOneHost(effect, cause) &&
         (cause.subject ? cause.subject === effect.instances[0].program : inOneInstance(effect, cause)),
       afterMs: MINUTE,
+    },
+    {
+      kinds: ["etcd-member-down", "etcd-down"],
+      when: (effect, cause) => effect.cause === "timeout" && inOneInstance(effect, cause),
     },
     // Its peers saw it go, where its own log shows only its return.
     {
@@ -128,8 +144,7 @@ export const restart: Kind = {
       severity: isMany ? (isUnknown ? "warning" : "critical") : ending.severity,
       title: `${evidence.who()} ${isOnlyExit ? ending.what.replace(" and restarted", "") : ending.what} ${times(count)}${optional(": ", lastWords)}`,
       details: [ending.seen, optional("Exit status: ", listed(evidence.values("status")), ".")],
-      advice:
-        evidence.causedBy && evidence.causedBy.kind !== "etcd-member-down" ? "Mend the cause above." : ending.advice,
+      advice: evidence.causedBy && evidence.cause !== "silent" ? "Mend the cause above." : ending.advice,
       clean: evidence.cause === "graceful",
       ongoing: false,
     };

@@ -8,7 +8,7 @@ import type { Kind, Verdict } from "../kind.ts";
 import { etcdHoldsUp, HELD_UP, inOneInstance, SERVER_OUTAGE } from "../mechanisms.ts";
 import { isHealthCheck } from "../requests.ts";
 import type { Observation } from "../symptom.ts";
-import { abridged, listed, optional, times, were } from "../wording.ts";
+import { abridged, listed, optional, were } from "../wording.ts";
 
 /** These fail at every start, until the server has warmed up, or as it stops. */
 const START_UP_CHECK = /^(?:poststarthook|informer-sync|autoregister-completion|shutdown)/;
@@ -39,6 +39,7 @@ export const notReady: Kind = {
       }),
       samples: ["etcd check failed: readyz\n[-]etcd failed: error getting data from etcd: context deadline exceeded"],
     },
+    { literal: ["runtime core not ready", "apiserver not ready"], isEcho: true },
   ],
   lookAlikes: ["informer-sync check failed: readyz\n[-]informer-sync failed: 2 informers not started yet"],
   fromRequest: (event) => ((event.request?.code ?? 0) >= 500 && isHealthCheck(event) ? { isEcho: true } : undefined),
@@ -65,7 +66,7 @@ export const notReady: Kind = {
     const wasSlowStart = isOnlyStartUp(episodes) && evidence.end - evidence.start < 5 * SLOWEST_START_MS;
     return {
       severity: !wasSlowStart && (episodes.some(isPersistent) || episodes.length > 4) ? "critical" : "warning",
-      title: `${evidence.who("The server")} failed its health check ${times(count)}${optional(": ", listed(evidence.values("check")))}`,
+      title: `${evidence.who("The server")} failed ${plural(count, "health check")}${optional(": ", listed(evidence.values("check")))}`,
       details: [
         "A load balancer takes a server out while it is not ready, and the kubelet restarts one that is not live.",
       ],
@@ -102,6 +103,7 @@ export const timeout: Kind = {
       literal: [
         "unable to write a fallback JSON response",
         "killing connection/stream because serving request timed out",
+        "Timeout: request did not complete within",
       ],
       isEcho: true,
     },

@@ -3,7 +3,9 @@
 import { HOUR, MINUTE } from "../../util/time.ts";
 import { formatDuration, plural } from "../../util/units.ts";
 import { recast, tallyOf } from "../episode.ts";
+import type { Evidence } from "../evidence.ts";
 import type { Kind, Verdict } from "../kind.ts";
+import { inOneInstance } from "../mechanisms.ts";
 import { gist } from "../wording.ts";
 
 export const ROUTINE = "routine";
@@ -31,6 +33,8 @@ const API_SERVER_LINES = [
   "error encountered while streaming results via websocket",
   "slow openapi aggregation",
   "AUDIT: id=",
+  "no API server IP addresses were listed in storage",
+  "failed to list /registry/",
 ];
 
 const ETCD_LINES = [
@@ -64,6 +68,7 @@ const CLIENT_LINES = [
   "too old resource version",
   "The resourceVersion for the provided watch is too old",
   "very short watch",
+  ": unknown (get ",
   "no cloud provider provided",
   "Flexvolume plugin directory",
   "Neither --kubeconfig nor --master was specified",
@@ -89,6 +94,9 @@ const KUBELET_LINES = [
   "ContainerStatus from runtime service failed",
   "Failed creating a mirror pod",
   "Nameserver limits",
+  "Accounting not enabled for pid",
+  "failed GetNode: node",
+  "unrecognized feature gate",
   // Other pods' troubles are not the control plane's.
   "Error syncing pod",
   "network is not ready",
@@ -129,6 +137,12 @@ const PERSISTENT_MS = 10 * MINUTE;
 /** This many errors matter however briefly they came. */
 const FLOOD = 100;
 
+const isFatal = ({ parts }: Evidence): boolean => parts.some(({ symptom }) => symptom.isFatal);
+
+const hasSameAddress = (errors: Evidence, outage: Evidence): boolean =>
+  !isFatal(errors) &&
+  errors.values("address").some((address) => address === outage.subject || outage.values("address").includes(address));
+
 export const unexplained: Kind = {
   name: UNEXPLAINED,
   help: {
@@ -136,6 +150,16 @@ export const unexplained: Kind = {
     severity: "Critical for a fatal line; a warning if it persists or floods",
   },
   depth: "unknown",
+  partOf: {
+    mechanisms: [
+      { kinds: ["etcd-down", "etcd-member-down", "webhook-failure", "apiserver-unreachable"], when: hasSameAddress },
+      {
+        kinds: ["etcd-down", "etcd-member-down"],
+        when: (errors, outage) => errors.has("rpc") && !isFatal(errors) && inOneInstance(errors, outage),
+      },
+    ],
+    tell: ({ count, message }) => `It also shows in ${plural(count, "line")} like this: ${gist(message)}`,
+  },
   judge(evidence): Verdict | undefined {
     const { count, start, end, message } = evidence;
     const severities = evidence.values("status");
@@ -155,6 +179,8 @@ export const unexplained: Kind = {
   },
 };
 
+const HARMLESS = [ROUTINE, "deprecated-api", "throttled", "tls-handshake"];
+
 export const otherWorkload: Kind = {
   name: "other-workload",
   help: {
@@ -164,7 +190,9 @@ export const otherWorkload: Kind = {
   depth: "unknown",
   select: (_, plane) =>
     plane.ofOtherWorkloads
-      .filter((episode) => episode.symptom.kind !== ROUTINE && tallyOf([episode], "status")[0]?.[0] !== "warning")
+      .filter(
+        (episode) => !HARMLESS.includes(episode.symptom.kind) && tallyOf([episode], "status")[0]?.[0] !== "warning",
+      )
       .map((episode) =>
         recast(episode, {
           kind: "other-workload",
@@ -176,7 +204,7 @@ export const otherWorkload: Kind = {
   judge: ({ subject, count, message }) => ({
     kind: UNEXPLAINED,
     severity: "notice",
-    title: `${subject}, outside the control plane, logged ${plural(count, "error")}${count > 1 ? ", first" : ""}: ${gist(message)}`,
+    title: `${subject}, outside the control plane, logged ${plural(count, "problem")}${count > 1 ? ", first" : ""}: ${gist(message)}`,
     advice: "Open its log alone for a report of its own.",
   }),
 };
