@@ -237,6 +237,3 @@ export function rankOf(inputs: readonly Input[], ref: EventRef, count: RangeCoun
     return sum(input.segments, (segment) => countBefore(segment, ends, count));
   });
 }
-
-export const placeIn = positionIn;
-export const placeOf = positionOf;
