@@ -61,6 +61,7 @@ test.each([
     expect(await loaded(byLine, [], { readOnce })).toEqual(alone);
     expect(await loaded(byLine, files, { readOnce })).toEqual(expected);
   }
+  expect(await loaded(byLine, [], { readOnce: true, year: 2020 })).toEqual(await loaded([text], [], { year: 2020 }));
   await fc.assert(
     fc.asyncProperty(
       fc.uniqueArray(fc.nat(text.length), { minLength: 1, maxLength: 4 }),
