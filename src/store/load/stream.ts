@@ -19,6 +19,7 @@ export async function loadStream(loading: Loading, from?: Position): Promise<voi
     untimed: !loading.indexOptions.timed,
     note: loading.note,
     loss: loading.loss,
+    instance: (origin, stated): void => input.instances.state(origin, stated),
   });
   const writer = new SegmentWriter(loading);
   const preview = loading.mayGrow && !follow && !input.source.progress ? new Preview() : undefined;
