@@ -3,7 +3,7 @@ import { serverComponent } from "./components/api-server.ts";
 import { CONTROLLER_MANAGER, KUBELET, SCHEDULER, SHARED } from "./components/clients.ts";
 import { etcdComponent } from "./components/etcd.ts";
 import type { ComponentTable } from "./components/table.ts";
-import { hasApiServer } from "./programs.ts";
+import { ETCD, hasApiServer, isCombined } from "./programs.ts";
 
 /** The parts of a record that tell its component. `file` is the stem of `source`. */
 type LogLine = {
@@ -21,11 +21,9 @@ const BY_PROGRAM = new Map<string | null, ComponentTable>([
   ["kubelet", KUBELET],
 ]);
 
-/** These run several programs in one process, or beside a log of their own. */
-const DISTRIBUTIONS = new Set<string | null>(["k3s", "rke2", "k0s", "kubelite"]);
-
-/** Whether a line may be any of the programs'. */
-const isMixed = (program: string | null): boolean => program === null || DISTRIBUTIONS.has(program);
+/** Whether a line may be any program's. rke2 and k0s pass on lines of the programs that they start. */
+const isMixed = (program: string | null): boolean =>
+  program === null || program === "rke2" || program === "k0s" || isCombined(program);
 
 /** Go's runtime and common helpers, which log for whoever called them. */
 const HELPER =
@@ -53,7 +51,7 @@ function clientComponent(program: string | null, { file, body }: LogLine): strin
 function foreignComponent(program: string | null, { format, source, parts }: LogLine): string | undefined {
   if (program === "kernel" || program === "systemd") return program;
   if (format === "kernel" || format === "e2e") return format;
-  const mayBeEtcd = (format === "zap" || format === "go") && (program === "etcd" || isMixed(program));
+  const mayBeEtcd = (format === "zap" || format === "go") && (program === ETCD || isMixed(program));
   return parts && mayBeEtcd ? etcdComponent(source, parts.message, parts.logger) : undefined;
 }
 
@@ -66,6 +64,6 @@ export function componentOf(program: string | null, line: LogLine): string | und
     (hasApiServer(program) ? serverComponent(file, body, !isKlog || line.severity !== "info") : undefined) ??
     clientComponent(program, line) ??
     line.parts?.logger ??
-    (format === "logrus" && isMixed(program) ? "supervisor" : undefined)
+    (format === "logrus" && (isMixed(program) || hasApiServer(program)) ? "supervisor" : undefined)
   );
 }

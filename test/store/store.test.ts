@@ -79,7 +79,7 @@ function liveStore(options = {}) {
     yield { type: "state", state: "live" };
     for await (const bytes of pipe) yield { type: "bytes", bytes };
   }
-  return { pipe, store: storeOn([{ name: "live", read }], { follow: true, ...options }) };
+  return { pipe, store: storeOn([{ name: "live", location: "live", read }], { follow: true, ...options }) };
 }
 
 test("a live selection takes in new events, and a late line joins its event", async () => {
