@@ -52,6 +52,24 @@ const isDockers = hasOnly("log", "stream", "attrs", "time");
 /** The first that fits is taken. */
 export const ENVELOPES: readonly Envelope[] = [
   {
+    name: "journalctl -o json",
+    marks: ["__REALTIME_TIMESTAMP"],
+    text: ["MESSAGE"],
+    time: ["__REALTIME_TIMESTAMP"],
+    writer: { host: ["_HOSTNAME"], unit: ["SYSLOG_IDENTIFIER", "_COMM"] },
+    apart: ["_PID"],
+    isPartial: (record) => record._LINE_BREAK === "line-max" || record.CONTAINER_PARTIAL_MESSAGE === "true",
+    lossOf: ({ MESSAGE }) =>
+      MESSAGE === null ? "journalctl left out messages longer than 4 kB; save the journal again with --all" : undefined,
+    inWrittenOrder: true,
+    sample: {
+      __REALTIME_TIMESTAMP: "1772619302123456",
+      _HOSTNAME: "cp1",
+      SYSLOG_IDENTIFIER: "kubelet",
+      MESSAGE: SAMPLE_RECORD,
+    },
+  },
+  {
     name: "kaplore -o json",
     marks: ["input"],
     text: [],
@@ -91,24 +109,6 @@ export const ENVELOPES: readonly Envelope[] = [
     isPartial: (record, text) => !text.endsWith("\n") && isDockers(record),
     inWrittenOrder: true,
     sample: { log: `${SAMPLE_RECORD}\n`, stream: "stderr", time },
-  },
-  {
-    name: "journalctl -o json",
-    marks: ["__REALTIME_TIMESTAMP"],
-    text: ["MESSAGE"],
-    time: ["__REALTIME_TIMESTAMP"],
-    writer: { host: ["_HOSTNAME"], unit: ["SYSLOG_IDENTIFIER", "_COMM"] },
-    apart: ["_PID"],
-    isPartial: (record) => record._LINE_BREAK === "line-max" || record.CONTAINER_PARTIAL_MESSAGE === "true",
-    lossOf: ({ MESSAGE }) =>
-      MESSAGE === null ? "journalctl left out messages longer than 4 kB; save the journal again with --all" : undefined,
-    inWrittenOrder: true,
-    sample: {
-      __REALTIME_TIMESTAMP: "1772619302123456",
-      _HOSTNAME: "cp1",
-      SYSLOG_IDENTIFIER: "kubelet",
-      MESSAGE: SAMPLE_RECORD,
-    },
   },
   {
     name: "CloudWatch",
