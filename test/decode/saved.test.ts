@@ -42,6 +42,11 @@ test("every format", () => {
   expectSame(savedAgain(log), log);
 });
 
+test("a host that the events' text does not show is kept", () => {
+  const lines = kaplore(["-o", "json", sample("healthy.log")]).stdout.replaceAll('"host":null', '"host":"cp1"');
+  expect(jsonLines([saved(lines)])[0]).toMatchObject({ program: "kube-apiserver", host: "cp1" });
+});
+
 test("events keep their order, and the inputs that they came from stay apart", () => {
   const event = (second: number, input: string, host: string) =>
     `${JSON.stringify({ time: `2026-03-04T10:15:0${second}`, severity: "info", format: "plain", message: `${second}`, fields: {}, program: "etcd", host, input, line: 1 })}\n`;
