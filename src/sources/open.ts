@@ -19,6 +19,17 @@ const READ_AHEAD = 2;
 /** Neither the user nor the host may start with a dash, or hold anything that a ProxyCommand's shell would act on. */
 const REMOTE = /^((?:\w[\w.@+-]*@)?(?:\w[\w.+-]*|\[\w*:[\w:.%]+\])):(.*)$/s;
 
+type Scheme = { prefix: string; form: string; open(spec: string, context: Context): Promise<OpenedInput> };
+
+/** The inputs that are URLs. Each one's code is loaded only when it is named. */
+const SCHEMES: readonly Scheme[] = [
+  {
+    prefix: "k8s://",
+    form: "k8s://namespace/pod",
+    open: async (spec, context) => (await import("./kubectl/pods.ts")).openPods(spec, context),
+  },
+];
+
 function statOf(path: string): Stats | undefined {
   try {
     return statSync(path);
@@ -42,14 +53,18 @@ async function openInputs(specs: string[], context: Context): Promise<OpenedInpu
   for (const spec of new Set(specs)) {
     const stats = statOf(spec);
     const [, host, path] = (!stats && REMOTE.exec(spec)) || [];
+    const scheme = SCHEMES.find(({ prefix }) => spec.startsWith(prefix));
     if (spec === "-" || spec === "/dev/stdin") {
       addPipe((await import("./pipe.ts")).openStdin(context, isPatient));
     } else if (stats?.isFIFO()) {
       addPipe((await import("./pipe.ts")).openFifo(spec, context, isPatient));
-    } else if (spec.startsWith("k8s://")) {
-      inputs.push(await (await import("./kubectl/pods.ts")).openPods(spec, context));
+    } else if (scheme) {
+      inputs.push(await scheme.open(spec, context));
     } else if (!stats && /^\w+:\/\//.test(spec)) {
-      throw new UserError(`${spec} is not an input: give a file, [user@]host:path or k8s://namespace/pod`);
+      const forms = ["a file", "[user@]host:path", ...new Set(SCHEMES.map(({ form }) => form))];
+      // A URL may hold a password.
+      const shown = spec.replace(/(?<=:\/\/).*@/s, "");
+      throw new UserError(`${shown} is not an input: give ${forms.slice(0, -1).join(", ")} or ${forms.at(-1)}`);
     } else if (host) {
       remote.set(host, [...(remote.get(host) ?? []), path.replace(/^~(\/|$)/, "") || "."]);
     } else local.push(spec);
@@ -122,7 +137,7 @@ export async function openSources(specs: string[], options: SourceOptions): Prom
   function toSources(drafts: SourceDraft[]): Source[] {
     const names = name(drafts.map(({ naming }) => naming));
     return drafts.map((draft, index) => {
-      const { naming, modified, progress, path, head, withoutRepeats } = draft;
+      const { naming, modified, progress, path, head, span, isInTimeOrder, withoutRepeats } = draft;
       return {
         name: names[index],
         location: naming[naming.length - 1],
@@ -130,6 +145,8 @@ export async function openSources(specs: string[], options: SourceOptions): Prom
         progress,
         path,
         head,
+        span,
+        isInTimeOrder,
         withoutRepeats,
         read: (from) => arrivalsOf(draft, signal, from),
       };

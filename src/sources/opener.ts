@@ -11,7 +11,7 @@ export type Context = SourceOptions & {
 };
 
 /** A source that has yet to be named. */
-export type SourceDraft = Pick<Source, "modified" | "progress" | "path" | "head" | "withoutRepeats"> & {
+export type SourceDraft = Omit<Source, "name" | "location" | "read"> & {
   naming: Naming;
   /** Set when it holds nothing and never will: its path. */
   empty?: string;

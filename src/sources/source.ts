@@ -1,6 +1,8 @@
 // Where bytes come from. Everything above this layer sees only these types.
 
 import type { Block } from "../decode/block.ts";
+import type { TimeRange } from "../util/time.ts";
+import type { Wanted } from "./engine/wanted.ts";
 
 export type SourceState = "reading" | "live" | "reconnecting" | "ended";
 
@@ -26,12 +28,16 @@ export type Source = {
   location: string;
   /** When it was last written, in milliseconds since 1970, if it is a file. */
   modified?: number;
-  /** Its bytes as stored, and how many have been read, for showing progress. */
+  /** Its bytes as stored, or an engine's lines, and how many have been read, for showing progress. */
   progress?: { read: number; total: number };
   /** Set for a lone local file of unpacked UTF-8 that is read once and whole: it may be indexed where it lies. */
   path?: string;
   /** With `path`: how the file began when it was found. Whatever lies there now and begins otherwise is another. */
   head?: Buffer;
+  /** For an engine, of which only a part is fetched: from its oldest line to its newest. `--since 10m` goes by this. */
+  span?: TimeRange;
+  /** Its lines come in order of time across all their origins, so the first can be printed before the last is read. */
+  isInTimeOrder?: boolean;
   /** Pulls no faster than it is consumed. `from` is a byte offset, and is given only where `path` is set. */
   read(from?: number): AsyncIterable<Arrival>;
   /** Is given each decoded block in order, and takes out the events that another source delivers. */
@@ -47,6 +53,8 @@ export type SourceOptions = {
   /** kubectl's `--context` and `--kubeconfig`. */
   kubeContext?: string;
   kubeconfig?: string;
+  /** What a log engine need not go beyond. */
+  wanted?: Wanted;
 };
 
 export type Sources = {
