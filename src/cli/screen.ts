@@ -1,6 +1,5 @@
 // `kaplore` on a terminal.
 
-import { diagnosisColumns } from "../analysis/findings/sightings.ts";
 import { exactly, joinQueries } from "../query/edit.ts";
 import type { Store } from "../store/store.ts";
 import { DEFAULT_KEEP_BYTES, openStore, queryOf, timeBounds } from "./open.ts";
@@ -18,7 +17,7 @@ export async function showScreen(inputs: string[], options: Options): Promise<vo
       inputs,
       { ...options, follow },
       {
-        needs: { columns: diagnosisColumns(["severity", "component", "namespace", "traits", "duration"]), probes: [] },
+        needs: { columns: ["severity", "component", "namespace", "traits", "duration"], probes: [], summary: true },
         keepBytes: options.keep ?? (follow || isPipe ? DEFAULT_KEEP_BYTES : undefined),
       },
     );

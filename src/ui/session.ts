@@ -85,7 +85,7 @@ export class Session {
 
   /** Puts the cursor on the headline's first evidence, unless the user has already chosen where to be. */
   openOnHeadline(): void {
-    const cursor = headlineOf(this.results.diagnosis.value, false)?.example;
+    const cursor = headlineOf(this.results.diagnosis.value, false)?.root.example;
     if (!cursor || this.#hasHadKey || this.state.tailing || this.state.query !== "") return;
     this.#carryOut([{ type: "placeCursor", cursor, row: contextRow(this.scene()) }]);
     this.#display.changed(true);

@@ -25,7 +25,7 @@ export function nextMark(scene: Scene): Action[] {
 /** The query becomes the finding's, so that `n` goes on through its evidence. */
 export function goToHeadline(scene: Scene): Action[] {
   const { results, state, isLive } = scene;
-  const finding = headlineOf(results.diagnosis.value, isLive);
+  const finding = headlineOf(results.diagnosis.value, isLive)?.root;
   if (!finding) return say(results.diagnosis.settled ? "Nothing serious was found." : "Still looking for trouble.");
   const example = finding.example && isKept(finding.example) ? finding.example : undefined;
   const isThere = state.view === "events" && state.query === finding.query;

@@ -36,8 +36,8 @@ function tick({ panes, state }: Scene, how: "tick" | "exclude"): Action[] {
 }
 
 function openRow(scene: Scene): Action[] {
-  const { query, event } = scene.tableRow ?? {};
-  if (query !== undefined) return visit(scene, joinQueries(scene.state.query, query));
+  const { query, event, example } = scene.tableRow ?? {};
+  if (query !== undefined) return visit(scene, joinQueries(scene.state.query, query), example);
   if (!event) return [];
   const expand: Action[] = isExpanded(scene.state, event) ? [] : [{ type: "toggleTrace", ref: event }];
   return [...expand, ...visit(scene, scene.state.query, event)];

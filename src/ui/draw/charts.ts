@@ -10,6 +10,8 @@ const HEADROOM = 2;
 
 const BLANK = gap(1);
 
+export const overlaps = (a: TimeRange, b: TimeRange): boolean => a.start <= b.end && a.end >= b.start;
+
 /** The column in which a moment falls. */
 export const columnOf = (time: number, axis: TimeRange, width: number): number => binsOver(axis, width)(time);
 
@@ -22,7 +24,7 @@ export function track(
   under: Line = [],
 ): Line {
   const cells = Array.from({ length: width }, (_, column) => under[column] ?? BLANK);
-  for (const { start, end } of ranges.filter((range) => range.start <= axis.end && range.end >= axis.start))
+  for (const { start, end } of ranges.filter((range) => overlaps(range, axis)))
     cells.fill(fill, columnOf(start, axis, width), columnOf(end, axis, width) + 1);
   return cells;
 }

@@ -1,86 +1,78 @@
-// The Findings view: what went wrong, worst first, and then what the log cannot show.
-import { diagnose } from "../../analysis/findings/diagnose.ts";
-import type { Diagnosis, Episode, Finding, FindingSeverity } from "../../analysis/findings/finding.ts";
-import { formatCount, plural } from "../../util/units.ts";
-import { track } from "../draw/charts.ts";
-import type { TimeLabels } from "../draw/time-labels.ts";
-import { gap, joined, type Line, type Span, span } from "../text/line.ts";
-import { AMBER, BOLD, CYAN, DIM, PLAIN, RED, type Style } from "../text/style.ts";
-import type { Results } from "./results.ts";
-import type { Table, TableRow } from "./table.ts";
+// The Findings view: each root cause with its effects beneath it, and then what the log cannot show.
 
-const LOOKS: Record<FindingSeverity, { glyph: string; style: Style }> = {
-  critical: { glyph: "■", style: RED },
-  warning: { glyph: "▲", style: AMBER },
-  notice: { glyph: "○", style: PLAIN },
-};
+import type { Analysis } from "../../analysis/analysis.ts";
+import { diagnose } from "../../analysis/findings/diagnose.ts";
+import type { Diagnosis, Finding } from "../../analysis/findings/finding.ts";
+import { plural } from "../../util/units.ts";
+import { track } from "../draw/charts.ts";
+import { FINDING_STYLES, findingCaption, findingDetail, findingGlyph } from "../draw/finding.ts";
+import { gap, span } from "../text/line.ts";
+import { BOLD, DIM, PLAIN } from "../text/style.ts";
+import type { Results } from "./results.ts";
+import { isWhole } from "./status.ts";
+import type { Table, TableRow } from "./table.ts";
 
 const WHEN_WIDTH = 20;
 /** In a narrower table, glyphs stand for the words "critical" and "ongoing", so that titles fit. */
 const WORDY_WIDTH = 110;
-/** So many fit in one row. */
-const FEW_EPISODES = 2;
-const MOST_EPISODES = 8;
 
-export const findingGlyph = (severity: FindingSeverity): Span => span(LOOKS[severity].glyph, LOOKS[severity].style);
+/** The diagnosis of what the query matches. */
+export const diagnosisOf = (results: Results): Analysis<Diagnosis> =>
+  results.query ? results.analysis("diagnosis", diagnose) : results.diagnosis;
 
-/** The trouble to name first: the worst or, in a live log, the worst that is going on now. */
-export function headlineOf({ findings }: Diagnosis, isLive: boolean): Finding | undefined {
+const causeOf = (findings: readonly Finding[], { causedBy }: Finding): Finding | undefined =>
+  causedBy === null ? undefined : findings.find(({ id }) => id === causedBy);
+
+function rootOf(findings: readonly Finding[], finding: Finding): Finding {
+  const cause = causeOf(findings, finding);
+  return cause ? rootOf(findings, cause) : finding;
+}
+
+/** The root cause to name first: the worst or, in a live log, the worst from which trouble is still coming. */
+export function headlineOf({ findings }: Diagnosis, isLive: boolean): { root: Finding; isNow: boolean } | undefined {
   const serious = findings.filter(({ severity }) => severity !== "notice");
-  return serious.find(({ ongoing }) => isLive && ongoing) ?? serious.at(0);
+  const ongoing = serious.find((finding) => isLive && finding.ongoing);
+  const first = ongoing ?? serious.at(0);
+  return first && { root: rootOf(findings, first), isNow: ongoing !== undefined };
 }
 
-function episodesLine(times: TimeLabels, episodes: readonly Episode[]): Line {
-  const timed = episodes.filter(({ start }) => Number.isFinite(start));
-  const listed = timed
-    .slice(0, MOST_EPISODES)
-    .map((episode) => [
-      span(times.range(episode)),
-      span(episode.count > 1 ? ` ×${formatCount(episode.count)}` : "", DIM),
-    ]);
-  const more = timed.length > listed.length ? `and ${formatCount(timed.length - listed.length)} more` : "";
-  return joined([...listed, [span(more, DIM)]], span(", ", DIM));
+/** The lines that tie a finding to its cause. `isOwnRow` is false for those that pass the rows of its effects. */
+function branchOf(findings: readonly Finding[], finding: Finding, isOwnRow = true): string {
+  const cause = causeOf(findings, finding);
+  if (!cause) return "";
+  const isLast = findings.findLast(({ causedBy }) => causedBy === cause.id) === finding;
+  const [own, passing] = isLast ? ["└ ", "  "] : ["├ ", "│ "];
+  return branchOf(findings, cause, false) + (isOwnRow ? own : passing);
 }
 
-function whenLine(times: TimeLabels, episodes: readonly Episode[]): Line {
-  if (episodes.length <= FEW_EPISODES) return episodesLine(times, episodes);
-  const whole = { ...episodes[0], end: episodes[episodes.length - 1].end, count: 1 };
-  return [...episodesLine(times, [whole]), span(`, in ${plural(episodes.length, "episode")}`)];
-}
+/** All of a row that stands for a finding, but its cells. */
+export const findingRow = (
+  { times }: Results,
+  findings: readonly Finding[],
+  finding: Finding,
+): Omit<TableRow, "cells"> => ({
+  caption: findingCaption(finding),
+  detail: () => findingDetail(finding, causeOf(findings, finding), times),
+  query: finding.query,
+  example: finding.example,
+  episodes: finding.episodes,
+});
 
-const paragraph = (label: string, line: Line): Line => [
-  { ...span(label.padEnd(7), CYAN | BOLD), hangs: true },
-  ...line,
-];
-
-function findingRow(results: Results, finding: Finding): TableRow {
-  const { kind, subject, severity, title, episodes, details, query, advice, ongoing } = finding;
-  const { style } = LOOKS[severity];
+function treeRow(results: Results, findings: readonly Finding[], finding: Finding): TableRow {
+  const { severity, episodes, ongoing, causedBy } = finding;
+  const style = FINDING_STYLES[severity];
   const period = results.store.timeRange();
+  const branch = span(branchOf(findings, finding), DIM);
+  const title = span(finding.title, causedBy === null && severity !== "notice" ? BOLD : PLAIN);
   return {
+    ...findingRow(results, findings, finding),
     cells: [
       [findingGlyph(severity), span(ongoing ? "→" : "", style)],
       [findingGlyph(severity), gap(1), span(severity, style)],
       period ? track(episodes, period, WHEN_WIDTH, span("━", style), new Array(WHEN_WIDTH).fill(span("·", DIM))) : [],
-      [span(ongoing ? "ongoing " : "", style), span(title)],
-      [span(title)],
+      [branch, span(ongoing ? "ongoing " : "", style), title],
+      [branch, title],
     ],
-    caption: [
-      [span(severity, style)],
-      [span(ongoing ? "still going on as the log ends" : "", style)],
-      [span(kind)],
-      [span(subject ?? "")],
-    ],
-    detail: () => [
-      [span(title, BOLD)],
-      paragraph("When", whenLine(results.times, episodes)),
-      paragraph("Next", [span(advice)]),
-      ...details.map((sentence, index) => paragraph(index === 0 ? "Seen" : "", [span(sentence)])),
-      ...(episodes.length > FEW_EPISODES ? [paragraph("Each", episodesLine(results.times, episodes))] : []),
-      paragraph("Query", [span(query)]),
-    ],
-    query,
-    episodes,
   };
 }
 
@@ -90,12 +82,19 @@ const blindSpotRow = (text: string): TableRow => ({
   detail: () => [[span(text)]],
 });
 
+function headingOf(findings: readonly Finding[], where: string): string {
+  if (findings.length === 0) return `No trouble found ${where}`;
+  const order = findings.some(({ causedBy }) => causedBy) ? ", each cause above its effects" : ", worst first";
+  return `${plural(findings.length, "finding")} ${where}${order}`;
+}
+
 export function findingsTable(results: Results): Table {
-  const analysis = results.query ? results.analysis("diagnosis", diagnose) : results.diagnosis;
+  const analysis = diagnosisOf(results);
   const { findings, blindSpots } = analysis.value;
-  const where = results.query ? "among the events that match" : "in this log";
-  const summary =
-    findings.length > 0 ? `${plural(findings.length, "finding")} ${where}, worst first` : `No trouble found ${where}`;
+  const summary = headingOf(
+    findings,
+    results.query ? "among the events that match" : isWhole(results.store) ? "in this log" : "in what could be read",
+  );
   return {
     analysis,
     heading: [span(analysis.settled || findings.length > 0 ? summary : "", DIM)],
@@ -109,7 +108,7 @@ export function findingsTable(results: Results): Table {
     length: findings.length + blindSpots.length,
     row: (index) =>
       index < findings.length
-        ? findingRow(results, findings[index])
+        ? treeRow(results, findings, findings[index])
         : blindSpotRow(blindSpots[index - findings.length]),
     empty: "",
   };

@@ -8,6 +8,9 @@ export type Layout = Size & {
   barRows: number;
   /** With the axis, and a row for its labels if there is room. */
   timelineRows: number;
+  /** The columns on either side of the time axis. */
+  axisLeft: number;
+  axisRight: number;
   hasBorders: boolean;
   bodyRows: number;
   /** 0 while the panes are not shown. */
@@ -26,6 +29,8 @@ const SHORTEST_WITH_BORDERS = 32;
 const NARROWEST_WITH_PANES = 70;
 /** A table, or a chart of what was in flight, needs more room than the list of events before there is some to spare. */
 const NARROWEST_TABLE_WITH_PANES = 150;
+/** A time, with a space on either side. */
+const AXIS_MARGIN = 10;
 const DETAIL_SHARE = 0.19;
 const LONG_DETAIL_SHARE = 0.45;
 const FOCUSED_DETAIL_SHARE = 0.75;
@@ -33,6 +38,8 @@ const FOCUSED_DETAIL_SHARE = 0.75;
 type LayoutNeeds = {
   hasBanner: boolean;
   isTabular: boolean;
+  /** Set where lanes are drawn. They share the timeline's axis, so they take the whole width. */
+  laneLabelWidth?: number;
   /** Set where the list is short and its detail long: the detail then takes what the list leaves. */
   shortListRows?: number;
   /** The rows that the detail would fill at a width. It grows towards them while it has the focus. */
@@ -42,7 +49,7 @@ type LayoutNeeds = {
 export function layoutOf(
   size: Size,
   state: State,
-  { hasBanner, isTabular, shortListRows, detailRowsAt }: LayoutNeeds,
+  { hasBanner, isTabular, laneLabelWidth, shortListRows, detailRowsAt }: LayoutNeeds,
 ): Layout {
   const { columns, rows } = size;
   const barRows = rows >= 56 ? 3 : rows >= 32 ? 2 : 1;
@@ -50,7 +57,10 @@ export function layoutOf(
   const timelineRows = barRows + 1 + Number(hasBorders);
   const bodyRows = Math.max(3, rows - FIXED_ROWS - timelineRows - Number(hasBanner) - 2 * Number(hasBorders));
   const narrowest = isTabular ? NARROWEST_TABLE_WITH_PANES : NARROWEST_WITH_PANES;
-  const paneColumns = state.panesHidden || columns < narrowest ? 0 : clamp(Math.round(columns * 0.17), 21, 36);
+  const paneColumns =
+    state.panesHidden || laneLabelWidth !== undefined || columns < narrowest
+      ? 0
+      : clamp(Math.round(columns * 0.17), 21, 36);
   const listColumns = paneColumns === 0 ? columns : columns - paneColumns - 1;
   const usual =
     shortListRows === undefined
@@ -64,6 +74,8 @@ export function layoutOf(
     rows,
     barRows,
     timelineRows,
+    axisLeft: clamp((laneLabelWidth ?? 0) + 2, AXIS_MARGIN, Math.floor(columns / 4)),
+    axisRight: AXIS_MARGIN,
     hasBorders,
     bodyRows,
     paneColumns,
@@ -71,16 +83,4 @@ export function layoutOf(
     listRows: bodyRows - detailRows - 1,
     detailRows,
   };
-}
-
-/** Shares rows between panes: each gets what it wants or an equal part, and `favoured` a triple part. */
-export function shareRows(wants: readonly number[], rows: number, favoured: number): number[] {
-  const shares = wants.map(() => 0);
-  const claim = (index: number): number => shares[index] / (index === favoured ? 3 : 1);
-  for (let left = rows; left > 0; left--) {
-    const [neediest] = [...wants.keys()].filter((i) => shares[i] < wants[i]).sort((a, b) => claim(a) - claim(b));
-    if (neediest === undefined) break;
-    shares[neediest]++;
-  }
-  return shares;
 }

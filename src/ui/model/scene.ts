@@ -1,9 +1,11 @@
 // What the screen holds for one state. The views draw it, and control/ consults it: neither changes it.
+
 import type { Selection } from "../../query/selection.ts";
 import { type EventRef, timeOf } from "../../store/order.ts";
 import { clamp } from "../../util/clamp.ts";
 import type { TimeRange } from "../../util/time.ts";
 import type { Flight } from "../draw/flight.ts";
+import { type AxisFrame, laneLines } from "../draw/lanes.ts";
 import { stepsOf } from "../draw/waterfall.ts";
 import { isExpanded, type State } from "../state/state.ts";
 import type { Size } from "../terminal/painter.ts";
@@ -19,12 +21,14 @@ import { type Pane, panesOf } from "./panes.ts";
 import type { Results } from "./results.ts";
 import { type EventRun, type RunKey, runAround, runsBeyond } from "./runs.ts";
 import { bannerOf } from "./status.ts";
-import type { Table, TableRow } from "./table.ts";
+import { hasTitles, type Table, type TableRow } from "./table.ts";
 import { tableFor } from "./tables.ts";
 import { timeWindow } from "./time-window.ts";
 
 /** A table's heading and the titles of its columns. */
 const TABLE_HEAD_ROWS = 2;
+/** Lanes leave the rest of the list to the rows below them. */
+const LANES_SHARE = 0.62;
 
 export class Scene {
   readonly results: Results;
@@ -37,6 +41,7 @@ export class Scene {
   readonly flight: Flight | undefined;
   readonly #runKey: RunKey;
   #listing: Listing | undefined;
+  #laneRows: Line[] | undefined;
 
   constructor(results: Results, state: State, size: Size, wasLive: boolean) {
     this.results = results;
@@ -53,6 +58,7 @@ export class Scene {
     this.layout = layoutOf(size, state, {
       hasBanner: this.banner !== undefined,
       isTabular: this.table !== undefined || this.flight !== undefined,
+      laneLabelWidth: this.table?.picture?.labelWidth,
       shortListRows,
       detailRowsAt: (width) => this.#detailAt(width).lines.length,
     });
@@ -70,7 +76,7 @@ export class Scene {
   /** The rows that events, or a table's rows, can take. */
   get rows(): number {
     const taken = this.table
-      ? TABLE_HEAD_ROWS + Number(this.table.caveat !== undefined)
+      ? this.laneRows.length + 1 + Number(hasTitles(this.table)) + Number(this.table.caveat !== undefined)
       : Number(this.flight !== undefined);
     return Math.max(1, this.layout.listRows - taken);
   }
@@ -83,7 +89,7 @@ export class Scene {
   }
 
   get tableIndex(): number {
-    return Math.max(0, Math.min(this.state.tableIndex, (this.table?.length ?? 0) - 1));
+    return Math.max(0, Math.min(this.state.tableIndex ?? this.table?.firstIndex ?? 0, (this.table?.length ?? 0) - 1));
   }
 
   get tableRow(): TableRow | undefined {
@@ -118,7 +124,22 @@ export class Scene {
   get timeWindow(): TimeRange | undefined {
     const { event, results, state, isLive } = this;
     const cursor = event ? timeOf(event) : (this.tableRow?.episodes?.[0]?.start ?? Number.NaN);
-    return timeWindow(results, state.zoom, cursor, isLive);
+    return timeWindow(results, { zoom: state.zoom, cursor, isLive, focus: this.table?.picture?.focus });
+  }
+
+  /** Where the timeline's axis lies. Nothing if the log has no times. */
+  get axisFrame(): AxisFrame | undefined {
+    const { columns, axisLeft: left, axisRight: right } = this.layout;
+    const axis = this.timeWindow;
+    return axis && { axis, left, right, width: columns - left - right };
+  }
+
+  get laneRows(): Line[] {
+    const [picture, frame] = [this.table?.picture, this.table?.picture && this.axisFrame];
+    if (!picture || !frame) return [];
+    const mostRows = Math.floor(this.layout.listRows * LANES_SHARE);
+    this.#laneRows ??= laneLines(picture.lanes, frame, mostRows, picture.cursorAt(this.tableIndex));
+    return this.#laneRows;
   }
 
   get columns(): ListColumns {

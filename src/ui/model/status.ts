@@ -8,6 +8,8 @@ import { AMBER, BOLD, DIM, RED } from "../text/style.ts";
 export const isGrowing = (store: Store): boolean =>
   store.inputs.some(({ state }) => state === "live" || state === "reconnecting");
 
+export const isWhole = ({ error, losses }: Store): boolean => !error && losses.length === 0;
+
 function troubleOf({ name, state, detail = "" }: Input): string {
   const parts = [detail.includes(name) ? "" : name, state === "reconnecting" ? state : "", detail];
   return parts.filter(Boolean).join(": ");

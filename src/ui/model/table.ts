@@ -1,5 +1,6 @@
 import type { EventRef } from "../../store/order.ts";
 import type { TimeRange } from "../../util/time.ts";
+import type { LaneCursor, StoryLane } from "../draw/lanes.ts";
 import { gap, joined, type Line, span } from "../text/line.ts";
 import { BOLD, CYAN, DIM, UNDERLINE } from "../text/style.ts";
 
@@ -13,6 +14,8 @@ export type TableRow = {
   query?: string;
   /** The row's own event, if it is just one. */
   event?: EventRef;
+  /** The one of its events on which they open. */
+  example?: EventRef;
   /** When it happened, to be marked on the timeline. */
   episodes?: readonly TimeRange[];
 };
@@ -23,7 +26,7 @@ export type TableRow = {
  */
 export type Column = { title: string; width?: number; most?: number; right?: boolean; from?: number; below?: number };
 
-/** What the Requests, Patterns and Findings views have in common. */
+/** What the Requests, Patterns, Findings and Story views have in common. */
 export type Table = {
   /** How the rows were chosen, above them. */
   heading: Line;
@@ -36,6 +39,15 @@ export type Table = {
   analysis: { settled: boolean; progress: number; error?: Error };
   /** Shown in place of the rows when there are none. */
   empty: string;
+  /** Where the cursor starts, if not on the first row. */
+  firstIndex?: number;
+  /** Lanes to draw above the rows, and the time that the timeline shows for them. */
+  picture?: {
+    lanes: StoryLane[];
+    labelWidth: number;
+    focus?: TimeRange;
+    cursorAt(index: number): LaneCursor | undefined;
+  };
 };
 
 /** A choice that a key steps through: every option, with the one in force standing out. */
@@ -48,3 +60,5 @@ export const choiceLine = (label: string, options: readonly string[], chosen: st
 ];
 
 export const chosenOf = <Option>(options: readonly Option[], steps: number): Option => options[steps % options.length];
+
+export const hasTitles = ({ columns }: Table): boolean => columns.some(({ title }) => title !== "");

@@ -11,6 +11,8 @@ const FOLLOWING_MS = 5 * MINUTE;
 const FOLLOWING_STEP = 1 / 20;
 const NARROWEST_MS = SECOND;
 const ZOOM_FACTOR = 4;
+/** A focus that is more of the log than this gives way to the whole. */
+const WORTH_FOCUS = 0.8;
 
 const lengthOf = ({ start, end }: TimeRange): number => end - start;
 
@@ -42,16 +44,21 @@ function around(time: number, length: number, within: TimeRange): TimeRange {
   return { start, end: start + length };
 }
 
-/** `cursor` is the time under the cursor, or NaN. Nothing if the log has no times. */
-export function timeWindow(
-  results: Results,
-  zoom: Zoom | undefined,
-  cursor: number,
-  isLive: boolean,
-): TimeRange | undefined {
+/** `cursor` is the time under the cursor, or NaN. `focus` is the part that the view is about, if not all. */
+type WindowNeeds = { zoom?: Zoom; cursor: number; isLive: boolean; focus?: TimeRange };
+
+/** Nothing if the log has no times. */
+export function timeWindow(results: Results, { zoom, cursor, isLive, focus }: WindowNeeds): TimeRange | undefined {
   const whole = results.store.timeRange();
   if (!whole) return undefined;
-  const range = queryRange(results, whole);
+  const focused = focus && { start: Math.max(focus.start, whole.start), end: Math.min(focus.end, whole.end) };
+  const isFocused =
+    focused &&
+    !isLive &&
+    lengthOf(focused) < lengthOf(whole) * WORTH_FOCUS &&
+    cursor >= focused.start &&
+    cursor <= focused.end;
+  const range = queryRange(results, whole) ?? (isFocused ? focused : undefined);
   const usual = range ? lengthOf(range) : isLive ? FOLLOWING_MS : lengthOf(whole);
   const length = zoom?.range === rangeTextOf(results) ? zoom.ms : usual;
   if (length >= lengthOf(whole)) return whole;

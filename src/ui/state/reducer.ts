@@ -31,7 +31,7 @@ function switchView(state: State, view: View): State {
   const next: State = { ...state, ...FROM_THE_TOP, view, focus: "list", narrowing: "", helpTop: undefined };
   const last = state.visits.at(-1);
   // Among one finding's own events there is just that finding, and the headline promises the others.
-  const isReturn = view === "findings" && last?.from.view === view && last.query === state.query;
+  const isReturn = (view === "findings" || view === "story") && last?.from.view === view && last.query === state.query;
   return isReturn ? endVisit(next) : next;
 }
 

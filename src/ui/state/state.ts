@@ -1,7 +1,7 @@
 import { type EventRef, sameEvent } from "../../store/order.ts";
 import type { Editor } from "./editor.ts";
 
-export const VIEWS = ["events", "requests", "patterns", "findings"] as const;
+export const VIEWS = ["events", "requests", "patterns", "findings", "story"] as const;
 export type View = (typeof VIEWS)[number];
 
 export const PANE_FIELDS = ["severity", "component", "namespace", "program", "host", "input", "origin"] as const;
@@ -42,8 +42,8 @@ export type ViewState = {
   cursor?: EventRef;
   /** How far down the list the cursor is drawn. The list is laid out from there, as rows have no numbers. */
   cursorRow: number;
-  /** The cursor, and the first row shown, in the other views. */
-  tableIndex: number;
+  /** The cursor, unset until it is moved, and the first row shown, in the other views. */
+  tableIndex?: number;
   tableTop: number;
 };
 
@@ -91,7 +91,6 @@ export const initialState = (query: string, tailing: boolean, history: readonly 
   view: "events",
   query,
   cursorRow: 0,
-  tableIndex: 0,
   tableTop: 0,
   visits: [],
   focus: "list",
@@ -112,7 +111,7 @@ export const initialState = (query: string, tailing: boolean, history: readonly 
 });
 
 /** Scrolls a table and the detail pane back to their first rows. */
-export const FROM_THE_TOP = { tableIndex: 0, tableTop: 0, detailTop: undefined } as const;
+export const FROM_THE_TOP = { tableIndex: undefined, tableTop: 0, detailTop: undefined } as const;
 
 export const isExpanded = ({ allExpanded, toggled }: State, ref: EventRef): boolean =>
   allExpanded !== toggled.some((other) => sameEvent(other, ref));

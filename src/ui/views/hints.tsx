@@ -44,7 +44,7 @@ function usefulKeys(scene: Scene): string[] {
   const onRequest = [...(request ? ["i"] : []), ...(request?.auditId ? ["a"] : [])];
   // While there is no query, the line above says what / does.
   const search = state.query ? ["/"] : [];
-  if (table) return ["enter", "b", "o", "x", ...onRequest, ...search, "y"];
+  if (table) return ["enter", "b", "o", "x", ...onRequest, ...(table.picture ? ["+"] : []), ...search, "y"];
   const panes = scene.layout.paneColumns > 0 ? ["tab"] : [];
   const headline = state.query === "" && headlineOf(scene.results.diagnosis.value, scene.isLive) ? ["!"] : [];
   const marks = scene.results.markList.length > 0 ? ["'", "m"] : ["m"];

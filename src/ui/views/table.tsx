@@ -3,8 +3,8 @@ import { columnWidths, GUTTER } from "../../output/table.ts";
 import { percent } from "../draw/summary.ts";
 import { tableTopFor } from "../model/listing.ts";
 import type { Scene } from "../model/scene.ts";
-import type { Table } from "../model/table.ts";
-import { alignRight, fitted, gap, type Line, restyle, span, spread } from "../text/line.ts";
+import { hasTitles, type Table } from "../model/table.ts";
+import { alignRight, fitted, gap, type Line, restyle, rule, span, spread } from "../text/line.ts";
 import { CURSOR, CYAN, DIM, REVERSE } from "../text/style.ts";
 import { Rows } from "./rows.tsx";
 
@@ -42,8 +42,12 @@ export function TableView({ scene, table }: { scene: Scene; table: Table }): Rea
   const titles = table.columns.map(({ title }) => [span(title, DIM)]);
   const empty = [[], [gap(2), span(isDone ? table.empty : "", DIM)]];
   const lines = [
-    [gap(1), ...spread(table.heading, progress, width)],
-    ...(rows.length > 0 ? [row(titles, false), ...rows] : empty),
+    ...scene.laneRows,
+    table.picture
+      ? rule(table.heading, progress, layout.listColumns)
+      : [gap(1), ...spread(table.heading, progress, width)],
+    ...(rows.length > 0 && hasTitles(table) ? [row(titles, false)] : []),
+    ...(rows.length > 0 ? rows : empty),
   ];
   const caveat = table.caveat === undefined ? [] : [[gap(1), span(table.length > 0 ? table.caveat : "", DIM)]];
   return (

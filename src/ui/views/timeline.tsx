@@ -11,9 +11,6 @@ import { Rows } from "./rows.tsx";
 
 type BarCounts = { info: number; warning: number; error: number };
 
-/** A time, with a space on either side. */
-const MARGIN = 10;
-
 const CURSOR_CELL = span("▲", BOLD);
 const PLAIN_CELL = span("─", DIM);
 
@@ -60,10 +57,10 @@ function withTicks(line: Line, ticks: readonly Tick[], hasLabelRow: boolean): Li
 }
 
 export function Timeline({ scene }: { scene: Scene }): ReactElement {
-  const { results, layout, event, timeWindow: axis } = scene;
+  const { results, layout, event, axisFrame } = scene;
   const { times } = results;
-  if (!axis) return <Rows lines={[]} width={layout.columns} height={layout.timelineRows} />;
-  const width = layout.columns - 2 * MARGIN;
+  if (!axisFrame) return <Rows lines={[]} width={layout.columns} height={layout.timelineRows} />;
+  const { axis, left, width } = axisFrame;
   const { bars, cells } = chartOf(scene, axis, width);
   const ticks = ticksOf(axis, width, times);
   const hasLabelRow = layout.timelineRows > layout.barRows + 1;
@@ -77,7 +74,7 @@ export function Timeline({ scene }: { scene: Scene }): ReactElement {
   );
   const here = event ? [instant(timeOf(event))] : (scene.tableRow?.episodes ?? []);
   const between = (line: Line, [start, end]: string[]): Line => [
-    ...alignRight([span(`${start} `, DIM)], MARGIN),
+    ...alignRight([span(`${start} `, DIM)], left),
     ...line,
     span(` ${end}`, DIM),
   ];
@@ -90,7 +87,7 @@ export function Timeline({ scene }: { scene: Scene }): ReactElement {
       withTicks(track(here, axis, width, CURSOR_CELL, marked), ticks, hasLabelRow),
       ends.map((time) => times.clock(time)),
     ),
-    ...(hasLabelRow ? [[gap(MARGIN), ...tickLabels(ticks, width)]] : []),
+    ...(hasLabelRow ? [[gap(left), ...tickLabels(ticks, width)]] : []),
   ];
   return <Rows lines={lines} width={layout.columns} />;
 }

@@ -1,10 +1,12 @@
 import type { ReactElement } from "react";
 import { isKept } from "../../store/order.ts";
 import { formatCount, plural } from "../../util/units.ts";
+import { findingGlyph } from "../draw/finding.ts";
 import { percent } from "../draw/summary.ts";
-import { findingGlyph, headlineOf } from "../model/findings.ts";
+import { headlineOf } from "../model/findings.ts";
 import type { Results } from "../model/results.ts";
 import type { Scene } from "../model/scene.ts";
+import { isWhole } from "../model/status.ts";
 import { gap, joined, joinedWithin, type Line, span, spread, widthOf } from "../text/line.ts";
 import { AMBER, BOLD, CYAN, DIM, GREEN, RED } from "../text/style.ts";
 import { Rows } from "./rows.tsx";
@@ -38,30 +40,30 @@ function statusOf(scene: Scene): Line {
 }
 
 function headline({ results, layout, state, isLive }: Scene): Line {
-  const { value, settled } = results.diagnosis;
+  const { value, settled, error } = results.diagnosis;
   const { findings, blindSpots } = value;
   const key = (text: string): Line =>
     state.view === "findings" ? [] : [span(`${text}: press `, DIM), span("4", CYAN | BOLD)];
-  const worst = headlineOf(value, isLive);
+  const { root: worst, isNow } = headlineOf(value, isLive) ?? {};
   const width = layout.columns - 2;
   if (worst) {
-    const now = isLive && worst.ongoing ? [span("Going on now: ", RED | BOLD)] : [];
+    const now = isNow ? [span("Going on now: ", RED | BOLD)] : [];
     const title = [findingGlyph(worst.severity), gap(1), ...now, span(worst.title, BOLD)];
     if (findings.length === 1) return spread(title, key("details"), width);
     const others = formatCount(findings.length - 1);
     const more = key(`${others} more`);
     return spread(title, widthOf(title) + widthOf(more) < width ? more : key(`+${others}`), width);
   }
+  if (error) return [span(`Cannot look for trouble: ${error.message}`, RED)];
   if (!settled || !results.store.loaded) return [span("Looking for trouble…", DIM)];
   const hasNotices = findings.length > 0;
   if (!hasNotices && results.store.eventCount > 0 && !results.store.timeRange())
     return [span("? ", AMBER | BOLD), span("No line has a time that kaplore knows. Is this a Kubernetes log?")];
   const more = hasNotices ? key(plural(findings.length, "notice")) : blindSpots.length > 0 ? key("blind spots") : [];
-  return spread(
-    [span("✓ ", GREEN | BOLD), span(hasNotices ? "Nothing serious found" : "No trouble found")],
-    more,
-    width,
-  );
+  const verdict = hasNotices ? "Nothing serious found" : "No trouble found";
+  if (!isWhole(results.store))
+    return spread([span("? ", AMBER | BOLD), span(`${verdict} in what could be read`)], more, width);
+  return spread([span("✓ ", GREEN | BOLD), span(verdict)], more, width);
 }
 
 export function Title({ scene }: { scene: Scene }): ReactElement {
