@@ -20,6 +20,7 @@ const down = (from: number, to: number): Shape => [0.45, from, 0.12, to - from];
 // Fonts leave seams between these, so they are drawn as terminals draw them.
 const SHAPES: Record<string, Shape[]> = {
   ...Object.fromEntries([..."▁▂▃▄▅▆▇█"].map((bar, index) => [bar, [[0, (7 - index) / 8, 1, (index + 1) / 8]]])),
+  "▒": [[0, 0.08, 1, 0.84]],
   "▌": [[0, 0, 0.5, 1]],
   "─": [across(0, 1)],
   "│": [down(0, 1)],
@@ -59,7 +60,7 @@ function runsOf(terminal: Terminal, y: number, theme: Theme): Run[] {
 const rounded = (number: number): number => Number(number.toFixed(1));
 
 function drawn({ x, columns, text, look }: Run, y: number, theme: Theme): string {
-  const paint = `fill="${look.colour}"${look.dim ? ' opacity=".58"' : ""}`;
+  const paint = `fill="${look.colour}"${text[0] === "▒" ? ' opacity=".4"' : look.dim ? ' opacity=".58"' : ""}`;
   const rectangle = ([left, top, width, height]: Shape): string =>
     `<rect x="${rounded((x + left) * WIDTH)}" y="${rounded((y + top) * HEIGHT)}" ` +
     `width="${rounded(width * WIDTH)}" height="${rounded(height * HEIGHT)}" ${paint}/>`;

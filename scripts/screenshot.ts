@@ -3,13 +3,13 @@ import { writeFileSync } from "node:fs";
 import { launch } from "../test/support/terminal.ts";
 import { DARK, svgOf } from "./screen-svg.ts";
 
-const user = launch(["samples/incident.log"], { columns: 150, rows: 40 });
+const user = launch(["samples/cluster"], { columns: 140, rows: 44 });
 try {
   await user.sees("more: press 4");
   await user.noLongerSees("reading");
-  user.types("@15:32:01.988\r");
-  user.presses("enter");
-  await user.sees("← slowest");
+  user.presses("5");
+  await user.sees("█ cause");
+  await user.sees(/row \d+\/\d+\n.*q quit/);
   writeFileSync("docs/screen.svg", svgOf(user.emulator, DARK));
 } finally {
   await user.close();

@@ -98,7 +98,7 @@ test.each([
   [100, 70],
 ])("every view fills %i×%i, and no more", async (columns, rows) => {
   const user = await show(INCIDENT, { size: { columns, rows } });
-  for (const keys of [["s", "t"], ["i"], ["shift+tab"], ["2"], ["b"], ["3"], ["4"], ["?"]]) {
+  for (const keys of [["s", "t"], ["i"], ["shift+tab"], ["2"], ["b"], ["3"], ["4"], ["5"], ["+"], ["?"]]) {
     user.presses(...keys);
     await expect.poll(() => user.session.isBusy).toBe(false);
     const patches = user.patches();

@@ -56,7 +56,7 @@ export function move(scene: Scene, stride: Stride, direction: Direction): Action
   }
   if (!table) return moveInList(scene, stride, direction);
   const index = stepped(scene.tableIndex, scene.rows, table.length - 1);
-  return [{ type: "placeTableCursor", index, top: tableTopFor(state.tableTop, index, table.length, scene.rows) }];
+  return [{ type: "placeTableCursor", index, top: tableTopFor(scene.tableTop, index, table.length, scene.rows) }];
 }
 
 export function jump(scene: Scene, to: JumpTarget | "match", direction: Direction): Action[] {

@@ -10,7 +10,7 @@ const HEADROOM = 2;
 
 const BLANK = gap(1);
 
-export const overlaps = (a: TimeRange, b: TimeRange): boolean => a.start <= b.end && a.end >= b.start;
+const overlaps = (a: TimeRange, b: TimeRange): boolean => a.start <= b.end && a.end >= b.start;
 
 /** The column in which a moment falls. */
 export const columnOf = (time: number, axis: TimeRange, width: number): number => binsOver(axis, width)(time);

@@ -1,9 +1,9 @@
 // The Story's picture: a lane for each instance, all on the timeline's axis.
 import type { Finding } from "../../analysis/findings/finding.ts";
 import type { TimeRange } from "../../util/time.ts";
-import { fittedName, gap, type Line, type Span, span } from "../text/line.ts";
+import { fittedName, gap, type Line, type Span, span, textOf } from "../text/line.ts";
 import { BOLD, CURSOR, CYAN, DIM, GREEN, PLAIN, REVERSE } from "../text/style.ts";
-import { columnOf, overlaps, overwrite, track } from "./charts.ts";
+import { columnOf, overwrite, track } from "./charts.ts";
 import { FINDING_STYLES } from "./finding.ts";
 import { shareRows } from "./share-rows.ts";
 
@@ -27,33 +27,36 @@ export type LaneCursor = { time: number; lane?: StoryLane; finding?: Finding };
 /** `left` columns come before the axis, which takes `width`, and `right` after it. */
 export type AxisFrame = { axis: TimeRange; left: number; width: number; right: number };
 
-/** A finding's bar, from its first column to its last, and the columns that it takes with its name. */
-type FindingBar = { finding: Finding; first: number; last: number; nameAt?: number; from: number; to: number };
+/** A finding's bar: the column at which its name begins, and the columns that the two take. */
+type FindingBar = { finding: Finding; nameAt?: number; from: number; to: number };
 
 const RUNNING = span("─", DIM);
 const SILENT = span("·", DIM);
 const MOST_ROWS_A_LANE = 4;
 
-/** The name goes inside the bar, or else after it or before it: wherever it has room and covers none of `taken`. */
+/** The first and last column of each unbroken part of a bar. */
+function spansOf(episodes: readonly TimeRange[], axis: TimeRange, width: number): [number, number][] {
+  const cells = textOf(track(episodes, axis, width, span("#")));
+  return Array.from(cells.matchAll(/#+/g), ({ index, 0: part }) => [index, index + part.length - 1]);
+}
+
+/** The name goes inside the bar, or else after it, in a gap or before it: wherever it has room and covers none of `taken`. */
 function barOf(finding: Finding, { axis, width, right }: AxisFrame, taken: readonly number[]): FindingBar[] {
-  const spans = finding.episodes
-    .filter((episode) => overlaps(episode, axis))
-    .map(({ start, end }) => [columnOf(start, axis, width), columnOf(end, axis, width)]);
+  const spans = spansOf(finding.episodes, axis, width);
   if (spans.length === 0) return [];
-  const [first, last] = [spans[0][0], spans.reduce((most, [, end]) => Math.max(most, end), 0)];
+  const [first, last] = [spans[0][0], spans[spans.length - 1][1]];
   const length = finding.kind.length + 2;
-  const inside = spans.filter(([start, end]) => end - start > length).map(([start]) => start + 1);
-  const beside = [
-    last + 1,
-    first - length,
-    ...taken.filter((column) => column > last && column <= last + length).map((column) => column + 1),
-  ];
+  const starts = [...spans.map(([start]) => start), ...taken];
+  const inside = starts.filter((at) => spans.some(([start, end]) => start <= at && at + length < end));
+  const further = taken.filter((column) => column > last && column <= last + length);
+  const between = spans.filter(([, end], at) => spans[at + 1]?.[0] > end + length).map(([, end]) => end);
+  const places = [...inside, last, ...between, first - length - 1, ...further].map((column) => column + 1);
   const isFree = (at: number): boolean =>
     at >= 0 && at + length <= width + right && !taken.some((column) => column >= at && column < at + length);
-  const nameAt = [...inside, ...beside].find(isFree);
+  const nameAt = places.find(isFree);
   const [from, to] =
     nameAt === undefined ? [first, last] : [Math.min(first, nameAt), Math.max(last, nameAt + length - 1)];
-  return [{ finding, first, last, nameAt, from, to }];
+  return [{ finding, nameAt, from, to }];
 }
 
 const momentsOn = (moments: readonly LaneMoment[], { axis, width }: AxisFrame): (LaneMoment & { column: number })[] =>
@@ -82,12 +85,13 @@ function drawBar(
   isChosen: boolean,
   isNamed: boolean,
 ): void {
-  const { finding, first, last, nameAt } = bar;
+  const { finding, nameAt } = bar;
   const style = isChosen ? CYAN : FINDING_STYLES[finding.severity] || DIM;
   const isRoot = finding.causedBy === null;
-  cells.splice(0, width, ...track(finding.episodes, axis, width, span(isRoot ? "█" : "▒", style), cells));
+  const fill = span(isRoot ? "█" : "▒", style);
+  cells.splice(0, width, ...track(finding.episodes, axis, width, fill, cells));
   if (!isNamed || nameAt === undefined) return;
-  const isInside = nameAt > first && nameAt < last;
+  const isInside = cells[nameAt].text === fill.text;
   overwrite(
     cells,
     nameAt,

@@ -24,7 +24,7 @@ export type ListColumns = {
 const FIXED_WIDTH = 5;
 /** Times have milliseconds if that leaves this many columns. */
 const ROOM_FOR_MILLISECONDS = 53;
-const WRITER_SHARE = 0.2;
+const WRITER_SHARE = 0.23;
 const NARROWEST_LABEL = 9;
 
 /** Each takes up to a share of the list's width, while that leaves the message `leaves` columns. */

@@ -15,7 +15,7 @@ import { type Detail, detailOf } from "./detail.ts";
 import { flightOf } from "./flight.ts";
 import { type Layout, layoutOf } from "./layout.ts";
 import { type ListColumns, listColumnsOf } from "./list-columns.ts";
-import { type Listing, lastOf, listAround, nearest } from "./listing.ts";
+import { type Listing, lastOf, listAround, nearest, tableTopFor } from "./listing.ts";
 import { messageRows } from "./messages.ts";
 import { type Pane, panesOf } from "./panes.ts";
 import type { Results } from "./results.ts";
@@ -90,6 +90,17 @@ export class Scene {
 
   get tableIndex(): number {
     return Math.max(0, Math.min(this.state.tableIndex ?? this.table?.firstIndex ?? 0, (this.table?.length ?? 0) - 1));
+  }
+
+  /** The first row shown of the table. */
+  get tableTop(): number {
+    const { state, tableIndex, table, rows } = this;
+    return tableTopFor(
+      state.tableIndex === undefined ? tableIndex : state.tableTop,
+      tableIndex,
+      table?.length ?? 0,
+      rows,
+    );
   }
 
   get tableRow(): TableRow | undefined {

@@ -6,7 +6,7 @@ import { columnsOf } from "../../output/cells.ts";
 import { isKept } from "../../store/order.ts";
 import { groupBy } from "../../util/collections.ts";
 import { SECOND, type TimeRange } from "../../util/time.ts";
-import { eventCaption } from "../draw/event-detail.ts";
+import { eventCaption, eventDetail } from "../draw/event-detail.ts";
 import { findingGlyph } from "../draw/finding.ts";
 import type { LaneCursor, StoryLane } from "../draw/lanes.ts";
 import { MARK } from "../draw/summary.ts";
@@ -121,7 +121,7 @@ function eventRow(results: Results, { ref, text, time }: StoryEntry): Omit<Table
   const title = [span(text, BOLD)];
   if (!ref || !isKept(ref)) return { caption: [], detail: () => [title], episodes: [{ start: time, end: time }] };
   const { event, text: logged } = results.read(ref);
-  return { caption: eventCaption(event), detail: () => [title, [span(logged.split("\n", 1)[0])]], event: ref };
+  return { caption: eventCaption(event), detail: () => [title, ...eventDetail(event, logged)], event: ref };
 }
 
 function storyOf(results: Results): Table {

@@ -1,7 +1,6 @@
 import type { ReactElement } from "react";
 import { columnWidths, GUTTER } from "../../output/table.ts";
 import { percent } from "../draw/summary.ts";
-import { tableTopFor } from "../model/listing.ts";
 import type { Scene } from "../model/scene.ts";
 import { hasTitles, type Table } from "../model/table.ts";
 import { alignRight, fitted, gap, type Line, restyle, rule, span, spread } from "../text/line.ts";
@@ -33,7 +32,7 @@ export function TableView({ scene, table }: { scene: Scene; table: Table }): Rea
       : [gap(1), ...first];
     return [...lead, ...rest.flatMap((cell) => [gap(GUTTER), ...cell])];
   };
-  const top = tableTopFor(state.tableTop, tableIndex, table.length, scene.rows);
+  const top = scene.tableTop;
   const rows = Array.from({ length: Math.min(scene.rows, table.length) }, (_, offset) =>
     row(table.row(top + offset).cells, top + offset === tableIndex),
   );
