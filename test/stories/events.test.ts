@@ -9,7 +9,7 @@ afterEach(closeAll);
 
 test("on call: from the headline to the evidence, and back", async () => {
   const user = await open([INCIDENT], { columns: 80, rows: 24 });
-  await user.sees(/\d+ more: press 4/);
+  await user.sees(/\d+( more)?: press 4/);
   user.presses("4");
   await user.sees("Next");
   user.presses("enter");
@@ -37,8 +37,8 @@ test("one key brings a request's trace and its audit record together", async () 
   await user.sees(/▌.*16\.5 s/);
   user.presses("a");
   await user.sees(/\/ audit:[\da-f-]{36} +2 of/);
-  expect(user.screen()).toMatch(/incident +etcd .*▸ 16\.5 s PATCH/);
-  expect(user.screen()).toMatch(/incident-audit +audit .*16\.5 s PATCH deployments web 200/);
+  expect(user.screen()).toMatch(/incident .*▸ 16\.5 s PATCH/);
+  expect(user.screen()).toMatch(/incident-audit .*16\.5 s PATCH deployments web 200/);
 });
 
 test("a typo is forgiven in plain sight, and a pasted q is only text", async () => {

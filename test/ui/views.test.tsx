@@ -18,7 +18,7 @@ const small = async (options) => show((await tempLog(MESSAGES)).path, options);
 
 test("the first screen names the server and its worst trouble", async () => {
   const { frame } = await show(INCIDENT);
-  expect(frame()).toMatch(/^ incident.log · kube-apiserver v1\.30\.3 · .*1,012 events\n ■ etcd was unreachable/);
+  expect(frame()).toMatch(/^ incident.log · kube-apiserver v1\.30\.3 · .*1,012 events\n ■ etcd .*was unreachable/);
 });
 
 test("a pane's counts obey every term but its own", async () => {

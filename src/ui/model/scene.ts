@@ -132,9 +132,14 @@ export class Scene {
     );
   }
 
+  /** When the event under the cursor happened, or the row's first episode began. NaN if there is neither. */
+  get cursorTime(): number {
+    const { event } = this;
+    return event ? timeOf(event) : (this.tableRow?.episodes?.[0]?.start ?? Number.NaN);
+  }
+
   get timeWindow(): TimeRange | undefined {
-    const { event, results, state, isLive } = this;
-    const cursor = event ? timeOf(event) : (this.tableRow?.episodes?.[0]?.start ?? Number.NaN);
+    const { cursorTime: cursor, results, state, isLive } = this;
     return timeWindow(results, { zoom: state.zoom, cursor, isLive, focus: this.table?.picture?.focus });
   }
 

@@ -6,6 +6,9 @@ import { joined, type Line, span, spread, widthOf } from "../text/line.ts";
 import { BOLD, CURSOR, CYAN, DIM } from "../text/style.ts";
 import { Rows } from "./rows.tsx";
 
+/** In a narrower window only the open tab is named. */
+const ROOM_FOR_NAMES = 62;
+
 export const capitalised = (word: string): string => word[0].toUpperCase() + word.slice(1);
 
 /** The zone of every time on screen, and how much of the log the timeline shows if that is not all. */
@@ -20,8 +23,11 @@ function clockLine({ results, timeWindow }: Scene, width: number): Line {
 
 export function Tabs({ scene }: { scene: Scene }): ReactElement {
   const { state, layout } = scene;
+  const hasNames = layout.columns >= ROOM_FOR_NAMES;
   const tab = (key: string, name: string, isOpen: boolean): Line =>
-    isOpen ? [span(" "), span(` ${key} ${name} `, CURSOR | BOLD)] : [span(`  ${key}`, CYAN | BOLD), span(` ${name} `)];
+    isOpen
+      ? [span(" "), span(` ${key} ${name} `, CURSOR | BOLD)]
+      : [span(`  ${key}`, CYAN | BOLD), span(hasNames ? ` ${name} ` : " ")];
   const isHelp = state.helpTop !== undefined;
   const tabs = VIEWS.flatMap((view, index) =>
     tab(String(index + 1), capitalised(view), view === state.view && !isHelp),

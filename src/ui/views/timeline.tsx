@@ -1,5 +1,4 @@
 import type { ReactElement } from "react";
-import { timeOf } from "../../store/order.ts";
 import type { TimeRange } from "../../util/time.ts";
 import { barGlyph, barHeight, overwrite, track } from "../draw/charts.ts";
 import { MARK } from "../draw/summary.ts";
@@ -12,6 +11,7 @@ import { Rows } from "./rows.tsx";
 type BarCounts = { info: number; warning: number; error: number };
 
 const CURSOR_CELL = span("▲", BOLD);
+const EPISODE_CELL = span("━", BOLD);
 const PLAIN_CELL = span("─", DIM);
 
 const totalOf = ({ info, warning, error }: BarCounts): number => info + warning + error;
@@ -30,7 +30,7 @@ const axisCell = ({ error, warning }: BarCounts): Span =>
   error ? span("×", RED) : warning ? span("•", AMBER) : PLAIN_CELL;
 
 /** The rows of bars from the top down, and the axis. */
-function chartOf({ results, layout }: Scene, axis: TimeRange, width: number): { bars: Line[]; cells: Line } {
+function chartOf({ results, layout }: Scene, axis: TimeRange, width: number): { bars: Line[]; severities: Line } {
   return results.cached(`timeline ${axis.start} ${axis.end} ${width} ${layout.barRows}`, () => {
     const { info, warning, error } = results.matches.histogram(axis.start, axis.end, width);
     const counts = Array.from(info, (_, at): BarCounts => ({ info: info[at], warning: warning[at], error: error[at] }));
@@ -39,7 +39,7 @@ function chartOf({ results, layout }: Scene, axis: TimeRange, width: number): { 
       counts.map((bar) => barCell(bar, barHeight(totalOf(bar), most, layout.barRows), row));
     return {
       bars: Array.from({ length: layout.barRows }, (_, row) => barRow(row)).reverse(),
-      cells: counts.map(axisCell),
+      severities: counts.map(axisCell),
     };
   });
 }
@@ -57,11 +57,11 @@ function withTicks(line: Line, ticks: readonly Tick[], hasLabelRow: boolean): Li
 }
 
 export function Timeline({ scene }: { scene: Scene }): ReactElement {
-  const { results, layout, event, axisFrame } = scene;
+  const { results, layout, axisFrame } = scene;
   const { times } = results;
   if (!axisFrame) return <Rows lines={[]} width={layout.columns} height={layout.timelineRows} />;
   const { axis, left, width } = axisFrame;
-  const { bars, cells } = chartOf(scene, axis, width);
+  const { bars, severities } = chartOf(scene, axis, width);
   const ticks = ticksOf(axis, width, times);
   const hasLabelRow = layout.timelineRows > layout.barRows + 1;
   const instant = (time: number): TimeRange => ({ start: time, end: time });
@@ -70,9 +70,16 @@ export function Timeline({ scene }: { scene: Scene }): ReactElement {
     axis,
     width,
     MARK,
-    cells,
+    severities,
   );
-  const here = event ? [instant(timeOf(event))] : (scene.tableRow?.episodes ?? []);
+  const episodes = scene.table?.picture ? [] : (scene.tableRow?.episodes ?? []);
+  const cells = track(
+    [instant(scene.cursorTime)],
+    axis,
+    width,
+    CURSOR_CELL,
+    track(episodes, axis, width, EPISODE_CELL, marked),
+  );
   const between = (line: Line, [start, end]: string[]): Line => [
     ...alignRight([span(`${start} `, DIM)], left),
     ...line,
@@ -84,7 +91,7 @@ export function Timeline({ scene }: { scene: Scene }): ReactElement {
   const lines = [
     ...bars.map((line, row) => between(line, row === bars.length - 1 ? days : ["", ""])),
     between(
-      withTicks(track(here, axis, width, CURSOR_CELL, marked), ticks, hasLabelRow),
+      withTicks(cells, ticks, hasLabelRow),
       ends.map((time) => times.clock(time)),
     ),
     ...(hasLabelRow ? [[gap(left), ...tickLabels(ticks, width)]] : []),
