@@ -26,7 +26,7 @@ test.each([SMALL, { columns: 160, rows: 45 }, { columns: 250, rows: 70 }])(
     expect(
       user
         .lines()
-        .find((line) => line.includes("▲▲"))
+        .find((line) => /^ +11:\S+ .*▲.* 11:\S+$/.test(line))
         .indexOf("▲"),
     ).toBe(disk.indexOf("█"));
 
