@@ -23,6 +23,8 @@ export function cutPoint(text: string): number {
 export const tooLong = (line: number): string =>
   `The event at line ${formatCount(line)} is longer than ${MAX_EVENT_BYTES / 2 ** 20} MiB, so it is split into several.`;
 
+const ONE_LINE_RECORD = /^(?:\{|time=")/;
+
 /** Makes events of the unwrapped lines of one source. */
 export class Assembler {
   /** The record that a line without a header continues. */
@@ -41,6 +43,11 @@ export class Assembler {
 
   get hasRecord(): boolean {
     return this.record !== undefined;
+  }
+
+  /** The open record is of a format that writes a message's later lines as they are. JSON and logrus escape them. */
+  get mayGoOn(): boolean {
+    return this.record !== undefined && !ONE_LINE_RECORD.test(this.record.text);
   }
 
   /** The open record has announced a quotation, so lines that look wrapped are its text. */

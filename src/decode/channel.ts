@@ -141,6 +141,7 @@ export class Channel {
   private layerOf(text: string, expected: Layer | undefined): Layer | undefined {
     if (this.depth >= MAX_WRAPPERS) return undefined;
     if (this.isBare) {
+      if (!this.assembler.mayGoOn) return text[0] === "\t" ? undefined : findLayer(text, false);
       // A message may quote a wrapped line, so here only a record inside shows that the log has changed its form.
       const layer = findLayer(text, true);
       return holdsRecord(layer) && !this.assembler.mayQuote ? layer : undefined;

@@ -20,9 +20,9 @@ export const mayStandAlone = (text: string, at: number): boolean =>
 /** An event past this length is taken to have finished any quotation. */
 const MAX_QUOTING_BYTES = 16 * 1024;
 
-/** Whether a line of the event ends as `the server said:` does. */
+/** Whether the event's first line ends as `the server said:` does. */
 export const announcesQuotation = (event: string): boolean =>
-  event.length < MAX_QUOTING_BYTES && /[a-z]: ?\n/.test(event);
+  event.length < MAX_QUOTING_BYTES && /^[^\n]*[a-z]: ?\n/.test(event);
 
 /** A line without a header that is plainly no part of the record above it. */
 export const isStray = (line: string): boolean => matchesAt(CUT_HEADER, line, 0) || matchesAt(PROMPT_OR_FENCE, line, 0);

@@ -48,7 +48,7 @@ const isOneRecord = (line: string, format: Format): boolean =>
   !findLayerInRecord(line, format) && !hasSecondJsonRecord(line);
 
 const justContinues = (line: string): boolean =>
-  !findNotice(line) && !findLayer(line, true) && !isStray(line) && !hasSecondJsonRecord(line);
+  !findNotice(line) && !findLayer(line, false) && !isStray(line) && !hasSecondJsonRecord(line);
 
 /** A cache, as a goroutine dump repeats its lines many times. */
 const continuations = new Lasting<boolean>();

@@ -50,6 +50,8 @@ export const FORMS: Record<string, Form> = {
     ({ line, nano }) => `${nano} ${line.replace(/^[IWEF]\d{4} [^\]]*/, (header) => header.replaceAll(" ", "\u00a0"))}`,
   ),
   indented: each(({ line }) => `    ${line}`),
+  bulleted: each(({ line }) => `  - ${line}`),
+  "in backticks": each(({ line }) => `\`${line}\``),
   "quoted in a mail": each(({ line }) => `> ${line}`),
   timestamps,
   "timestamps with CRLF": stacked(crlf, timestamps),

@@ -31,6 +31,14 @@ describe("a message keeps what it quotes", () => {
     `    ${klog("09:00:00", "failed").trim()}`,
   ])("%j, if it announces it", (line) => expectIntact(klog("10:15:02", `the node said:\n${line}`), NEXT));
 
+  test.each(['time="2026-03-04T10:15:00Z" level=warning msg="obsolete"\n', klog("10:15:00", "obsolete")])(
+    "but a wrapped log that follows %j is no quotation",
+    (first) => {
+      const events = decode(`${first}api-1  | 2026/03/04 10:15:01 Running command:\napi-1  | ${NEXT}`);
+      expect(events.at(-1)).toMatchObject({ text: NEXT, origin: "api-1" });
+    },
+  );
+
   test("but the kernel's line after a pasted record is an event", () => {
     expect(decode(`${NEXT}Mar 04 10:15:10 cp1 kernel: Out of memory\n`)[1]).toMatchObject({ origin: "cp1/kernel" });
   });

@@ -69,9 +69,9 @@ export function prefixWrapper(prefix: Omit<Prefix, "name" | "sample">): Wrapper 
   return wrapper;
 }
 
-const INDENT = /^(?:[ \t]{1,64}|(?:> ?){1,4}|\* )/;
+const INDENT = /^(?: {0,8}[*-] |[ \t]{1,64}|(?:> ?){1,4})/;
 
-/** Indentation or quoting from a paste. Only as much as a record's first line has is taken off the others. */
+/** Indentation, a bullet or quoting from a paste. Only as much as a record's first line has is taken off the others. */
 export function indentWrapper(line: string): Wrapper | undefined {
   const indent = INDENT.exec(line)?.[0];
   if (indent === undefined) return undefined;

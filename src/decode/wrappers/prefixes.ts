@@ -97,6 +97,13 @@ export const PREFIXES: readonly Prefix[] = [
     sample: "kube-apiserver-9f2c ",
   },
   {
+    name: "Markdown's backticks round each line",
+    pattern: /^`(?=.)/,
+    restore: (text) => text.replace(/`$/, ""),
+    ambiguous: true,
+    sample: "`",
+  },
+  {
     name: "grep -n and cat -n",
     pattern: /^(?:\d{1,10}[:-](?!\d\d[-:])| {0,5}\d{1,10}\t)/,
     ambiguous: true,

@@ -89,7 +89,8 @@ function withoutDocker(input: string, from: number, middle: string): Unwrapped |
 }
 
 function unwrapLike(input: string, from: number, { line, text, time = "" }: FirstLine): Unwrapped | undefined {
-  if (line.endsWith(text)) return withoutPrefixes(input, from, line.slice(0, -text.length), time);
+  // Backticks have a closing half, which only the decoder takes off.
+  if (line.endsWith(text) && line[0] !== "`") return withoutPrefixes(input, from, line.slice(0, -text.length), time);
   const middle = line.startsWith(DOCKER_START) ? DOCKER_MIDDLE.exec(line)?.[0] : undefined;
   return middle === undefined ? undefined : withoutDocker(input, from, middle);
 }
