@@ -17,6 +17,8 @@ export type Signature = Observation & {
   literal: string | readonly string[];
   /** Must match as well. Its named groups give the `subject`, the `variant`, the time that it `took`, or any detail. */
   pattern?: RegExp;
+  /** The source files that log it, where the same words from another mean something else. */
+  files?: RegExp;
   /** It is logged as information. Other signatures are tried only on warnings and errors. */
   isInfo?: true;
   /** Some releases log it from two lines of one file, which are then separate witnesses. */

@@ -58,7 +58,7 @@ export function matchMessage(
   const lower = text.toLowerCase();
   const present = [...new Set(candidates)].filter(({ literal }) => lower.includes(literal));
   for (const entry of present.sort((a, b) => a.rank - b.rank)) {
-    const seen = observe(entry, text);
+    const seen = !file || (entry.signature.files?.test(file) ?? true) ? observe(entry, text) : undefined;
     if (!seen) continue;
     const { unless, leastMs = 0, isLoggedTwice } = entry.signature;
     const isRoutine = unless?.test(text) || (seen.durationMs ?? leastMs) < leastMs;

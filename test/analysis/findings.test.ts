@@ -55,14 +55,17 @@ test("requests that overlap in storage are one stall, and a slow client is not a
   expect(slow).toMatchObject({ kind: "slow-requests", count: 1 });
 });
 
-test("what waited or timed out while etcd was down is part of that", async () => {
+test("what waited or timed out while etcd was down is an effect of that", async () => {
   const findings = await findingsOf(
     every(1, 10, (at) => grpc(at, "connect: connection refused")),
     line(109, "E", "wrap", "timeout or abort while handling: GET /x"),
     slowRequest(110, 9000),
   );
-  expect(findings).toMatchObject([{ kind: "etcd-down", address: "127.0.0.1:2379", ongoing: true }]);
-  expect(findings[0].details.join(" ")).toMatch(/1 request waited.*1 request timed out/);
+  expect(findings).toMatchObject([
+    { id: "f1", kind: "etcd-down", address: "127.0.0.1:2379", ongoing: true, causedBy: null },
+    { kind: "etcd-stall", count: 1, causedBy: "f1" },
+    { kind: "timeout", count: 1, causedBy: "f1" },
+  ]);
 });
 
 test("a call that fails open counts once, and a new Service is noticed", async () => {
@@ -108,7 +111,7 @@ test("an unexplained message that comes at two severities is not called all erro
     line(200, "E", "x", "odd"),
     QUIET_END,
   );
-  expect(findings).toMatchObject([{ kind: "unexplained", title: "4 messages (warning, error): odd" }]);
+  expect(findings).toMatchObject([{ kind: "unexplained", title: "4 messages (warning, error) like this: odd" }]);
 });
 
 test("one rejection in the server's log, its request line and the audit log is one", async () => {
@@ -152,7 +155,7 @@ test.each(["/registry/secrets/shop/token", "/secrets/shop/token", "/kubernetes.i
 
 test("readyz that keeps failing, and a warning that repeats for hours", async () => {
   const readyz = every(10, 60, (at) =>
-    line(at, "I", "healthz", "kms-providers check failed: readyz\n[-]kms-providers failed: reason withheld"),
+    line(at, "I", "healthz", "etcd check failed: readyz\n[-]etcd failed: reason withheld"),
   );
   expect(await findingsOf(readyz)).toMatchObject([
     { kind: "not-ready", severity: "critical", count: 60, ongoing: true },

@@ -142,7 +142,10 @@ export function controlPlaneOf(unordered: readonly Summarised[], store: Store): 
   const byKind = groupBy(episodes, (episode) => (isElsewhere(episode) ? "" : episode.symptom.kind));
   const episodesOf = (kind: string): Episode[] => byKind.get(kind) ?? [];
   for (const fact of episodesOf("verbosity")) fact.instance.verbosity = Number(detailOf(fact, "status"));
-  const members = membersIn(episodesOf("member"), episodesOf("etcd-member-down"));
+  const members = membersIn(
+    [...episodesOf("member"), ...episodesOf("start").filter(({ symptom }) => !symptom.subject)],
+    episodesOf("etcd-member-down"),
+  );
   return {
     instances: instances.all,
     end: store.timeRange()?.end ?? 0,

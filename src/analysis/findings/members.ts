@@ -14,7 +14,7 @@ const hostsIn = (episode: Episode): string[] =>
     .map(hostIn)
     .filter((host) => !isLoopback(host));
 
-/** `facts` are of the kind `member`. Each of the `outages` pairs an id with an address too. */
+/** `facts` are of the kinds `member` and `start`. Each of the `outages` pairs an id with an address too. */
 export function membersIn(facts: readonly Episode[], outages: readonly Episode[]): EtcdMember[] {
   const members = new Map<string, EtcdMember>();
   const memberWith = (id: string): EtcdMember => entryOf(members, id, () => ({ id, hosts: new Set() }));

@@ -34,20 +34,20 @@ function impactOf(tree: FindingTree): number {
 /** These are what other trouble looks like from outside, or may be. */
 const FIRST_SYMPTOM_DEPTH = DEPTHS.indexOf("lease");
 
-/** Even with no known mechanism between them, a likely cause comes before a symptom at the same time. */
+/** Whether one root may well have caused another, though no mechanism and timing prove it. */
+function isLikelyCause(tree: FindingTree, other: FindingTree): boolean {
+  if (DEPTHS.indexOf(other.kind.depth) <= DEPTHS.indexOf(tree.kind.depth)) return false;
+  // What it is proved to have caused at one time, it may have caused at others.
+  if (tree.effects.some(({ kind }) => kind === other.kind)) return true;
+  const isComparable = levelOf(other) === levelOf(tree) || other.kind.depth === "symptom";
+  return isComparable && other.evidence.episodes.some(touches(tree.evidence.episodes, SECOND));
+}
+
 function causesFirst(sorted: FindingTree[]): FindingTree[] {
   const ordered: FindingTree[] = [];
   for (const tree of sorted) {
-    const depth = DEPTHS.indexOf(tree.kind.depth);
-    const isMeanwhile =
-      depth < FIRST_SYMPTOM_DEPTH && levelOf(tree) < NOTICE ? touches(tree.evidence.episodes, SECOND) : undefined;
-    const isShallower = (other: FindingTree): boolean =>
-      DEPTHS.indexOf(other.kind.depth) > depth && (levelOf(other) === levelOf(tree) || other.kind.depth === "symptom");
-    // What it is proved to have caused at one time, it may well have caused at others.
-    const isLikelyEffect = (other: FindingTree): boolean =>
-      tree.effects.some(({ kind }) => kind === other.kind) ||
-      (isMeanwhile !== undefined && other.evidence.episodes.some(isMeanwhile));
-    const at = isMeanwhile ? ordered.findIndex((other) => isShallower(other) && isLikelyEffect(other)) : -1;
+    const mayBeCause = DEPTHS.indexOf(tree.kind.depth) < FIRST_SYMPTOM_DEPTH && levelOf(tree) < NOTICE;
+    const at = mayBeCause ? ordered.findIndex((other) => isLikelyCause(tree, other)) : -1;
     ordered.splice(at < 0 ? ordered.length : at, 0, tree);
   }
   return ordered;

@@ -99,7 +99,7 @@ export const etcdCorrupt: Kind = {
         "wal: max entry size limit exceeded",
         "freepages: failed to get all reachable pages",
         "invalid freelist page",
-        "Page expected to be: ",
+        "Page expected to be:",
         "found data inconsistency with peers",
         "etcdserver: corrupt cluster",
         "Was the raft log corrupted, truncated, or lost",

@@ -70,7 +70,7 @@ export const etcdDown: Kind = {
       ],
     },
     { literal: "etcd cluster is unavailable or misconfigured" },
-    { literal: ["sql: database is closed", "kine.sock: connect: "], cause: "sql" },
+    { literal: ["sql: database is closed", "kine.sock: connect:"], cause: "sql" },
     {
       literal: "retrying of unary invoker failed",
       pattern: /connection refused|no route to host|connection timed out|i\/o timeout|handshake failed/,
@@ -202,7 +202,7 @@ export const etcdStall: Kind = {
     if ((wait !== "etcd" && wait !== "storage") || (event.request && !isSlow(event))) return undefined;
     const client = clientOf(event);
     return {
-      variant: mayHideWebhook ? "write" : event.verb === "LIST" ? `list by ${client}` : undefined,
+      variant: mayHideWebhook ? "write" : undefined,
       isEcho: witnessOf(event) === INNER_TRACE,
       durationMs: event.durationMs,
       details: { client, namespace: event.namespace, mark: isLeaderLock(event) ? "lock" : undefined },

@@ -17,6 +17,7 @@ const start: FactKind = {
       literal: ["Version: v", 'version="v', "Scheduler version v"],
       pattern:
         /^(?<banner>Version: |"Starting(?: Kubernetes Scheduler)?" version="|"Kubelet version" kubeletVersion="|Starting Kubernetes Scheduler version )(?<version>v\d+\.\d+[^\s"]*)/,
+      files: /^(?:server|controllermanager)$/,
       isInfo: true,
       samples: ["Version: v1.30.3", '"Starting" version="v1.30.3"', '"Kubelet version" kubeletVersion="v1.30.3"'],
     },
@@ -25,6 +26,8 @@ const start: FactKind = {
       pattern: /(?:^"starting an etcd server".*? etcd-version="|^(?:etcdmain: )?etcd Version: )(?<version>\d[^\s"]*)/,
       isInfo: true,
       details: { banner: "etcd" },
+      // A first start lists every member.
+      read: (text) => ({ details: { object: / initial-cluster="([^"]+)"/.exec(text)?.[1] } }),
       samples: ['"starting an etcd server" etcd-version="3.5.16"', "etcdmain: etcd Version: 3.4.16"],
     },
     {

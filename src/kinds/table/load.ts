@@ -1,10 +1,9 @@
 // Too much work, and who asks for it.
 
 import { groupBy, sum } from "../../util/collections.ts";
-import { MINUTE, SECOND, type TimeRange } from "../../util/time.ts";
+import { MINUTE, SECOND } from "../../util/time.ts";
 import { formatDuration, plural } from "../../util/units.ts";
-import type { ControlPlane } from "../control-plane.ts";
-import { type Episode, joinEpisodes, rangeFinder, recast, touches } from "../episode.ts";
+import { type Episode, joinEpisodes, partsOf, rangeFinder, recast, touches } from "../episode.ts";
 import type { Kind, Verdict } from "../kind.ts";
 import { HELD_UP } from "../mechanisms.ts";
 import { clientOf, isAudited, isHealthCheck, isSlow, REQUEST_LINE } from "../requests.ts";
@@ -79,35 +78,27 @@ const LEAST_SLOW = 10;
 const TICK_MS = 2 * MINUTE;
 const HEAD_START_MS = 2 * SECOND;
 
-const callerOf = ({ symptom: { variant = "" } }: Episode): string => variant.replace(/^list by /, "");
-
-/** Whatever makes everyone's requests slow. A stall of nothing but lists may be their own doing. */
-const blockersIn = (plane: ControlPlane): TimeRange[] => [
-  ...["etcd-slow-disk", "etcd-member-down", "etcd-down", "webhook-slow", "kms-failure"].flatMap((kind) =>
-    plane.episodesOf(kind),
-  ),
-  ...plane
-    .episodesOf("etcd-stall")
-    .filter(({ symptom }) => !symptom.variant?.startsWith("list by ") && !symptom.isEcho),
-];
+/** Whatever makes everyone's requests slow. */
+const BLOCKERS = ["etcd-slow-disk", "etcd-member-down", "etcd-down", "etcd-stall", "webhook-slow", "kms-failure"];
 
 /** The runs of slow requests in which one client has most of the slow time. */
-function heavyRuns(slow: Episode[], findBlocker: (from: number, to: number) => TimeRange | undefined): Episode[] {
-  return [...groupBy(slow, callerOf)].flatMap(([caller, all]) => {
-    if (!caller || sum(all, ({ count }) => count) < LEAST_SLOW) return [];
-    const hasBegun = (blocker: TimeRange | undefined): boolean =>
-      blocker !== undefined && blocker.start <= all[0].start + HEAD_START_MS;
-    const isBlocked = ({ start, end }: Episode): boolean =>
-      findBlocker(start - SECOND, Math.min(end, start + HEAD_START_MS)) !== undefined ||
-      hasBegun(findBlocker(start, end));
-    return joinEpisodes(
-      all.filter((episode) => !isBlocked(episode)),
-      TICK_MS,
-    ).flatMap((run) => {
-      const meanwhile = run.count >= LEAST_SLOW ? slow.filter(touches([run])) : [];
-      const isMost = meanwhile.length && 2 * run.totalMs > sum(meanwhile, ({ totalMs }) => totalMs);
-      return isMost ? (run.parts ?? [run]).map((part) => recast(part, { kind: "heavy-client", subject: caller })) : [];
-    });
+function heavyRuns(slow: readonly Episode[], blockers: readonly Episode[]): Episode[] {
+  const findBlocker = rangeFinder(blockers);
+  // A blocker that begins well after the client does may be its doing, and excuses nothing.
+  const isExcused = ({ start }: Episode): boolean => findBlocker(start - SECOND, start + HEAD_START_MS) !== undefined;
+  return [...groupBy(slow, ({ symptom }) => symptom.variant)].flatMap(([caller, all]) => {
+    const runs = caller
+      ? joinEpisodes(
+          all.filter((episode) => !isExcused(episode)),
+          TICK_MS,
+        )
+      : [];
+    return runs
+      .filter(
+        (run) =>
+          run.count >= LEAST_SLOW && 2 * run.totalMs > sum(slow.filter(touches([run])), ({ totalMs }) => totalMs),
+      )
+      .flatMap((run) => partsOf([run]).map((part) => recast(part, { kind: "heavy-client", subject: caller })));
   });
 }
 
@@ -120,15 +111,15 @@ export const heavyClient: Kind = {
   depth: "call",
   gapMs: 10 * SECOND,
   select(_, plane): Episode[] {
-    const slow = [
-      ...plane.episodesOf("slow-requests"),
-      ...plane.episodesOf("etcd-stall").filter(({ symptom }) => symptom.variant?.startsWith("list by ")),
-    ];
+    const slow = plane.episodesOf("slow-requests");
+    // Only one sort of record is counted: the one that says most about who asked.
     const isBest = [isAudited, (witness: string): boolean => witness === REQUEST_LINE].find((test) =>
       slow.some(({ symptom }) => test(symptom.witness)),
     );
-    const counted = slow.filter(({ symptom }) => isBest?.(symptom.witness) ?? true).sort((a, b) => a.start - b.start);
-    return heavyRuns(counted, rangeFinder(blockersIn(plane)));
+    return heavyRuns(
+      slow.filter(({ symptom }) => isBest?.(symptom.witness) ?? true),
+      BLOCKERS.flatMap(plane.episodesOf),
+    );
   },
   judge(evidence): Verdict | undefined {
     const { subject, count, worstMs } = evidence;

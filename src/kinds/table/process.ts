@@ -210,7 +210,7 @@ export const crash: Kind = {
     },
     { literal: "Observed a panic", unless: /abort Handler|killing connection/ },
     {
-      literal: ["apiserver panic'd", "panic serving "],
+      literal: ["apiserver panic'd", "panic serving"],
       unless: /abort Handler|killing connection/,
       details: { mark: "survived" },
       isInfo: true,

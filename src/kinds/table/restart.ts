@@ -1,6 +1,7 @@
 // A process that ended, and how.
 
 import { MINUTE, SECOND } from "../../util/time.ts";
+import type { ControlPlane } from "../control-plane.ts";
 import type { Lifecycle, ProcessRun } from "../episode.ts";
 import { detailOf, type Episode, recast } from "../episode.ts";
 import type { FindingSeverity, Kind, Verdict } from "../kind.ts";
@@ -26,6 +27,12 @@ const ENDINGS = {
     what: "did not become ready, and was stopped by systemd and restarted",
     severity: "warning",
     advice: "Read what it was waiting for before each stop.",
+  },
+  host: {
+    what: "went down with its host or runtime, and restarted",
+    severity: "notice",
+    seen: "Other containers on its host ended at the same time.",
+    advice: "If nobody restarted that host, read its own log from before then.",
   },
   error: {
     what: "exited with an error and restarted",
@@ -55,20 +62,32 @@ const UNKNOWN: Ending = {
   advice: "systemd's journal, or the container's last state, says how it ended.",
 };
 
-function endingOf({ stop, failure, exit }: ProcessRun): keyof typeof ENDINGS {
+/** The containers of a host that goes down all end within this of one another. */
+const TOGETHER_MS = 20 * SECOND;
+
+function endedWithOthers(exit: Episode, { instances }: ControlPlane): boolean {
+  const isThen = (run: ProcessRun): boolean =>
+    run.exit !== undefined && Math.abs(run.exit.start - exit.start) < TOGETHER_MS;
+  const ended = instances.filter(({ host, runs }) => host === exit.instance.host && runs.some(isThen));
+  // The others may follow the API server of their own accord, but etcd does not.
+  return ended.length > 2 && ended.some(({ program }) => program === "etcd");
+}
+
+function endingOf({ stop, failure, exit }: ProcessRun, plane: ControlPlane): keyof typeof ENDINGS {
   if (failure && !(stop && stop.start < failure.start - SECOND))
     return failure.symptom.kind === "leader-lost" ? "lease" : "error";
   const status = exit && detailOf(exit, "status");
   if (status === "timeout") return "timeout";
   if (stop || /^(?:0|143|15)\b/.test(status ?? "")) return "graceful";
+  if (exit && endedWithOthers(exit, plane)) return "host";
   return !status ? "silent" : /^(?:9\/|137)/.test(status) ? "killed" : "error";
 }
 
 /** One for each run that ended, but for those that never got going. Each runs to the next start that did. */
-function restartsOf({ runs }: Lifecycle): Episode[] {
+function restartsOf({ runs }: Lifecycle, plane: ControlPlane): Episode[] {
   const real = runs.filter(({ failure }) => failure?.symptom.kind !== "failed-start");
   return real.flatMap((run, at) => {
-    const ending = endingOf(run);
+    const ending = endingOf(run, plane);
     const next = real[at + 1]?.start;
     const shown = next ?? (run.exit && !run.failure && ending !== "graceful" ? run.exit : undefined);
     if (!shown?.isSelected) return [];
@@ -91,13 +110,13 @@ const MANY_DEATHS = 3;
 export const restart: Kind = {
   name: "restart",
   help: {
-    seen: "A new start after an earlier run of one instance. `clean` says whether a graceful shutdown came first. `cause` is `graceful`, `lease`, `error`, `timeout`, `killed` or `silent`.",
+    seen: "A new start after an earlier run of one instance. `clean` says whether a graceful shutdown came first. `cause` is `graceful`, `lease`, `host`, `error`, `timeout`, `killed` or `silent`.",
     severity: "A notice if clean; critical from 3 deaths",
   },
   depth: "symptom",
   gapMs: -1,
   isNeverRoutine: true,
-  select: (_, plane) => plane.instances.flatMap(restartsOf),
+  select: (_, plane) => plane.instances.flatMap((instance) => restartsOf(instance, plane)),
   splitBy: ({ symptom, instance }) => `${instance.label} ${symptom.cause}`,
   partOf: {
     mechanisms: [
@@ -142,7 +161,7 @@ export const restart: Kind = {
     const isMany = count >= MANY_DEATHS && evidence.cause !== "graceful" && evidence.cause !== "lease";
     return {
       severity: isMany ? (isUnknown ? "warning" : "critical") : ending.severity,
-      title: `${evidence.who()} ${isOnlyExit ? ending.what.replace(" and restarted", "") : ending.what} ${times(count)}${optional(": ", lastWords)}`,
+      title: `${evidence.who()} ${isOnlyExit ? ending.what.replace(/,? and restarted/, "") : ending.what} ${times(count)}${optional(": ", lastWords)}`,
       details: [ending.seen, optional("Exit status: ", listed(evidence.values("status")), ".")],
       advice: evidence.causedBy && evidence.cause !== "silent" ? "Mend the cause above." : ending.advice,
       clean: evidence.cause === "graceful",

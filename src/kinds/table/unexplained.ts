@@ -58,6 +58,7 @@ const ETCD_LINES = [
   "found invalid file",
   "failed to receive watch request from gRPC stream",
   "failed to send watch",
+  "failed to write status",
   "is deprecated",
 ];
 
