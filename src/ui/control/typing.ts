@@ -1,5 +1,7 @@
 // What a key means while a prompt is open.
+
 import { readMoment } from "../../query/moment.ts";
+import { isKept } from "../../store/order.ts";
 import { UserError } from "../../util/errors.ts";
 import { completionsFor } from "../model/completions.ts";
 import type { Scene } from "../model/scene.ts";
@@ -25,6 +27,7 @@ function enter(scene: Scene, { kind, editor, event }: Prompt): KeyOutcome {
   const text = editor.text.trim();
   const { queryError } = scene.results;
   if (kind === "query" && queryError) return say(queryError.message, true);
+  if (event && !isKept(event)) return [ACCEPT, ...say("That event has been let go, to stay within --keep.", true)];
   if (event) return [ACCEPT, { type: "effect", name: "saveMark", event, note: text }];
   if (text === "") return [ACCEPT];
   if (kind === "query") return [ACCEPT, { type: "effect", name: "saveQuery", query: text }];

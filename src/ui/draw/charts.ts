@@ -10,6 +10,8 @@ const HEADROOM = 2;
 
 const BLANK = gap(1);
 
+export const instant = (time: number): TimeRange => ({ start: time, end: time });
+
 const overlaps = (a: TimeRange, b: TimeRange): boolean => a.start <= b.end && a.end >= b.start;
 
 /** The column in which a moment falls. */

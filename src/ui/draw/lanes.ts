@@ -3,7 +3,7 @@ import type { Finding } from "../../analysis/findings/finding.ts";
 import type { TimeRange } from "../../util/time.ts";
 import { fittedName, gap, type Line, type Span, span, textOf } from "../text/line.ts";
 import { BOLD, CURSOR, CYAN, DIM, GREEN, PLAIN, REVERSE } from "../text/style.ts";
-import { columnOf, overwrite, track } from "./charts.ts";
+import { columnOf, instant, overwrite, track } from "./charts.ts";
 import { FINDING_STYLES } from "./finding.ts";
 import { shareRows } from "./share-rows.ts";
 
@@ -40,7 +40,7 @@ function spansOf(episodes: readonly TimeRange[], axis: TimeRange, width: number)
   return Array.from(cells.matchAll(/#+/g), ({ index, 0: part }) => [index, index + part.length - 1]);
 }
 
-/** The name goes inside the bar, or else after it, in a gap or before it: wherever it has room and covers none of `taken`. */
+/** The name goes inside the bar, after it, in a gap or before it: the first place that is clear of `taken` columns. */
 function barOf(finding: Finding, { axis, width, right }: AxisFrame, taken: readonly number[]): FindingBar[] {
   const spans = spansOf(finding.episodes, axis, width);
   if (spans.length === 0) return [];
@@ -106,12 +106,11 @@ function laneRows(
   cursor: LaneCursor | undefined,
 ): Line[] {
   const { axis, left, width, right } = frame;
-  const instant = (time: number): TimeRange[] => [{ start: time, end: time }];
   const silent = lane.silentFrom === undefined ? [] : [{ start: lane.silentFrom, end: axis.end }];
   return rows.map((bars, row) => {
     const line = row === 0 ? track(lane.running, axis, width, RUNNING, track(silent, axis, width, SILENT)) : [];
     const cells = [
-      ...track(cursor ? instant(cursor.time) : [], axis, width, span("│", CYAN), line),
+      ...track(cursor ? [instant(cursor.time)] : [], axis, width, span("│", CYAN), line),
       ...new Array(right).fill(gap(1)),
     ];
     const isChosen = ({ finding }: FindingBar): boolean => finding === cursor?.finding;

@@ -6,6 +6,7 @@ import { columnsOf } from "../../output/cells.ts";
 import { isKept } from "../../store/order.ts";
 import { groupBy } from "../../util/collections.ts";
 import { SECOND, type TimeRange } from "../../util/time.ts";
+import { instant } from "../draw/charts.ts";
 import { eventCaption, eventDetail } from "../draw/event-detail.ts";
 import { findingGlyph } from "../draw/finding.ts";
 import type { LaneCursor, StoryLane } from "../draw/lanes.ts";
@@ -119,7 +120,7 @@ function legendOf(told: readonly Finding[], entries: readonly StoryEntry[]): Lin
 
 function eventRow(results: Results, { ref, text, time }: StoryEntry): Omit<TableRow, "cells"> {
   const title = [span(text, BOLD)];
-  if (!ref || !isKept(ref)) return { caption: [], detail: () => [title], episodes: [{ start: time, end: time }] };
+  if (!ref || !isKept(ref)) return { caption: [], detail: () => [title], episodes: [instant(time)] };
   const { event, text: logged } = results.read(ref);
   return { caption: eventCaption(event), detail: () => [title, ...eventDetail(event, logged)], event: ref };
 }

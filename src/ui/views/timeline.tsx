@@ -1,6 +1,6 @@
 import type { ReactElement } from "react";
 import type { TimeRange } from "../../util/time.ts";
-import { barGlyph, barHeight, overwrite, track } from "../draw/charts.ts";
+import { barGlyph, barHeight, instant, overwrite, track } from "../draw/charts.ts";
 import { MARK } from "../draw/summary.ts";
 import { type Tick, tickLabels, ticksOf } from "../draw/ticks.ts";
 import type { Scene } from "../model/scene.ts";
@@ -64,7 +64,6 @@ export function Timeline({ scene }: { scene: Scene }): ReactElement {
   const { bars, severities } = chartOf(scene, axis, width);
   const ticks = ticksOf(axis, width, times);
   const hasLabelRow = layout.timelineRows > layout.barRows + 1;
-  const instant = (time: number): TimeRange => ({ start: time, end: time });
   const marked = track(
     results.markList.map(({ time }) => instant(time)),
     axis,
