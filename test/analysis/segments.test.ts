@@ -59,7 +59,7 @@ async function diagnosisIn(store, query: string) {
 }
 
 test.each([
-  ["cluster.tar.gz", ""],
+  ["cluster", ""],
   ["incident.log", ""],
   ["incident.log", "-ns:kube-system since:15:31"],
   ["old-traces.log.gz", ""],

@@ -92,6 +92,7 @@ test("a dead member goes by its name, with its election and its clients' errors 
     expect.stringContaining("cp2 could not be reached for 30.0 s"),
     expect.stringContaining("etcd at cp2"),
   ]);
+  expect(findings[0].ongoing).toBe(false);
   expect(await findingsOf(peer.replace(clockAt(130), clockAt(104)))).toMatchObject([
     { kind: "etcd-election", severity: "notice" },
   ]);

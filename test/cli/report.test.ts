@@ -64,7 +64,7 @@ test("more means more often, not a longer log", () => {
 });
 
 test("a bundle is one story, told from its root", () => {
-  const { instances, findings, timeline, summary } = reportOn(sample("cluster.tar.gz"));
+  const { instances, findings, timeline, summary } = reportOn(sample("cluster"));
   expect(instances).toHaveLength(7);
   expect(instances).toContainEqual({ program: "etcd", host: "cp3", version: "3.5.16" });
   expect(findings[0]).toMatchObject({

@@ -188,7 +188,11 @@ export const etcdMemberDown: Kind = {
     const wasStopped = evidence.episodes.every(({ start }) =>
       instance?.runs.some(({ stop }) => stop && Math.abs(stop.start - start) < BRIEF_MS),
     );
-    const isPlanned = wasStopped && evidence.longestMs < 2 * MINUTE && !evidence.isOngoing;
+    const isBack = plane.episodesOf("member-back").some(({ symptom, start }) => {
+      const id = symptom.subject ?? "";
+      return (plane.member(id)?.name ?? id) === subject && start >= evidence.end - BRIEF_MS;
+    });
+    const isPlanned = wasStopped && evidence.longestMs < 2 * MINUTE && isBack;
     if (!subject) {
       const title = `${evidence.who("An etcd member")} could not join its cluster${forSoLong(lastedMs)}: it found no quorum`;
       return {
@@ -209,6 +213,7 @@ export const etcdMemberDown: Kind = {
         ? `If nobody meant to stop it, see what sent it the signal on ${subject}.`
         : `Check etcd on ${subject}: ${causes.includes("refused") ? "why its process was gone, in that host's kernel and kubelet logs" : whatToCheck(evidence)}. \`etcdctl endpoint status --cluster\` shows who is left.`,
       instances,
+      ongoing: !isBack && evidence.isOngoing,
     };
   },
 };
