@@ -1,5 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import { afterEach, expect, test, vi } from "vitest";
+import { KEYMAP } from "../../src/ui/state/keymap.ts";
 import { PLAIN } from "../../src/ui/text/style.ts";
 import { closeAll, INCIDENT, open, tempLog } from "../stories/support.ts";
 import { show } from "./support.tsx";
@@ -116,4 +117,14 @@ test.each([
   await vi.waitFor(() => expect(user.session.state.cursor === undefined).toBe(keys.length === 0));
   user.session.openOnHeadline();
   expect(user.frame()).toMatch(cursorRow);
+});
+
+test("two pages of help hold every key, with no text cut", async () => {
+  const user = await show(INCIDENT, { size });
+  user.presses("?");
+  await user.sees("Half a page");
+  const first = user.frame();
+  user.presses("pagedown");
+  await user.sees("Queries");
+  for (const { help } of Object.values(KEYMAP).flat()) expect(first + user.frame()).toContain(help);
 });

@@ -1,4 +1,5 @@
 import type { Store } from "../../store/store.ts";
+import { clamp } from "../../util/clamp.ts";
 import { KEYMAP, labelOf } from "../state/keymap.ts";
 import { fitted, gap, type Line, span } from "../text/line.ts";
 import { AMBER, BOLD, CYAN } from "../text/style.ts";
@@ -30,39 +31,45 @@ const TYPING: Section["entries"] = [
   ["Enter Esc", "Keep, or undo the edit"],
 ];
 
-const SECTIONS: Section[] = [
-  ...Object.entries(KEYMAP).map(([title, bindings]) => ({
-    title,
-    entries: bindings.map(({ keys, help }) => [Object.keys(keys).map(labelOf).join(" "), help] as const),
-  })),
+const KEY_SECTIONS: Section[] = Object.entries(KEYMAP).map(([title, bindings]) => ({
+  title,
+  entries: bindings.map(({ keys, help }) => [Object.keys(keys).map(labelOf).join(" "), help] as const),
+}));
+
+const QUERY_SECTIONS: Section[] = [
   { title: "Queries", entries: QUERY_EXAMPLES },
   { title: "While typing", entries: TYPING },
 ];
 
-const LABEL_WIDTH = 26;
-const COLUMN_WIDTH = 59;
-const MOST_COLUMNS = 3;
+/** The widths of a column of sections, and of the labels in it. Two columns of keys fit in 80. */
+type ColumnShape = { width: number; labelWidth: number };
+const KEY_COLUMN: ColumnShape = { width: 39, labelWidth: 15 };
+const QUERY_COLUMN: ColumnShape = { width: 59, labelWidth: 26 };
 
-const linesOf = ({ title, entries }: Section): Line[] => [
-  [span(title, BOLD)],
-  ...entries.map(([label, help]) => [...fitted([gap(1), span(label, CYAN)], LABEL_WIDTH), span(help)]),
-  [],
-];
-
-export function helpLines(width: number, store: Store): Line[] {
-  const sections = SECTIONS.map(linesOf);
-  const count = Math.max(1, Math.min(MOST_COLUMNS, Math.floor((width - 2) / COLUMN_WIDTH)));
-  const even = sections.flat().length / count;
+/** As many columns as fit, of about equal height. */
+function inColumns(sections: readonly Section[], { width, labelWidth }: ColumnShape, room: number): Line[] {
+  const texts = sections.map(({ title, entries }): Line[] => [
+    [span(title, BOLD)],
+    ...entries.map(([label, help]) => [...fitted([gap(1), span(label, CYAN)], labelWidth), span(help)]),
+    [],
+  ]);
+  const count = clamp(Math.floor(room / width), 1, sections.length);
+  const even = texts.flat().length / count;
   const columns: Line[][] = Array.from({ length: count }, () => []);
   let placed = 0;
-  for (const lines of sections) {
+  for (const lines of texts) {
     columns[Math.floor((placed + lines.length / 2) / even)].push(...lines);
     placed += lines.length;
   }
-  const height = Math.max(...columns.map((lines) => lines.length)) - 1;
-  const keys = Array.from({ length: height }, (_, row) =>
-    columns.flatMap((lines) => fitted(lines[row] ?? [], COLUMN_WIDTH)),
-  );
+  const height = Math.max(...columns.map((lines) => lines.length));
+  return Array.from({ length: height }, (_, row) => columns.flatMap((lines) => fitted(lines[row] ?? [], width)));
+}
+
+export function helpLines(width: number, store: Store): Line[] {
   const notes = notesOf(store).flatMap((note) => wrap([span(note, AMBER)], width - 4));
-  return [...(notes.length > 0 ? [[span("Notes", BOLD)], ...notes, []] : []), ...keys].map((line) => [gap(2), ...line]);
+  return [
+    ...(notes.length > 0 ? [[span("Notes", BOLD)], ...notes, []] : []),
+    ...inColumns(KEY_SECTIONS, KEY_COLUMN, width - 1),
+    ...inColumns(QUERY_SECTIONS, QUERY_COLUMN, width - 1).slice(0, -1),
+  ].map((line) => [gap(1), ...line]);
 }
