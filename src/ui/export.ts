@@ -19,11 +19,11 @@ const REFUSALS: Record<string, string> = {
 export const commandLine = (words: readonly string[], query: string): string =>
   [...words, ...(query ? ["-s", query] : [])].map(pastableWord).join(" ");
 
-/** `missed` were let go, past --keep, before their turn came. */
-export type Saved = { saved: number; missed: number };
+/** `missed` counts the matches that --keep dropped before they could be written. */
+export type SaveCounts = { saved: number; missed: number };
 
 /** Ends at what is the last match now, however fast a live log grows. */
-async function writeMatches(selection: Selection, writer: EventWriter): Promise<Saved> {
+async function writeMatches(selection: Selection, writer: EventWriter): Promise<SaveCounts> {
   const [last, wanted] = [lastOf(selection), selection.count];
   let saved = 0;
   let from: EventRef | undefined;
@@ -45,7 +45,7 @@ async function writeMatches(selection: Selection, writer: EventWriter): Promise<
 }
 
 /** Never writes over a file. */
-export async function saveMatches(store: Store, query: Query, path: string): Promise<Saved> {
+export async function saveMatches(store: Store, query: Query, path: string): Promise<SaveCounts> {
   // A log may hold secrets, so the copy is private.
   const file = await open(path.replace(/^~(?=\/)/, homedir), "wx", 0o600).catch((error: NodeJS.ErrnoException) => {
     throw new UserError(REFUSALS[error.code ?? ""] ?? error.message);

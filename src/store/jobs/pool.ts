@@ -12,9 +12,9 @@ const WORKERS = Math.max(1, Math.min(availableParallelism() - 1, 6));
 const JOBS_PER_WORKER = 4;
 /** How many jobs a client should keep waiting for every thread to be busy. */
 export const JOBS_AT_ONCE = (WORKERS + 1) * JOBS_PER_WORKER * 2;
-/** Less work than this is done before a worker could start. */
+/** This thread finishes less work than this before a worker has started. */
 const WORTH_WORKERS_BYTES = 6 * 2 ** 20;
-/** One segment takes a sound expression milliseconds. */
+/** A job that runs this long is stopped. An ordinary expression searches a segment in milliseconds. */
 const RUNAWAY_MS = 3000;
 const WATCHDOG_MS = 100;
 
@@ -44,7 +44,7 @@ export class Pool {
     this.#workerPath = findWorker;
   }
 
-  /** Starts the workers as soon as it is plain that they will pay. */
+  /** Tells of work to come. The workers start once there is enough of it. */
   expect(bytes: number): void {
     this.#expectedBytes += bytes;
     if (this.#expectedBytes >= WORTH_WORKERS_BYTES) this.#startWorkers(WORKERS);

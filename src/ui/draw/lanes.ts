@@ -22,7 +22,7 @@ export type StoryLane = {
 };
 
 /** The row under the cursor. */
-export type LaneCursor = { time: number; lane?: StoryLane; finding?: Finding };
+export type StoryCursor = { time: number; lane?: StoryLane; finding?: Finding };
 
 /** `left` columns come before the axis, which takes `width`, and `right` after it. */
 export type AxisFrame = { axis: TimeRange; left: number; width: number; right: number };
@@ -103,7 +103,7 @@ function laneRows(
   lane: StoryLane,
   rows: readonly FindingBar[][],
   frame: AxisFrame,
-  cursor: LaneCursor | undefined,
+  cursor: StoryCursor | undefined,
 ): Line[] {
   const { axis, left, width, right } = frame;
   const silent = lane.silentFrom === undefined ? [] : [{ start: lane.silentFrom, end: axis.end }];
@@ -133,7 +133,7 @@ export function laneLines(
   lanes: readonly StoryLane[],
   frame: AxisFrame,
   mostRows: number,
-  cursor?: LaneCursor,
+  cursor?: StoryCursor,
 ): Line[] {
   const worth = (lane: StoryLane): number =>
     lane === cursor?.lane ? 3 : lane.findings.length > 0 ? 2 : Number(lane.moments.length > 0);

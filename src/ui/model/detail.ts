@@ -8,7 +8,7 @@ import { chop, wrap } from "../text/wrap.ts";
 import type { Results } from "./results.ts";
 
 /** `hitRow` is the first row with a search hit, or -1. */
-export type Detail = { caption: readonly Line[]; lines: Line[]; hitRow: number };
+export type DetailText = { caption: readonly Line[]; lines: Line[]; hitRow: number };
 
 /** A longer event is cut into rows with no regard for words, which is many times quicker. */
 const LONGEST_WRAPPED = 20_000;
@@ -22,7 +22,7 @@ function wrapQuickly(line: Line, width: number): Line[] {
   return rows.toSpliced(from, 3, ...wrap(rows.slice(from, from + 3).flat(), width));
 }
 
-export function detailOf(results: Results, ref: EventRef, width: number): Detail {
+export function detailOf(results: Results, ref: EventRef, width: number): DetailText {
   return results.cached(`detail ${results.keyOf(ref)} ${width}`, () => {
     const { event, text } = results.read(ref);
     const note = results.markList.find((mark) => sameEvent(mark.ref, ref))?.note;

@@ -1,4 +1,4 @@
-// A query with a `during:` term lists requests as bars on one time axis, so that a stall is something to see.
+// A query with a `during:` term lists requests as bars on one time axis.
 import { resolveMoment } from "../../query/moment.ts";
 import { requiredTerms } from "../../query/tree.ts";
 import { timeOf } from "../../store/order.ts";

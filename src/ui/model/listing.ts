@@ -16,7 +16,7 @@ type RunSource = {
   runsBeyond(run: EventRun, backward: boolean): Iterable<EventRun>;
 };
 
-export type Listing = { items: ListItem[]; cursor?: ListItem };
+export type EventListing = { items: ListItem[]; cursor?: ListItem };
 
 export function firstOf<Item>(items: Iterable<Item>): Item | undefined {
   for (const item of items) return item;
@@ -46,7 +46,7 @@ export function nearest(selection: Selection, from: EventRef | undefined): Event
 }
 
 /** Puts the cursor as near to `wantedRow` as it can while it shows whole, and no row is wasted. */
-export function listAround(list: RunSource, cursor: EventRun, wantedRow: number): Listing {
+export function listAround(list: RunSource, cursor: EventRun, wantedRow: number): EventListing {
   const { rows } = list;
   const own: ListItem = { ...cursor, row: 0, height: list.heightOf(cursor) };
   const items = [own];

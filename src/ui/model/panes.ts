@@ -17,7 +17,7 @@ export type Pane = {
   cursor: number;
 };
 
-/** Nobody scrolls further, and narrowing still reaches every value. */
+/** The most values that a pane lists. Narrowing still searches them all. */
 const MOST_LISTED = 1000;
 const FUZZINESS = 0.45;
 

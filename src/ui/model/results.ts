@@ -18,7 +18,7 @@ import { PatternKeys } from "./runs.ts";
 
 type Subscribable = { subscribe(listener: () => void): () => void; close(): void };
 
-/** Several screens' worth. */
+/** The cache is cleared at this many entries, which is enough for several screens. */
 const MOST_CACHED = 500;
 
 export class Results {

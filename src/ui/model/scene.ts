@@ -11,11 +11,11 @@ import { isExpanded, type State } from "../state/state.ts";
 import type { Size } from "../terminal/painter.ts";
 import type { Line } from "../text/line.ts";
 import { wrap } from "../text/wrap.ts";
-import { type Detail, detailOf } from "./detail.ts";
+import { type DetailText, detailOf } from "./detail.ts";
 import { flightOf } from "./flight.ts";
 import { type Layout, layoutOf } from "./layout.ts";
 import { type ListColumns, listColumnsOf } from "./list-columns.ts";
-import { type Listing, lastOf, listAround, nearest, tableTopFor } from "./listing.ts";
+import { type EventListing, lastOf, listAround, nearest, tableTopFor } from "./listing.ts";
 import { messageRows } from "./messages.ts";
 import { type Pane, panesOf } from "./panes.ts";
 import type { Results } from "./results.ts";
@@ -40,7 +40,7 @@ export class Scene {
   readonly table: Table | undefined;
   readonly flight: Flight | undefined;
   readonly #runKey: RunKey;
-  #listing: Listing | undefined;
+  #listing: EventListing | undefined;
   #laneRows: Line[] | undefined;
 
   constructor(results: Results, state: State, size: Size, wasLive: boolean) {
@@ -81,7 +81,7 @@ export class Scene {
     return Math.max(1, this.layout.listRows - taken);
   }
 
-  get listing(): Listing {
+  get listing(): EventListing {
     const { table, event, selection, state } = this;
     if (table || !event) return { items: [] };
     this.#listing ??= listAround(this, runAround(selection, event, this.#runKey), state.cursorRow);
@@ -117,7 +117,7 @@ export class Scene {
     return this.layout.paneColumns === 0 ? [] : panesOf(this.results, this.state);
   }
 
-  get detail(): Detail {
+  get detail(): DetailText {
     return this.#detailAt(this.layout.listColumns);
   }
 
@@ -177,7 +177,7 @@ export class Scene {
     return Math.min(this.rows, own + (trace ? stepsOf(trace).length : 0));
   }
 
-  #detailAt(columns: number): Detail {
+  #detailAt(columns: number): DetailText {
     const { tableRow, event, results } = this;
     const width = columns - 2;
     if (event && !tableRow) return detailOf(results, event, width);

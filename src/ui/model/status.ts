@@ -28,7 +28,7 @@ export function notesOf(store: Store): string[] {
   ];
 }
 
-/** A row of its own, for as long as there is anything to say. */
+/** The row under the headline, with the first note. Nothing if there are no notes. */
 export function bannerOf(store: Store): Line | undefined {
   const [first, ...others] = notesOf(store);
   if (first === undefined) return undefined;

@@ -9,7 +9,7 @@ import { SECOND, type TimeRange } from "../../util/time.ts";
 import { instant } from "../draw/charts.ts";
 import { eventCaption, eventDetail } from "../draw/event-detail.ts";
 import { findingGlyph } from "../draw/finding.ts";
-import type { LaneCursor, StoryLane } from "../draw/lanes.ts";
+import type { StoryCursor, StoryLane } from "../draw/lanes.ts";
 import { MARK } from "../draw/summary.ts";
 import { gap, joined, type Line, type Span, span } from "../text/line.ts";
 import { BOLD, CYAN, DIM, GREEN, MAGENTA, PLAIN, RED } from "../text/style.ts";
@@ -146,7 +146,7 @@ function storyOf(results: Results): Table {
     WIDEST_LABEL,
     Math.max(0, ...Array.from(lanes.values(), ({ label }) => columnsOf(label))),
   );
-  const cursorAt = (index: number): LaneCursor | undefined => {
+  const cursorAt = (index: number): StoryCursor | undefined => {
     const entry = entries.at(index);
     return entry && { time: entry.time, lane: lanes.get(instanceKey(entry)), finding: findingOf(entry) };
   };

@@ -1,6 +1,6 @@
 import type { EventRef } from "../../store/order.ts";
 import type { TimeRange } from "../../util/time.ts";
-import type { LaneCursor, StoryLane } from "../draw/lanes.ts";
+import type { StoryCursor, StoryLane } from "../draw/lanes.ts";
 import { gap, joined, type Line, span } from "../text/line.ts";
 import { BOLD, CYAN, DIM, UNDERLINE } from "../text/style.ts";
 
@@ -46,7 +46,7 @@ export type Table = {
     lanes: StoryLane[];
     labelWidth: number;
     focus?: TimeRange;
-    cursorAt(index: number): LaneCursor | undefined;
+    cursorAt(index: number): StoryCursor | undefined;
   };
 };
 
