@@ -1,12 +1,10 @@
 // The command line, as data.
-import { Command, InvalidArgumentError, Option } from "commander";
+import { Command, Option } from "commander";
 import packageJson from "../../package.json" with { type: "json" };
-import { FINDING_SEVERITIES, type FindingSeverity } from "../analysis/findings/finding.ts";
 import { TOP_ORDERS, type TopOrder } from "../analysis/top-orders.ts";
-import { parseMoment } from "../query/moment.ts";
-import { type Dimension, dimensionNamed, fieldNamed } from "../store/fields.ts";
-import { messageOf } from "../util/errors.ts";
-import { readDuration } from "../util/go.ts";
+import { FINDING_SEVERITIES, type FindingSeverity } from "../kinds/kind.ts";
+import type { Dimension } from "../store/fields.ts";
+import { another, dimensions, grouping, interval, moment, size, wholeNumber, year, zone } from "./option-values.ts";
 
 export type Options = {
   query?: string[];
@@ -39,52 +37,6 @@ export type Invocation = {
   inputs: string[];
   options: Options;
 };
-
-function refuse(reason: string): never {
-  throw new InvalidArgumentError(reason);
-}
-
-const another = (value: string, earlier: string[] = []): string[] => [...earlier, value];
-const wholeNumber = (text: string): number => (/^\d+$/.test(text) ? Number(text) : refuse("Give a whole number."));
-const year = (text: string): number =>
-  /^(?:19[7-9]|2\d\d)\d$/.test(text) ? Number(text) : refuse("Give a year such as 2026.");
-
-function dimensions(text: string, earlier: Dimension[] = []): Dimension[] {
-  const names = text.split(",").map((name) => name.trim());
-  if (!names.every((name) => /^[A-Za-z][\w./ -]*$/.test(name)))
-    refuse("Give fields or keys, such as user,verb or pod.");
-  return [...new Set([...earlier, ...names.map((name) => fieldNamed(name.toLowerCase()) ?? dimensionNamed(name))])];
-}
-
-const grouping = (text: string, earlier?: Dimension[]): Dimension[] =>
-  text === "none" ? [] : dimensions(text, earlier);
-
-function interval(text: string): number {
-  const ms = readDuration(text);
-  return ms >= 1000 && ms % 1000 === 0 ? ms : refuse("Give a whole number of seconds or more, such as 10s, 1m or 1h.");
-}
-
-function size(text: string): number {
-  const [, amount, unit] = /^(\d+(?:\.\d+)?) ?([kmgt])i?b?$/i.exec(text) ?? refuse("Give a size such as 500M or 4G.");
-  return Number(amount) * 1024 ** ("kmgt".indexOf(unit.toLowerCase()) + 1) || refuse("Give a size above zero.");
-}
-
-function moment(text: string): string {
-  try {
-    parseMoment(text);
-    return text;
-  } catch (error) {
-    return refuse(`${messageOf(error).replace("expected", "Give")}.`);
-  }
-}
-
-function zone(text: string): string {
-  try {
-    return new Intl.DateTimeFormat("en", { timeZone: text }).resolvedOptions().timeZone;
-  } catch {
-    return refuse("Give an IANA zone such as Europe/Paris or UTC.");
-  }
-}
 
 const withCommonOptions = (command: Command): Command =>
   command

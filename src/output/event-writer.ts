@@ -33,8 +33,8 @@ const asText = (bytes: Buffer): Buffer =>
 
 export class EventWriter {
   readonly #writing: Writing;
-  /** One for each input, as merged inputs take turns. */
-  readonly #windows: Window[] = [];
+  /** One for each lane of each input, as they take turns when merged. */
+  readonly #windows: Window[][] = [];
   /** For each batch that is on its way, in order. */
   readonly #writes: Promise<unknown>[] = [];
   #pieces: Buffer[] = [];
@@ -104,10 +104,12 @@ export class EventWriter {
   #windowOn(segment: Segment, index: number): Window {
     const from = segment.starts[index];
     const end = eventEnd(segment, index);
-    const window = this.#windows[segment.input.index];
+    this.#windows[segment.input.index] ??= [];
+    const [windows, lane] = [this.#windows[segment.input.index], segment.timing?.lanes.ids?.[index] ?? 0];
+    const window = windows[lane];
     if (window?.segment === segment && from >= window.from && end <= window.from + window.bytes.length) return window;
     const to = this.#writing.isScattered ? end : Math.min(segment.text.length, Math.max(end, from + WINDOW_BYTES));
-    this.#windows[segment.input.index] = { segment, from, bytes: readText(segment.text, from, to) };
-    return this.#windows[segment.input.index];
+    windows[lane] = { segment, from, bytes: readText(segment.text, from, to) };
+    return windows[lane];
   }
 }

@@ -17,6 +17,9 @@ export type Request = {
   durationMs?: number;
 };
 
+/** As the record has it: the URL is not yet taken apart, and `GET` may be a list or a watch. */
+export type LoggedRequest = Readonly<Omit<Request, "resource" | "subresource" | "name">>;
+
 export type TraceItem = {
   kind: "span" | "step";
   name: string;

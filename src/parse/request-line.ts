@@ -2,7 +2,7 @@
 
 import { readDuration, unescaped } from "../util/go.ts";
 import { matchAt } from "../util/matching.ts";
-import type { LoggedRequest } from "./request.ts";
+import type { LoggedRequest } from "./event.ts";
 
 const STRING = String.raw`[^"\\]*(?:\\.[^"\\]*)*`;
 /** Releases add keys and move them about, so each is found by its name, stepping over whole pairs. */

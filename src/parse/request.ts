@@ -4,13 +4,12 @@ import { toMicroseconds } from "../util/go.ts";
 import type { JsonObject } from "../util/json.ts";
 import { asObject, asText } from "../util/json.ts";
 import { readDated } from "../util/time.ts";
-import type { Request } from "./event.ts";
+import type { LoggedRequest } from "./event.ts";
 import type { LogRecord } from "./record.ts";
 import { readRequestLine } from "./request-line.ts";
 import { type TraceHead, traceField } from "./trace/head.ts";
 
-/** As the record has it: the URL is not yet taken apart, and `GET` may be a list or a watch. */
-export type LoggedRequest = Readonly<Omit<Request, "resource" | "subresource" | "name">>;
+export type { LoggedRequest };
 
 const REQUEST_TRACE = /^(?:Get|List|WatchList|Create|Update|Patch|Delete)(?: \/|$)/;
 

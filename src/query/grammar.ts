@@ -8,10 +8,6 @@ import { readCondition } from "./conditions.ts";
 import { isOperator, type QueryToken, tokensOf, wordsOf } from "./tokens.ts";
 import { type Clause, type Query, type QueryNode, queryFrom, type Term } from "./tree.ts";
 
-export { FIELDS, type Field, fieldNamed } from "../store/fields.ts";
-export { TRAIT_NAMES as KINDS } from "../store/traits.ts";
-export { NONE, type Query } from "./tree.ts";
-
 const MAX_DEPTH = 100;
 const TO_SEARCH = "put it in quotes to search for it";
 

@@ -13,6 +13,8 @@ const SAME_LETTERS = [
   ["İ", "i", "I"],
 ];
 const WIDE_SPACES = ["\u00a0", "\u2007", "\u2009", "\u202f", "\u3000"];
+/** Each quoting doubles a backslash. Without a limit, a long run of them would take quadratic time. */
+const MOST_BACKSLASHES = 16;
 /** No writer of JSON escapes these. */
 const NEVER_ESCAPED = /^[\w.:,*?%@#-]+$/;
 /** A run of spaces; a quote with its backslashes; other backslashes; a spelled-out control character; or a character. */
@@ -41,12 +43,12 @@ function anyOf(spellings: string[], backslashes: string, encode: Encode, more: s
 function patternOf(text: string, encode: Encode): string {
   return text.normalize().replace(UNIT, (unit, at: number) => {
     // Text that was quoted twice has more backslashes. At the start the last one will do, which spares trying each.
-    const backslashes = at ? "\\\\+" : "\\\\";
+    const backslashes = at ? `\\\\{1,${MOST_BACKSLASHES}}` : "\\\\";
     // Collapsed text has one space where its intact twin has several.
     if (/\s/.test(unit))
       return anyOf(WIDE_SPACES, backslashes, encode, ["[ \\t\\r\\n]", `${backslashes}[nrt]`]) + (at ? "+" : "");
     if (unit.endsWith('"')) return anyOf(['"'], backslashes, encode, [`${backslashes}"`]);
-    if (unit[0] === "\\") return `\\\\{${unit.length}${at ? "," : ""}}`;
+    if (unit[0] === "\\") return `\\\\{${unit.length}${at ? `,${unit.length * MOST_BACKSLASHES}` : ""}}`;
     if (unit[0] === "^" && unit[1]) {
       const control = String.fromCharCode(unit.charCodeAt(1) ^ 0x40);
       return anyOf([control], backslashes, encode, [`\\^${patternOf(unit[1], encode)}`]);

@@ -32,27 +32,11 @@ export function numbersInOrder({ indexes, numbers }: Numeric): (index: number) =
   };
 }
 
-/** The words that `is:` accepts, joined by spaces. */
-function kindOf({ trace, request, audit, isStream }: ExaminedEvent): string | undefined {
-  if (!request) return trace && "trace";
-  if (isStream) return trace ? "request stream trace" : "request stream";
-  return trace ? "request trace" : audit ? "request audit" : "request";
-}
-
 type ReadValue = (event: ExaminedEvent) => string | undefined;
-
-/** Coded columns that no query names. */
-const INTERNAL = {
-  kind: kindOf,
-  wait: ({ wait }) => wait && componentOfWait(wait),
-  /** The namespace of a request that waited for etcd: findings need no other, and these are few. */
-  stalled: (event) => (event.symptom?.name === "etcd-stall" ? event.namespace : undefined),
-  clue: (event) => event.symptom?.clueText,
-} satisfies Record<string, ReadValue>;
 
 function readerOf(name: CodedName): ReadValue {
   if (isField(name)) return (FIELD_TABLE[name] as { read: ReadValue }).read;
-  if (name in INTERNAL) return INTERNAL[name as keyof typeof INTERNAL];
+  if (name === "wait") return ({ wait }) => wait && componentOfWait(wait);
   const key = toLatin1(name.slice("key:".length));
   return (event) => valuesOfKey(event, key).flat().map(valueText).join(",");
 }
@@ -76,7 +60,8 @@ const NUMERIC = {
   },
 };
 
-export type CodedName = TextField | KeyColumn | keyof typeof INTERNAL;
+/** `wait` is the subsystem in which a slow request spent its time. No query names it. */
+export type CodedName = TextField | KeyColumn | "wait";
 export type NumericName = keyof typeof NUMERIC;
 export type ColumnName = CodedName | NumericName | "traits";
 /** A coded column's `ids` are left empty when all its events are alike. */

@@ -43,6 +43,9 @@ const AUDIT =
   '{"kind":"Event","apiVersion":"audit.k8s.io/v1","auditID":"0a1c","stage":"ResponseComplete","verb":"update",' +
   '"requestURI":"/apis/apps/v1/namespaces/shop/deployments/cart/scale","user":{"username":"ren\\u00e9e"},' +
   '"impersonatedUser":{"username":"carol"},"responseStatus":{"code":503}}';
+const FAILED_CALL =
+  "W0304 10:15:02.000000       1 dispatcher.go:217] Failed calling webhook, failing closed guard.io: failed calling " +
+  'webhook "guard.io": failed to call webhook: Post "https://guard.policy.svc:443/": connection refused';
 const PREFIXED = `[pod/kube-apiserver-cp1/kube-apiserver] ${WARNING}`;
 
 const VERB_NAMES: Record<string, readonly string[]> = { POST: ["create"], PUT: ["update"] };
@@ -88,7 +91,10 @@ const TABLE = {
   host: {
     help: "The host on which that program ran, where a path, a pod's name or a wrapper tells.",
     provenance: "host",
-    samples: [[WARNING, null]],
+    samples: [
+      [PREFIXED, "cp1"],
+      [WARNING, null],
+    ],
   },
   input: { help: "The file or stream.", provenance: "input", samples: [[WARNING, "a.log"]] },
   origin: {
@@ -173,7 +179,10 @@ const TABLE = {
     help: "What the event is evidence of: a [finding's](findings.md) kind, or `kind/subject`.",
     read: (event) => event.symptom?.name,
     otherNames: (symptom) => [symptom.split("/")[0]],
-    samples: [["I0304 10:15:02.000000       1 cache.go:39] Caches are synced", null]],
+    samples: [
+      [FAILED_CALL, "webhook-failure/guard.io"],
+      [LINE.replace("429", "200"), null],
+    ],
   },
 } satisfies Record<string, FieldEntry>;
 
@@ -202,6 +211,7 @@ export type KeyColumn = "key:*";
 /** Anything by which events can be grouped. */
 export type Dimension = Field | KeyColumn;
 
-export const dimensionNamed = (name: string): Dimension => fieldNamed(name) ?? (`key:${name}` as KeyColumn);
+export const dimensionNamed = (name: string): Dimension =>
+  fieldNamed(name.toLowerCase()) ?? (`key:${name}` as KeyColumn);
 
 export const dimensionName = (dimension: Dimension): string => dimension.replace(/^key:/, "");

@@ -115,3 +115,10 @@ test("a Secret's history names the keys that changed, and never a value", async 
     expect(text).not.toContain("hunter");
   }
 });
+
+test("a credential in any other object is masked", async () => {
+  const spec = { args: ["--db=postgres://cart:hunter2@db/shop"], env: [{ name: "DB_PASSWORD", value: "hunter3" }] };
+  const changes = JSON.stringify(await changesIn(logOf(["patch", CART, { requestObject: { spec } }])));
+  expect(changes).toMatch(/--db=postgres:.*db\/shop.*DB_PASSWORD/);
+  expect(changes).not.toContain("hunter");
+});

@@ -50,6 +50,10 @@ test.each([
   [zap({ spent: "1.5s" }), "spent>1s"],
 ])("%s is found by %s", async (log, query) => expect(await countIn(log, query)).toBe(1));
 
+test("a long run of backslashes is searched at once", async () => {
+  expect(await countIn(klog("10:00:00", `a${"\\".repeat(500_000)}`), inQuotes("a\\ b"))).toBe(0);
+});
+
 test("an audit id with many stars fails at once", async () => {
   expect(await countIn(auditRecord("a".repeat(5000), 1, 2), `audit:${"a*".repeat(12)}b`)).toBe(0);
 });

@@ -1,5 +1,6 @@
 // What a write changed in an object. An object is taken apart into its leaves: a value for each path.
 import { isObject, type JsonObject, withinDepth } from "../../util/json.ts";
+import { withoutSecrets } from "../../util/secrets.ts";
 
 /** `from` is null for a new field, and missing if it is not known. `to` is null for a field that was removed. */
 export type FieldChange = { path: string; from?: unknown; to: unknown };
@@ -93,9 +94,23 @@ const HIDDEN = "(hidden)";
 /** Tools copy a Secret's data into its annotations, so all else is hidden. */
 const PUBLIC_IN_SECRET = /^(?:type|immutable|metadata\.(?:labels|finalizers|ownerReferences|deletion\w+))(?:$|[.[])/;
 
-export function withoutSecrets(change: FieldChange): FieldChange {
+/** For a change to a Secret. */
+export function withDataHidden(change: FieldChange): FieldChange {
   const hidden = (value: unknown): unknown => (value === null || value === undefined ? value : HIDDEN);
   return PUBLIC_IN_SECRET.test(change.path)
     ? change
     : { path: change.path, from: hidden(change.from), to: hidden(change.to) };
+}
+
+/** For a change to any other object, whose arguments and URLs can hold credentials too. */
+export function withCredentialsMasked({ path, from, to }: FieldChange): FieldChange {
+  // `env[DB_PASSWORD].value` is known for a secret by its name.
+  const pair = `${path
+    .replace(/\]\.value$/, "")
+    .split(/[.[]/)
+    .at(-1)}=value`;
+  const maskedText = (text: string): string => (withoutSecrets(pair) === pair ? withoutSecrets(text) : HIDDEN);
+  const masked = (value: unknown): unknown =>
+    Array.isArray(value) ? value.map(masked) : typeof value === "string" ? maskedText(value) : value;
+  return { path, from: masked(from), to: masked(to) };
 }

@@ -2,7 +2,7 @@
 import type { LogEvent } from "../../parse/event.ts";
 import type { EventRef } from "../../store/order.ts";
 import { asObject, asText } from "../../util/json.ts";
-import { type FieldChange, withoutSecrets } from "./changes.ts";
+import { type FieldChange, withCredentialsMasked, withDataHidden } from "./changes.ts";
 import type { KnownObject } from "./known-object.ts";
 
 /** All but `event` is what `kaplore history -o json` prints. */
@@ -83,6 +83,9 @@ export function readWrite(ref: EventRef, event: LogEvent, known: KnownObject): O
   const changes = known.apply({ isPatch: verb === "PATCH" || verb === "APPLY", subresource, request, response });
   if (isNew) return write;
   if (changes)
-    return { ...write, changes: event.request?.resource === "secrets" ? changes.map(withoutSecrets) : changes };
+    return {
+      ...write,
+      changes: changes.map(event.request?.resource === "secrets" ? withDataHidden : withCredentialsMasked),
+    };
   return { ...write, changes, needsLevel: request || response ? undefined : "RequestResponse" };
 }
