@@ -15,11 +15,11 @@ export type Bench = {
 
 export type Usage = { ms: number; peakBytes?: number };
 
-/** One job, done by both programs. The goals are ratios of kaplore's figure to lnav's. */
+/** One job, done by both programs. The goals are ratios of kaplore's figure to the peer's. */
 export type Comparison = {
   job: string;
   kaplore: Usage;
-  lnav?: Usage;
+  peer?: Usage;
   timeGoal?: number;
   memoryGoal?: number;
   note?: string;

@@ -75,14 +75,45 @@ export const everyRecordReported: Check = (output, { truth }) =>
 export const slowestFirst: Check = (output, { truth }) =>
   expectEqual("the first duration", jsonLines(output)[0].request.durationMs.toFixed(2), truth.slowestMs.toFixed(2));
 
+/** Sums a figure of each row by a key. */
+function countsBy<Row>(rows: Row[], keyOf: (row: Row) => string, countOf: (row: Row) => number): Counts {
+  const counts: Counts = {};
+  for (const row of rows) counts[keyOf(row)] = (counts[keyOf(row)] ?? 0) + countOf(row);
+  return counts;
+}
+
+export const users: Check = (output, { truth }) =>
+  expectCounts(
+    countsBy(
+      jsonLines(output),
+      ({ user, value }) => user ?? value,
+      ({ count }) => count,
+    ),
+    truth.users,
+  );
+
 export const report: Check = (output, { truth }) => {
-  expectEqual("the number of etcd-stall findings", findingsIn(output, "etcd-stall").length, 1);
-  const failures = findingsIn(output, "webhook-failure").map(({ subject, count }) => [subject, count]);
-  expectCounts(Object.fromEntries(failures), truth.failedWebhooks);
+  expectEqual("whether etcd stalled", findingsIn(output, "etcd-stall").length > 0, true);
+  const failures = findingsIn(output, "webhook-failure");
+  expectCounts(
+    countsBy(
+      failures,
+      ({ subject }) => subject,
+      ({ count }) => count,
+    ),
+    truth.failedWebhooks,
+  );
 };
 
 /** For a baseline in which no webhook failed. */
 export const diff: Check = (output, { truth }) => {
   const added = findingsIn(output, "webhook-failure").filter(({ change }) => change === "new");
-  expectCounts(Object.fromEntries(added.map(({ subject, input }) => [subject, input])), truth.failedWebhooks);
+  expectCounts(
+    countsBy(
+      added,
+      ({ subject }) => subject,
+      ({ input }) => input,
+    ),
+    truth.failedWebhooks,
+  );
 };

@@ -1,9 +1,10 @@
-// Runs a command-line case: kaplore and lnav in turn, with every answer checked.
+// Runs a command-line case: kaplore and its peer in turn, with every answer checked.
 
 import { attempt, type Bench, type Comparison, medianUsage, type Result, repeat, type Usage } from "./bench.ts";
 import type { Check } from "./checks.ts";
 import { type InputSpec, prepareInput } from "./inputs.ts";
 import type { LnavJob } from "./lnav.ts";
+import type { PeerJob } from "./peers.ts";
 import { kaplore, type Pipes, run } from "./process.ts";
 
 /** How a program is given its input: by arguments, or through a pipe. */
@@ -16,9 +17,9 @@ export type Case = {
   /** kaplore's arguments, less the input. */
   args: string[];
   check: Check;
-  /** What lnav does, or why it cannot. */
-  lnav: (LnavJob & { feed?: Feed }) | { cannot: string };
-  /** The default is to be no slower than lnav. */
+  /** What lnav or another peer does, or why lnav cannot. */
+  peer: (LnavJob & { feed?: Feed }) | PeerJob | { cannot: string };
+  /** The default is to be no slower than the peer. */
   timeGoal?: number;
   memoryGoal?: number;
 };
@@ -26,7 +27,7 @@ export type Case = {
 const byName: Feed = (path) => ({ inputs: [path] });
 
 export async function compare(bench: Bench, benchCase: Case): Promise<Comparison> {
-  const { job, feed = byName, args, check, lnav, timeGoal = 1, memoryGoal } = benchCase;
+  const { job, feed = byName, args, check, peer, timeGoal = 1, memoryGoal } = benchCase;
   const input = await prepareInput(bench.work, benchCase.input);
 
   async function measure(command: string[], how: Feed, verify: Check): Promise<Usage> {
@@ -37,16 +38,19 @@ export async function compare(bench: Bench, benchCase: Case): Promise<Comparison
   }
   const ours = (): Promise<Usage> => measure(kaplore(...args), feed, check);
 
-  if ("cannot" in lnav) return { job, kaplore: medianUsage(await repeat(bench.runs, ours)), note: lnav.cannot };
-  const theirs = (): Promise<Usage> => measure(["lnav", "-n", ...lnav.args], lnav.feed ?? feed, lnav.check);
-  const turns = await repeat(bench.runs, async () => ({ kaplore: await ours(), lnav: await theirs() }));
+  if ("cannot" in peer) return { job, kaplore: medianUsage(await repeat(bench.runs, ours)), note: peer.cannot };
+  const theirs = (): Promise<Usage> =>
+    "command" in peer
+      ? measure(peer.command(input.path), () => ({ inputs: [] }), peer.check)
+      : measure(["lnav", "-n", ...peer.args], peer.feed ?? feed, peer.check);
+  const turns = await repeat(bench.runs, async () => ({ kaplore: await ours(), peer: await theirs() }));
   return {
     job,
     kaplore: medianUsage(turns.map((turn) => turn.kaplore)),
-    lnav: medianUsage(turns.map((turn) => turn.lnav)),
+    peer: medianUsage(turns.map((turn) => turn.peer)),
     timeGoal,
     memoryGoal,
-    note: lnav.note,
+    note: "command" in peer ? `against ${peer.name}` : peer.note,
   };
 }
 

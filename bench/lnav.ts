@@ -39,3 +39,6 @@ export const filters = (query: Query, command: string): LnavJob =>
   answers(LINES_SHOWN, (truth) => truth.matchedLines[query], [command]);
 
 export const onlyIndexes: LnavJob = { ...indexes, note: "lnav only indexes" };
+
+/** lnav takes Docker's and JSON logs for another program's JSON, and spreads each record over lines of its own making. */
+export const indexesSomehow = answers("SELECT count(*) FROM lnav_file WHERE lines > 0", () => 1);

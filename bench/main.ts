@@ -51,7 +51,9 @@ function positive(text: string): number {
 }
 
 const program = new Command("npm run bench --")
-  .description("Times kaplore beside lnav, and checks their answers. Exits 1 if an answer is wrong.")
+  .description(
+    "Times kaplore beside lnav, ripgrep and DuckDB, and checks their answers. Exits 1 if an answer is wrong.",
+  )
   .addArgument(
     new Argument("[suites...]", '"all" is every suite but recording and soak')
       .choices([...Object.keys(SUITES), "all"])

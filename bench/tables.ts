@@ -10,11 +10,11 @@ type Row = { cells: string[]; gap?: number };
 const COMPARISON_HEADS = [
   "Job",
   "kaplore",
-  "lnav",
+  "Peer",
   "Ratio",
   "Goal",
   "kaplore's memory",
-  "lnav's",
+  "The peer's",
   "Ratio",
   "Met",
   "Note",
@@ -29,9 +29,9 @@ const over = (top?: number, bottom?: number): number | undefined =>
 
 const formatRatio = (ratio: number): string => `${ratio.toFixed(2)} ×`;
 
-function comparisonRow({ job, kaplore, lnav, timeGoal, memoryGoal, note = "" }: Comparison): Row {
-  const time = over(kaplore.ms, lnav?.ms);
-  const memory = over(kaplore.peakBytes, lnav?.peakBytes);
+function comparisonRow({ job, kaplore, peer, timeGoal, memoryGoal, note = "" }: Comparison): Row {
+  const time = over(kaplore.ms, peer?.ms);
+  const memory = over(kaplore.peakBytes, peer?.peakBytes);
   const gaps = Object.entries({ time: over(time, timeGoal), memory: over(memory, memoryGoal) }).filter(
     (entry): entry is [string, number] => entry[1] !== undefined,
   );
@@ -40,11 +40,11 @@ function comparisonRow({ job, kaplore, lnav, timeGoal, memoryGoal, note = "" }: 
   const cells = [
     job,
     formatDuration(kaplore.ms),
-    show(lnav?.ms, formatDuration),
+    show(peer?.ms, formatDuration),
     show(time, formatRatio),
     show(timeGoal, formatRatio),
     show(kaplore.peakBytes, formatSize),
-    show(lnav?.peakBytes, formatSize),
+    show(peer?.peakBytes, formatSize),
     show(memory, formatRatio),
     show(gap, (worst) => (worst > 1 ? `**no** (${missed.join(", ")})` : "yes")),
     note,

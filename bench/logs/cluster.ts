@@ -33,10 +33,12 @@ export type Kind = (typeof KINDS)[number];
 /** Draws the names of an imaginary cluster. */
 export class Cluster extends Random {
   readonly #repeatsNames: boolean;
+  readonly #hasFreshAddresses: boolean;
 
-  constructor(seed: number, repeatsNames: boolean) {
+  constructor(seed: number, repeatsNames: boolean, freshAddresses = false) {
     super(seed);
     this.#repeatsNames = repeatsNames;
+    this.#hasFreshAddresses = freshAddresses;
   }
 
   #nameFrom(known: readonly string[]): string {
@@ -55,7 +57,16 @@ export class Cluster extends Random {
     return this.favour(KINDS);
   }
 
+  #freshAddress(): string {
+    return `10.${this.between(0, 255)}.${this.between(0, 255)}.${this.between(2, 254)}`;
+  }
+
+  serviceAddress(): string {
+    return this.#hasFreshAddresses ? this.#freshAddress() : `10.96.7.${this.between(2, 9)}`;
+  }
+
   address(): string {
+    if (this.#hasFreshAddresses) return this.#freshAddress();
     return `10.0.${this.between(0, 3)}.${this.between(2, 60)}`;
   }
 

@@ -9,7 +9,11 @@ const FIRST_STALL = { at: LOG_STARTS_AT + 5e6, lengthMs: 4000 };
 /** Every log opens with one stall, so that at any size a query can name a moment with requests in flight. */
 export const DURING_FIRST_STALL = "2026-03-02T09:00:07";
 
-type Recipe = { repeatsNames: boolean; weights: ReadonlyArray<[weight: number, scene: scenes.Scene]> };
+type Recipe = {
+  repeatsNames: boolean;
+  freshAddresses?: boolean;
+  weights: ReadonlyArray<[weight: number, scene: scenes.Scene]>;
+};
 
 const routine = scenes.oneOf(routineSites);
 const request = scenes.oneOf([requestLine]);
@@ -28,6 +32,20 @@ const MIXES = {
       [1, scenes.restart],
     ],
   },
+  // As real clusters in trouble log: a tenth of the events are traces, and a fifth are warnings and errors.
+  troubled: {
+    repeatsNames: true,
+    freshAddresses: true,
+    weights: [
+      [6800, routine],
+      [260, scenes.failingWebhook],
+      [130, scenes.missingApiService],
+      [120, scenes.etcdStall],
+      [60, scenes.timeout],
+      [40, scenes.slowWebhook],
+    ],
+  },
+  flood: { repeatsNames: true, weights: [[1, scenes.noLeader]] },
   traces: {
     repeatsNames: true,
     weights: [
@@ -57,8 +75,8 @@ export type Mix = keyof typeof MIXES;
 
 /** The endless log of one server, in order of time. */
 export function* entries(mix: Mix, seed: number): Generator<Entry, never> {
-  const { repeatsNames, weights }: Recipe = MIXES[mix];
-  const cluster = new Cluster(seed, repeatsNames);
+  const { repeatsNames, freshAddresses, weights }: Recipe = MIXES[mix];
+  const cluster = new Cluster(seed, repeatsNames, freshAddresses);
   const deck = weights.flatMap(([weight, scene]) => Array<scenes.Scene>(weight).fill(scene));
   let scene = [
     ...scenes.start(cluster, LOG_STARTS_AT),

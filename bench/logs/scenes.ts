@@ -49,7 +49,7 @@ export const slowWebhook: Scene = (c, after) => {
 export const failingWebhook: Scene = (c, after) => {
   const { name, service, namespace, policy } = c.favour(WEBHOOKS);
   const call = `Post "https://${service}.${namespace}.svc:443/admit?timeout=10s"`;
-  const cause = `dial tcp 10.96.7.${c.between(2, 9)}:443: connect: connection refused`;
+  const cause = `dial tcp ${c.serviceAddress()}:443: connect: connection refused`;
   const reason = `failed calling webhook "${name}": failed to call webhook: ${call}: ${cause}`;
   const text = `Failed calling webhook, failing ${policy} ${name}: ${reason}`;
   const messages = [warning("dispatcher.go:210", text, { namespace, failedWebhook: name })];
@@ -78,6 +78,10 @@ export const timeout: Scene = (c, after) => {
     error("timeout.go:142", `${late}, GET "${url}" result: <nil>`, { namespace }),
   ]);
 };
+
+export const noLeader: Scene = (_, after) => [
+  { at: after + 100, message: error("watcher.go:342", "watch chan error: etcdserver: no leader") },
+];
 
 export const start: Scene = (c, after) =>
   inTurn(c, after, [

@@ -12,6 +12,7 @@ const QUERIES = {
   crdfinalizer: (text) => text.includes("crdfinalizer"),
   '"connection refused"': (text) => text.includes("connection refused"),
   're:"failing (open|closed)"': (text) => /failing (open|closed)/.test(text),
+  "webhook OR severity:error": (text, { message }) => text.includes("webhook") || message.severity === "error",
   "-webhook": (text) => !text.includes("webhook"),
   "severity:error": (_, { message }) => message.severity === "error",
   "ns:shop-*": (_, { message }) => message.namespace?.startsWith("shop-") === true,
@@ -38,6 +39,8 @@ export type Truth = {
   /** Leaves out the events that have no namespace. */
   namespaces: Counts;
   failedWebhooks: Counts;
+  /** Of requests. The user is the name of the agent. */
+  users: Counts;
   /** By query; a query that matches nothing is absent. */
   matches: Counts;
   /** The lines of klog text that those matches have. */
@@ -51,6 +54,7 @@ export const emptyTruth = (): Truth => ({
   severities: {},
   namespaces: {},
   failedWebhooks: {},
+  users: {},
   matches: {},
   matchedLines: {},
 });
@@ -72,6 +76,7 @@ export function tally(truth: Truth, entry: Entry, klog: string): void {
   add(truth.severities, message.severity);
   add(truth.namespaces, message.namespace);
   add(truth.failedWebhooks, message.failedWebhook);
+  add(truth.users, message.request?.agent.split("/")[0]);
   const text = klog.toLowerCase();
   const lines = countLines(klog) + 1;
   for (const [query, matches] of QUERY_LIST) {

@@ -107,7 +107,7 @@ export const follow: Suite = async function* (bench) {
     const ms = await latencyOnScreen(bench, kaplore("-f"));
     return [
       { job, value: ms, unit: "ms", limit: MOST.eventMs },
-      { job, kaplore: { ms }, lnav: { ms: await latencyOnScreen(bench, ["lnav"]) }, timeGoal: 1 },
+      { job, kaplore: { ms }, peer: { ms: await latencyOnScreen(bench, ["lnav"]) }, timeGoal: 1 },
     ];
   });
   yield* attempt(FLOOD, () => floodOnScreen(bench));

@@ -6,12 +6,9 @@ import type { InputSpec } from "../inputs.ts";
 import * as lnav from "../lnav.ts";
 import { formatSize } from "../sizes.ts";
 
-const INDEX = { args: ["--count-by", "namespace", "-o", "json"], check: checks.namespaces, lnav: lnav.indexes };
+const INDEX = { args: ["--count-by", "namespace", "-o", "json"], check: checks.namespaces, peer: lnav.indexes };
 
-const lnavOnly = (note: string, job = lnav.indexes): Pick<Case, "lnav"> => ({ lnav: { ...job, note } });
-
-/** lnav takes these for another program's JSON, and spreads each record over lines of its own making. */
-const indexesSomehow = lnav.answers("SELECT count(*) FROM lnav_file WHERE lines > 0", () => 1);
+const lnavOnly = (note: string, job = lnav.indexes): Pick<Case, "peer"> => ({ peer: { ...job, note } });
 
 /** Without a screen, lnav opens about two hundred more files at each rebuild. */
 const indexesMany = lnav.indexesAfter(...Array<string>(4).fill(":rebuild"));
@@ -26,16 +23,17 @@ function cases({ small, medium }: Bench): Case[] {
   return [
     of("plain klog", {}),
     of(`plain klog, only ${formatSize(small)}`, { bytes: small }),
-    of("collapsed", { form: "collapsed" }, { lnav: { cannot: "lnav reads it as one line" } }),
+    of("collapsed", { form: "collapsed" }, { peer: { cannot: "lnav reads it as one line" } }),
     of("CRI", { form: "cri" }, lnavOnly("lnav reads the wrapper only, as syslog")),
-    of("Docker json-file", { form: "docker" }, lnavOnly("lnav does not unwrap it", indexesSomehow)),
+    of("Docker json-file", { form: "docker" }, lnavOnly("lnav does not unwrap it", lnav.indexesSomehow)),
     of("journald", { form: "journald" }, lnavOnly("lnav reads the wrapper only")),
-    of("JSON logging", { form: "json" }, lnavOnly("lnav takes it for another program's JSON", indexesSomehow)),
+    of("JSON logging", { form: "json" }, lnavOnly("lnav takes it for another program's JSON", lnav.indexesSomehow)),
     of("audit", { form: "audit", mix: "requests" }, lnavOnly("lnav knows no format for it, and only finds its lines")),
     of("gzip", { gzip: true }),
     of("a pipe", {}, { feed: (path) => ({ before: `cat ${shellWord(path)} |`, inputs: [] }) }),
     of("three servers, merged", { servers: 3 }),
     of("a thousand files", { parts: 1000 }, lnavOnly("lnav needs four `:rebuild`s to open them all", indexesMany)),
+    of("a flood of one error", { mix: "flood" }),
     of("all traces", { mix: "traces" }),
     of("`-v=3`: nearly all requests", { mix: "requests" }),
     of("new names on every line", { mix: "unique" }),
@@ -57,7 +55,7 @@ async function overSsh(bench: Bench): Promise<Comparison[]> {
       job: "ssh",
       input: { bytes: bench.medium },
       feed: (path) => ({ inputs: [`node:${path}`] }),
-      lnav: { ...lnav.indexes, feed: cat, note: "lnav reads `ssh node cat FILE`, so that it installs nothing there" },
+      peer: { ...lnav.indexes, feed: cat, note: "lnav reads `ssh node cat FILE`, so that it installs nothing there" },
     };
     return [await compare({ ...bench, env: { ...bench.env, ...server.env } }, sshCase)];
   } finally {

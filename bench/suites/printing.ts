@@ -22,7 +22,7 @@ const term = (query: Query, theirs: string | lnav.LnavJob): Job => ({
   job: `\`-q '${query}' --count\``,
   args: [`--query=${query}`, "--count"],
   check: checks.count(query),
-  lnav: typeof theirs === "string" ? lnav.filters(query, theirs) : theirs,
+  peer: typeof theirs === "string" ? lnav.filters(query, theirs) : theirs,
 });
 
 const where = (query: Query, condition: string): Job =>
@@ -40,34 +40,35 @@ const groups = (column: string, check: checks.Check): lnav.LnavJob => ({
 });
 
 const JOBS: readonly Job[] = [
-  { job: "everything, as text", args: [], check: checks.wholeText, lnav: { args: [], check: checks.wholeText } },
+  { job: "everything, as text", args: [], check: checks.wholeText, peer: { args: [], check: checks.wholeText } },
   {
     job: "everything, as JSON",
     args: ["-o", "json"],
     check: everyEvent,
-    lnav: { args: lnav.commands(...AS_JSON), check: everyEvent, note: FLAT_JSON },
+    peer: { args: lnav.commands(...AS_JSON), check: everyEvent, note: FLAT_JSON },
   },
   {
     job: "a few matches, as text",
     args: ["-q", RARE_WORD],
     check: rareLines,
-    lnav: { args: lnav.commands(`:filter-in ${RARE_WORD}`), check: rareLines },
+    peer: { args: lnav.commands(`:filter-in ${RARE_WORD}`), check: rareLines },
   },
   {
     job: "a few matches, as JSON",
     args: ["-q", RARE_WORD, "-o", "json"],
     check: rareEvents,
-    lnav: { args: lnav.commands(`:filter-in ${RARE_WORD}`, ...AS_JSON), check: rareEvents, note: FLAT_JSON },
+    peer: { args: lnav.commands(`:filter-in ${RARE_WORD}`, ...AS_JSON), check: rareEvents, note: FLAT_JSON },
   },
   {
     job: "`| head -1`",
     feed: (path) => ({ inputs: [path], after: "| head -1" }),
     args: [],
     check: oneLine,
-    lnav: { args: [], check: oneLine },
+    peer: { args: [], check: oneLine },
   },
   term('"connection refused"', ":filter-in connection refused"),
   term('re:"failing (open|closed)"', ":filter-in failing (open|closed)"),
+  term("webhook OR severity:error", lnav.onlyIndexes),
   term("-webhook", ":filter-out webhook"),
   term("severity:error", ":set-min-log-level error"),
   term("ns:shop-*", ':filter-in (namespaces/|namespace "|service="|pod=")shop-'),
@@ -82,7 +83,7 @@ const JOBS: readonly Job[] = [
     job: "`--sort took --limit 10`",
     args: ["--sort", "took", "--limit", "10", "-o", "json"],
     check: checks.slowestFirst,
-    lnav: lnav.answers(
+    peer: lnav.answers(
       `SELECT ${TOTAL_TIME}, log_body FROM glog_log WHERE src_file = 'trace.go' ORDER BY 1 DESC LIMIT 10`,
       ({ slowestMs }) => Math.floor(slowestMs),
     ),
@@ -91,15 +92,15 @@ const JOBS: readonly Job[] = [
     job: "`--count-by severity`",
     args: ["--count-by", "severity", "-o", "json"],
     check: checks.severities,
-    lnav: groups("log_level", checks.severities),
+    peer: groups("log_level", checks.severities),
   },
   {
     job: "`--count-by pattern`",
     args: ["--count-by", "pattern", "-o", "json"],
     check: checks.everyEventOnce,
-    lnav: groups("log_msg_format", checks.everyEventOnce),
+    peer: groups("log_msg_format", checks.everyEventOnce),
   },
-  { job: "`report`", args: ["report", "-o", "json"], check: checks.report, lnav: lnav.onlyIndexes },
+  { job: "`report`", args: ["report", "-o", "json"], check: checks.report, peer: lnav.onlyIndexes },
 ];
 
 export const printing: Suite = async function* (bench) {
@@ -110,7 +111,7 @@ export const printing: Suite = async function* (bench) {
     feed: (path) => ({ inputs: [baseline.path, path] }),
     args: ["diff", "-o", "json"],
     check: checks.diff,
-    lnav: {
+    peer: {
       ...lnav.answers(lnav.LINES_INDEXED, ({ lines }) => lines + baseline.truth.lines),
       note: "lnav only indexes both",
     },

@@ -8,30 +8,30 @@ const JOBS: ReadonlyArray<Omit<Case, "input">> = [
     job: "`--count-by severity`",
     args: ["--count-by", "severity", "-o", "json"],
     check: checks.warnings,
-    lnav: lnav.onlyIndexes,
+    peer: lnav.onlyIndexes,
     timeGoal: 0.5,
   },
   {
     job: "`--count-by namespace`",
     args: ["--count-by", "namespace", "-o", "json"],
     check: checks.everyRecordCounted,
-    lnav: lnav.onlyIndexes,
+    peer: lnav.onlyIndexes,
     timeGoal: 0.5,
   },
-  { job: "`report`", args: ["report", "-o", "json"], check: checks.everyRecordReported, lnav: lnav.onlyIndexes },
+  { job: "`report`", args: ["report", "-o", "json"], check: checks.everyRecordReported, peer: lnav.onlyIndexes },
   {
     job: "`-q webhook --count`",
     args: ["-q", "webhook", "--count"],
     check: checks.count("webhook"),
     // lnav joins the etcd client's records to the event above, so the lines that it shows cannot be checked.
-    lnav: lnav.indexesAfter(":filter-in webhook"),
+    peer: lnav.indexesAfter(":filter-in webhook"),
     timeGoal: 0.33,
   },
   {
     job: "`-q is:trace --count`",
     args: ["-q", "is:trace", "--count"],
     check: checks.count("is:trace"),
-    lnav: lnav.onlyIndexes,
+    peer: lnav.onlyIndexes,
   },
 ];
 

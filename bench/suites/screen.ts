@@ -44,7 +44,7 @@ async function small(bench: Bench): Promise<Result[]> {
   const openings = await openInTurn(bench, await prepareInput(bench.work, { bytes: bench.small }));
   const ours = firstRows(openings.kaplore);
   return [
-    { job, kaplore: ours, lnav: firstRows(openings.lnav), timeGoal: 1 },
+    { job, kaplore: ours, peer: firstRows(openings.lnav), timeGoal: 1 },
     { job: `${job}, over \`node -e 0\``, value: ours.ms / (await nodeStartMs(bench)), unit: "×", limit: MOST_START_UP },
   ];
 }
@@ -59,8 +59,8 @@ export const screen: Suite = async function* (bench) {
     const { kaplore, lnav } = await openInTurn(bench, input);
     lnavPeak = medianUsage(lnav).peakBytes;
     return [
-      { job: "first rows", kaplore: firstRows(kaplore), lnav: firstRows(lnav), timeGoal: FIRST_ROWS_GOAL },
-      { job: "fully loaded", kaplore: medianUsage(kaplore), lnav: medianUsage(lnav), timeGoal: 1, memoryGoal: 1 },
+      { job: "first rows", kaplore: firstRows(kaplore), peer: firstRows(lnav), timeGoal: FIRST_ROWS_GOAL },
+      { job: "fully loaded", kaplore: medianUsage(kaplore), peer: medianUsage(lnav), timeGoal: 1, memoryGoal: 1 },
     ];
   });
 

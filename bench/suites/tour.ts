@@ -11,7 +11,15 @@ const IDLE_MS = 1000;
 const TYPING_PAUSE_MS = 80;
 /** Longer than the pause that kaplore leaves between frames while it works. */
 const SETTLED_MS = 250;
-const MOST = { moveMs: 30, moveBytes: 700, tickMs: 50, keystrokeMs: 50, firstMatchesMs: 200, countMs: 1000 };
+const MOST = {
+  moveMs: 30,
+  moveBytes: 700,
+  tickMs: 50,
+  keystrokeMs: 50,
+  firstMatchesMs: 200,
+  countMs: 600,
+  viewMs: 1000,
+};
 
 type Leg = (session: Session, truth: Truth) => Promise<Reading[]>;
 
@@ -86,7 +94,7 @@ const view =
   async (session) => {
     const time = await session.answers(key, FULL_TABLE);
     await goBy(session, "1");
-    return [ms(`opening ${name}, fully counted`, time, MOST.countMs)];
+    return [ms(`opening ${name}, fully counted`, time, MOST.viewMs)];
   };
 
 const LEGS: readonly Leg[] = [

@@ -5,8 +5,8 @@ import { emptyTruth } from "../../bench/logs/truth.ts";
 import { section } from "../../bench/tables.ts";
 
 test("the worst gap comes first, whether of time or of memory", () => {
-  const lnav = { ms: 1000, peakBytes: 100e6 };
-  const goals = { lnav, timeGoal: 0.5, memoryGoal: 1 };
+  const peer = { ms: 1000, peakBytes: 100e6 };
+  const goals = { peer, timeGoal: 0.5, memoryGoal: 1 };
 
   const table = section("Jobs", [
     { job: "good", kaplore: { ms: 400, peakBytes: 90e6 }, ...goals },
