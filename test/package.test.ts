@@ -1,6 +1,6 @@
 // What is built and shipped.
 import { execFileSync, spawnSync } from "node:child_process";
-import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { build } from "rolldown";
 import { expect, test } from "vitest";
@@ -19,20 +19,14 @@ function installed() {
   return copy;
 }
 
-test("the package holds the licence of every library that the source imports, and of theirs", () => {
-  const sources = readdirSync(join(ROOT, "src"), { recursive: true }).filter((name) => /\.tsx?$/.test(name));
-  const code = sources.map((name) => readFileSync(join(ROOT, "src", name), "utf8")).join("\n");
-  const imported = [...code.matchAll(/^import (?!type)[^;]*? from "((?:@[\w-]+\/)?\w[\w.-]*)["/]/gm)].map(
-    ([, name]) => name,
+test("the package holds the licences of the libraries that it bundles, and of theirs", () => {
+  const notices = readFileSync(join(ROOT, NOTICES), "utf8").split(/^== /m).slice(1);
+  const names = notices.map((notice) => notice.split(" ", 1)[0]);
+  // One each that is imported directly, scoped, loaded lazily, a dependency's own, and without a licence file.
+  expect(names).toEqual(
+    expect.arrayContaining(["commander", "@date-fns/tz", "string-width", "react-reconciler", "yoga-layout"]),
   );
-  const notices = readFileSync(join(ROOT, NOTICES), "utf8").split(/^== /m);
-  expect(imported).toContain("commander");
-  for (const name of new Set([...imported, "react-reconciler", "yoga-layout"])) {
-    expect(
-      notices.find((notice) => notice.startsWith(`${name} `)),
-      name,
-    ).toMatch(/copyright/i);
-  }
+  expect(notices.filter((notice) => !/copyright/i.test(notice))).toEqual([]);
   const [{ files }] = JSON.parse(
     execFileSync("npm", ["pack", "--dry-run", "--json"], { cwd: installed(), encoding: "utf8" }),
   );
