@@ -33,7 +33,7 @@ export type TopOptions = {
 };
 
 export type TopRow = {
-  /** One for each of the table's `by`. */
+  /** One for each of the table's `by`. Under the default grouping, a row with a user has no agent. */
   values: (string | null)[];
   /** The start of its bucket. */
   time?: number;
@@ -167,7 +167,7 @@ function tabulate(joined: JoinedRequests, options: TopOptions, { store }: Select
     const totalMs = totals.figures("time")[group];
     const named = by === CALLER && values[0] !== null ? by.slice(0, 1) : by;
     return {
-      values,
+      values: values.slice(0, named.length),
       time,
       count: totals.counts[group],
       errors: totals.figures("errors")[group],

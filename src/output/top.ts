@@ -65,7 +65,7 @@ function columnsOf({ table, groups, store }: TopListing): TopColumn[] {
     ...(hasBuckets ? [{ title: "time", isFigure: true as const, cell: ({ time }: TopRow) => clock(time) }] : []),
     ...table.by.map((dimension, at) => ({
       title: dimensionName(dimension),
-      cell: ({ values }: TopRow) => values[at] ?? NONE,
+      cell: ({ values }: TopRow) => (at < values.length ? (values[at] ?? NONE) : ""),
     })),
     count("count", (row) => row.count),
     count("errors", (row) => row.errors),

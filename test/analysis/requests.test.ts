@@ -30,7 +30,7 @@ test("a trace, a request line and audit records with one id are one request", as
     { code: 500 },
   ]);
   expect(await rowsOf([server, audit], { withWaits: true })).toMatchObject([
-    { values: ["deployer", null], count: 1, errors: 0, maxMs: 900, waits: [{ component: "etcd", share: 1 }] },
+    { values: ["deployer"], count: 1, errors: 0, maxMs: 900, waits: [{ component: "etcd", share: 1 }] },
     { values: [null, "shopctl"], count: 1, errors: 1, query: "is:request user:(none) agent:shopctl" },
   ]);
   expect(await listOf(slowRequest(10, 900))).toMatchObject({ count: 1, tracedOnly: true });
