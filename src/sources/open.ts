@@ -28,6 +28,18 @@ const SCHEMES: readonly Scheme[] = [
     form: "k8s://namespace/pod",
     open: async (spec, context) => (await import("./kubectl/pods.ts")).openPods(spec, context),
   },
+  ...["opensearch://", "opensearch+http://"].map(
+    (prefix): Scheme => ({
+      prefix,
+      form: "opensearch://host/index",
+      open: async (spec, context) => (await import("./opensearch/opensearch.ts")).openIndex(spec, context),
+    }),
+  ),
+  {
+    prefix: "eks://",
+    form: "eks://cluster",
+    open: async (spec, context) => (await import("./cloudwatch/eks.ts")).openEks(spec, context),
+  },
 ];
 
 function statOf(path: string): Stats | undefined {
@@ -137,19 +149,9 @@ export async function openSources(specs: string[], options: SourceOptions): Prom
   function toSources(drafts: SourceDraft[]): Source[] {
     const names = name(drafts.map(({ naming }) => naming));
     return drafts.map((draft, index) => {
-      const { naming, modified, progress, path, head, span, isInTimeOrder, withoutRepeats } = draft;
-      return {
-        name: names[index],
-        location: naming[naming.length - 1],
-        modified,
-        progress,
-        path,
-        head,
-        span,
-        isInTimeOrder,
-        withoutRepeats,
-        read: (from) => arrivalsOf(draft, signal, from),
-      };
+      const { naming, empty: _, ...facts } = draft;
+      const location = naming[naming.length - 1];
+      return { ...facts, name: names[index], location, read: (from) => arrivalsOf(draft, signal, from) };
     });
   }
 

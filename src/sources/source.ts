@@ -2,6 +2,7 @@
 
 import type { Block } from "../decode/block.ts";
 import type { TimeRange } from "../util/time.ts";
+import type { EngineOverview } from "./engine/overview.ts";
 import type { Wanted } from "./engine/wanted.ts";
 
 export type SourceState = "reading" | "live" | "reconnecting" | "ended";
@@ -36,6 +37,8 @@ export type Source = {
   head?: Buffer;
   /** For an engine, of which only a part is fetched: from its oldest line to its newest. `--since 10m` goes by this. */
   span?: TimeRange;
+  /** For an engine that can count what has not been fetched. */
+  overview?: EngineOverview;
   /** Its lines come in order of time across all their origins, so the first can be printed before the last is read. */
   isInTimeOrder?: boolean;
   /** Pulls no faster than it is consumed. `from` is a byte offset, and is given only where `path` is set. */

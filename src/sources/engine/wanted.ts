@@ -1,6 +1,7 @@
 // What the command line tells a log engine to fetch.
 import type { Severity } from "../../decode/format.ts";
 import type { TimeBound } from "../../util/moments.ts";
+import type { PartRequest } from "./overview.ts";
 
 /**
  * Every event that the command needs passes all of these, and kaplore's own filter runs afterwards. So a source may
@@ -21,4 +22,6 @@ export type Wanted = {
   words?: string[];
   /** Reading will stop after this many matches, so it is best begun with small pages. */
   limit?: number;
+  /** The screen takes a large range a part at a time, from a source that gives an overview of the rest. */
+  part?: PartRequest;
 };

@@ -1,0 +1,60 @@
+// Pages through a range by whole milliseconds. That needs no state in the engine, so it survives a lost node.
+import { clamp } from "../../util/clamp.ts";
+import { UserError } from "../../util/errors.ts";
+import type { TimeRange } from "../../util/time.ts";
+import { plural } from "../../util/units.ts";
+import { byTime } from "./clauses.ts";
+import type { Hit, SearchAnswer } from "./client.ts";
+import { queryIn, type Scope } from "./scope.ts";
+
+const FIRST_PAGE = 500;
+const [SMALLEST_PAGE, LARGEST_PAGE] = [50, 5000];
+const PAGE_BYTES = 8e6;
+const GROWTH = 4;
+
+export const timeOf = (hit: Hit): number => hit.sort[0];
+
+/** Oldest first. A page has every hit of its milliseconds. `fields` are all that is wanted of each document. */
+export async function* pagesOf(scope: Scope, range: TimeRange, fields?: string[]): AsyncGenerator<Hit[]> {
+  const { client, mapping } = scope;
+  const _source = fields?.length === 0 ? false : fields;
+  function ask(start: number, size: number): Promise<SearchAnswer> {
+    const query = queryIn(scope, { start, end: range.end });
+    const answer = client.search({ query, size, _source, sort: byTime(mapping.time, "asc"), track_total_hits: false });
+    // The reader may leave before it is awaited.
+    answer.catch(() => {});
+    return answer;
+  }
+
+  let size = FIRST_PAGE;
+  for (let next = ask(range.start, size); ; ) {
+    const { hits, bytes } = await next;
+    if (hits.length < size) return yield hits;
+    const last = timeOf(hits[hits.length - 1]);
+    const whole = hits.filter((hit) => timeOf(hit) < last);
+    size = clamp(Math.floor((size * PAGE_BYTES) / bytes), SMALLEST_PAGE, Math.min(LARGEST_PAGE, size * GROWTH));
+    next = ask(whole.length > 0 ? last : last + 1, size);
+    if (whole.length > 0) yield whole;
+    else {
+      const crowd = await client.scroll({ query: queryIn(scope, { start: last, end: last }), size, _source });
+      yield crowd.map((hit) => ({ ...hit, sort: [last] }));
+    }
+  }
+}
+
+/** As `pagesOf`, and fails at the end if fewer came than the engine had counted. More may: lines keep arriving. */
+export async function* countedPages(
+  scope: Scope,
+  range: TimeRange,
+  count: number,
+  fields?: string[],
+): AsyncGenerator<Hit[]> {
+  let read = 0;
+  for await (const hits of pagesOf(scope, range, fields)) {
+    read += hits.length;
+    yield hits;
+  }
+  if (read >= count) return;
+  const short = `${scope.client.name} counted ${plural(count, "line")} and gave ${plural(read, "line")}`;
+  throw new UserError(`${short}: was an index deleted during the read?`);
+}
