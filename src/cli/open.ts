@@ -4,6 +4,8 @@ import { quoted } from "../query/edit.ts";
 import { needsOf } from "../query/filter.ts";
 import { parseQuery } from "../query/grammar.ts";
 import { allOf, type Query } from "../query/tree.ts";
+import { wantedRange } from "../query/wanted.ts";
+import type { Wanted } from "../sources/engine/wanted.ts";
 import { openSources } from "../sources/open.ts";
 import type { ColumnName } from "../store/columns.ts";
 import type { Needs } from "../store/jobs/index-job.ts";
@@ -13,14 +15,34 @@ import type { Options } from "./options.ts";
 
 export const DEFAULT_KEEP_BYTES = 2 * 2 ** 30;
 
-export async function openStore(inputs: string[], options: Options, storeOptions: StoreOptions): Promise<Store> {
+/** A log engine is asked for the range of the options, less whatever `narrower` lets it leave out. */
+export async function openStore(
+  inputs: string[],
+  options: Options,
+  storeOptions: StoreOptions,
+  narrower?: Wanted,
+): Promise<Store> {
   if (!inputs.length && process.stdin.isTTY) {
     throw new UserError("name a log to read, as in `kaplore apiserver.log`; `kaplore --help` has more");
   }
   const { follow = false, tail, sudo, kubeContext, kubeconfig, year, tz } = options;
-  const sources = await openSources(inputs.length ? inputs : ["-"], { follow, tail, sudo, kubeContext, kubeconfig });
-  const store = new Store(sources, { ...storeOptions, follow, year, tz });
-  process.on("exit", () => store.close());
+  const wanted = { ...wantedRange(queryOf(options)), tz, ...narrower };
+  const sources = await openSources(inputs.length ? inputs : ["-"], {
+    follow,
+    tail,
+    sudo,
+    kubeContext,
+    kubeconfig,
+    wanted,
+  });
+  function close(): void {
+    // The screen opens a store for each part of an engine, and the hook would keep them all in memory.
+    process.off("exit", onExit);
+    sources.close();
+  }
+  const store = new Store({ ...sources, close }, { ...storeOptions, follow, year, tz });
+  const onExit = (): void => store.close();
+  process.on("exit", onExit);
   return store;
 }
 

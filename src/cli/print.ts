@@ -4,9 +4,10 @@ import { dependsOnInstances } from "../query/live-meanings.ts";
 import { Scan } from "../query/matches.ts";
 import { meaningsOf } from "../query/meanings.ts";
 import { fieldsIn, momentsIn, type Query } from "../query/tree.ts";
+import { wantedMatches } from "../query/wanted.ts";
 import type { Input } from "../store/input.ts";
 import { PROGRAM_SAMPLE_BYTES } from "../store/instances.ts";
-import type { Store } from "../store/store.ts";
+import type { Store, StoreOptions } from "../store/store.ts";
 import { sum } from "../util/collections.ts";
 import { needsWhileLoading, openStore, queryOf } from "./open.ts";
 import type { Options } from "./options.ts";
@@ -17,16 +18,19 @@ import { statusAfterPrinting } from "./status.ts";
 
 /** A pipe may never end, so it is searched for its year and zone only this far. */
 const CLOCK_SEARCH_BYTES = 64 * 2 ** 20;
+/** So few of an engine's lines come in a moment, and are waited for so that they are merged exactly as files are. */
+const FEW_LINES = 10_000;
 
 /** What the output depends on, of the things that can change as more of the log is read. */
-type Dependencies = { wholeLog: boolean; order: boolean; times: boolean; instances: boolean };
+type Dependencies = { wholeLog: boolean; span: boolean; order: boolean; times: boolean; instances: boolean };
 
 function dependenciesOf(query: Query, { count, countBy = [], sort, output }: Options): Dependencies {
   const printsEvents = !count && !countBy.length;
   const printsJson = printsEvents && output === "json";
   const moments = momentsIn(query);
   return {
-    wholeLog: Boolean(sort) || fuzzyWords(query).length > 0 || moments.some((moment) => !("time" in moment)),
+    wholeLog: Boolean(sort) || fuzzyWords(query).length > 0,
+    span: moments.some((moment) => !("time" in moment)),
     order: printsEvents,
     times: printsJson || moments.length > 0,
     instances: printsJson || dependsOnInstances([...fieldsIn(query), ...countBy]),
@@ -40,10 +44,13 @@ const knowsInstances = (input: Input): boolean =>
   bytesIn(input) >= PROGRAM_SAMPLE_BYTES && !input.segments.some(({ origins }) => origins?.names.some(Boolean));
 
 /** Whether the rest of the input could change what is printed for the part that has been read. */
-function isUnsettled(input: Input, { order, times, instances }: Dependencies): boolean {
+function isUnsettled(input: Input, { span, order, times, instances }: Dependencies): boolean {
   if (input.state === "ended") return false;
-  const isSearched = !input.source.progress && bytesIn(input) > CLOCK_SEARCH_BYTES;
+  const { progress, isInTimeOrder } = input.source;
+  if (span && !input.source.span) return true;
+  const isSearched = (!progress || isInTimeOrder) && bytesIn(input) > CLOCK_SEARCH_BYTES;
   if (times && !input.clock.isSettled && !isSearched) return true;
+  if (isInTimeOrder) return !input.total || (progress?.total ?? Number.POSITIVE_INFINITY) <= FEW_LINES;
   return (order && (!input.total || input.mayBeReordered)) || (instances && !knowsInstances(input));
 }
 
@@ -69,12 +76,16 @@ export async function print(inputs: string[], options: Options): Promise<number>
   const query = queryOf(options);
   const dependencies = dependenciesOf(query, options);
   const columns = dependencies.order ? columnsToPrint(options) : columnsToCount(options.countBy);
-  const store = await openStore(inputs, options, {
+  const storeOptions: StoreOptions = {
     needs: needsWhileLoading(query, columns),
     untimed: (sources, isInPlace = false) =>
       !dependencies.times && (!dependencies.order || (sources === 1 && isInPlace && !options.follow)),
     readOnce: true,
-  });
+  };
+  const narrower = options.context
+    ? {}
+    : { ...wantedMatches(query), limit: options.sort || options.countBy ? undefined : options.limit };
+  const store = await openStore(inputs, options, storeOptions, narrower);
   narrate(store);
   await untilReady(store, dependencies);
   const meanings = await meaningsOf(query, { store });
