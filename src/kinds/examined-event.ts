@@ -8,7 +8,7 @@ import { addressIn } from "./calls.ts";
 import { matchMessage } from "./matcher.ts";
 import { isTracedOrSlow, witnessOf } from "./requests.ts";
 import { type Symptom, symptomFrom } from "./symptom.ts";
-import { ROUTINE, UNEXPLAINED } from "./table/unexplained.ts";
+import { ROUTINE, UNEXPLAINED } from "./table/routine.ts";
 import { ALL_KINDS } from "./table.ts";
 
 const REQUEST_KINDS = ALL_KINDS.filter(({ fromRequest }) => fromRequest);

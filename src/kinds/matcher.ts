@@ -6,7 +6,7 @@ import { addressIn, callCauseIn } from "./calls.ts";
 import type { FactKind, Signature } from "./kind.ts";
 import { LiteralIndex } from "./literals.ts";
 import { type Observation, type Symptom, symptomFrom } from "./symptom.ts";
-import { ROUTINE } from "./table/unexplained.ts";
+import { ROUTINE } from "./table/routine.ts";
 import { ALL_KINDS } from "./table.ts";
 
 type Entry = { kind: FactKind; signature: Signature; literal: string; rank: number };

@@ -1,23 +1,34 @@
 // Every kind. A message belongs to the first that matches it, so a kind comes before any whose words it may quote.
 import { SECOND } from "../util/time.ts";
 import type { FactKind, Kind } from "./kind.ts";
+import { ipAllocation } from "./table/addresses.ts";
+import { authFailure, authProviderFailure } from "./table/authentication.ts";
 import { apiserviceUnavailable, kubeletUnreachable, tunnelDown } from "./table/calls.ts";
-import { certificateExpired, clockSkew, tlsHandshake } from "./table/certificates.ts";
+import { certificateExpired } from "./table/certificates.ts";
 import { CHANGE_FACTS, GROWTH_FACTS } from "./table/changes.ts";
-import { apiMissing, apiserverUnreachable, deprecatedApi, leaderLost } from "./table/clients.ts";
-import { etcdElection, etcdMemberDown, MEMBER_FACTS } from "./table/etcd-cluster.ts";
+import { apiMissing, apiserverUnreachable, deprecatedApi } from "./table/clients.ts";
+import { clockSkew } from "./table/clock.ts";
+import { crash } from "./table/crash.ts";
 import { etcdCorrupt, etcdFull, etcdSlowDisk, objectTooLarge } from "./table/etcd-data.ts";
-import { etcdDown, etcdStall } from "./table/etcd-service.ts";
+import { etcdDown } from "./table/etcd-down.ts";
+import { etcdElection } from "./table/etcd-elections.ts";
+import { MEMBER_FACTS } from "./table/etcd-facts.ts";
+import { etcdMemberDown } from "./table/etcd-members.ts";
+import { etcdStall } from "./table/etcd-stall.ts";
+import { failedStart } from "./table/failed-start.ts";
+import { forbidden } from "./table/forbidden.ts";
+import { tlsHandshake } from "./table/handshakes.ts";
 import { resourceExhausted } from "./table/host.ts";
-import { authFailure, authProviderFailure, forbidden } from "./table/identity.ts";
+import { leaderLost } from "./table/leases.ts";
 import { LIFECYCLE_FACTS } from "./table/lifecycle.ts";
 import { heavyClient, slowRequests, slowWatcher, throttled } from "./table/load.ts";
-import { crashLoop, ipAllocation, nodeNotReady } from "./table/nodes.ts";
-import { crash, failedStart } from "./table/process.ts";
+import { nodeNotReady } from "./table/nodes.ts";
 import { restart } from "./table/restart.ts";
+import { routine } from "./table/routine.ts";
 import { notReady, serverError, timeout } from "./table/serving.ts";
+import { crashLoop } from "./table/static-pods.ts";
 import { auditFailure, kmsFailure, storageUnreadable } from "./table/storage.ts";
-import { otherWorkload, routine, unexplained } from "./table/unexplained.ts";
+import { otherWorkload, unexplained } from "./table/unexplained.ts";
 import { conversionFailure, webhookDenied, webhookFailure, webhookSlow } from "./table/webhooks.ts";
 
 export const KINDS: readonly Kind[] = [

@@ -1,80 +1,7 @@
-// Nodes, the pods of the control plane on them, and the addresses that they are given.
-import { API_SERVER, ETCD } from "../../kube/programs.ts";
 import { MINUTE, SECOND } from "../../util/time.ts";
-import type { Evidence } from "../evidence.ts";
 import type { Kind, Verdict } from "../kind.ts";
-import { etcdHoldsUp, onOneHost, SERVER_OUTAGE } from "../mechanisms.ts";
+import { onOneHost, SERVER_OUTAGE } from "../mechanisms.ts";
 import { forSoLong, gist, optional, times } from "../wording.ts";
-
-const STATIC_PODS = "etcd|kube-apiserver|kube-controller-manager|kube-scheduler";
-/** The kubelet waits up to five minutes between two tries. */
-const BACK_OFF_MS = 6 * MINUTE;
-
-const isOf = (program: string | undefined, { subject, instances }: Evidence): boolean =>
-  subject === program || instances.some((instance) => instance.program === program);
-
-export const crashLoop: Kind = {
-  name: "crash-loop",
-  help: {
-    seen: "The kubelet keeps restarting etcd, the API server, the controller manager or the scheduler, which is the subject.",
-    severity: "Critical",
-  },
-  depth: "process",
-  gapMs: BACK_OFF_MS,
-  isNeverRoutine: true,
-  splitBy: ({ instance }) => instance.host ?? "",
-  signatures: [
-    {
-      literal: ["CrashLoopBackOff", "Back-off restarting failed container"],
-      pattern: new RegExp(
-        `(?:container[= ]"?|"StartContainer" for ")(?<subject>${STATIC_PODS})(?![\\w-])(?=.*(?:kube-system|openshift-))|(?<=(?:kube-system|openshift-).*)container="(?<name>${STATIC_PODS})"`,
-        "s",
-      ),
-      isInfo: true,
-      read: (_, { subject, name }) => ({ subject: subject ?? name }),
-      samples: [
-        '"Error syncing pod, skipping" err="failed to "StartContainer" for "etcd" with CrashLoopBackOff: "back-off 40s restarting failed container=etcd pod=etcd-cp1_kube-system(7b38)""',
-      ],
-    },
-    {
-      literal: "failed liveness probe",
-      pattern: new RegExp(`Container (?<subject>${STATIC_PODS}) failed liveness probe`),
-      isEcho: true,
-      isInfo: true,
-      details: { mark: "liveness" },
-      samples: [
-        '"Message for Container of pod" containerMessage="Container kube-apiserver failed liveness probe, will be restarted"',
-      ],
-    },
-  ],
-  lookAlikes: [
-    '"Error syncing pod, skipping" err="failed to "StartContainer" for "web" with CrashLoopBackOff" pod="shop/web-0"',
-  ],
-  causedBy: [
-    {
-      kinds: ["resource-exhausted", "etcd-corrupt", "failed-start", "crash", "leader-lost"],
-      when: (loop, cause) => isOf(loop.subject, cause) && onOneHost(loop, cause),
-      beforeMs: BACK_OFF_MS,
-      afterMs: BACK_OFF_MS,
-    },
-    {
-      kinds: ["crash-loop"],
-      when: (loop, { subject }) =>
-        loop.subject !== ETCD && loop.subject !== subject && (subject === ETCD || subject === API_SERVER),
-      beforeMs: MINUTE,
-      afterMs: MINUTE,
-    },
-    etcdHoldsUp(MINUTE, (loop) => loop.has("liveness")),
-  ],
-  judge: (evidence) => ({
-    severity: "critical",
-    title: `${evidence.subject}${optional(" on ", evidence.instances[0].host ?? undefined)} ${evidence.isOnlyEchoes ? `was restarted by the kubelet ${times(evidence.count)}` : `kept exiting, and was in CrashLoopBackOff${forSoLong(evidence.lastedMs)}`}`,
-    details: [evidence.has("liveness") && "The kubelet killed it for failing its liveness probe."],
-    advice: evidence.causedBy
-      ? "Mend the cause above."
-      : "Read the dead container's log: `crictl ps -a`, then `crictl logs`. If it shows a graceful shutdown, compare the cgroup drivers of the kubelet and the runtime.",
-  }),
-};
 
 const NODE_FAULTS: Record<string, Omit<Verdict, "severity">> = {
   runtime: {
@@ -187,57 +114,5 @@ export const nodeNotReady: Kind = {
         ? "When all nodes go at once, suspect the API server or its load balancer."
         : `Read the kubelet's log on ${subject}, and check that host's power and network.`,
     };
-  },
-};
-
-const ALLOCATION_FAULTS: Record<string, Omit<Verdict, "severity">> = {
-  "out-of-range": {
-    title: "Services have addresses or ports outside the configured range",
-    advice:
-      "The range was changed: restore --service-cluster-ip-range or --service-node-port-range on every server, or recreate those Services.",
-  },
-  duplicate: {
-    title: "An address or port is assigned to several Services",
-    advice: "Recreate all but one of those Services.",
-  },
-  full: {
-    title: "An address range is used up",
-    advice:
-      "For nodes, compare --cluster-cidr with --node-cidr-mask-size; it is harmless if the network plug-in allocates for itself. For Services, widen their range.",
-  },
-};
-
-export const ipAllocation: Kind = {
-  name: "ip-allocation",
-  help: {
-    seen: "Addresses or ports cannot be given out. Causes: `out-of-range`, `duplicate`, `full`.",
-    severity: "A warning",
-  },
-  depth: "call",
-  // The server's repair loop runs every three minutes.
-  gapMs: 4 * MINUTE,
-  isNeverRoutine: true,
-  splitBy: ({ symptom }) => symptom.cause,
-  signatures: [
-    {
-      literal: [
-        "is not within the service CIDR",
-        "is not within any service CIDR",
-        "is not within the configured Service CIDR",
-        "is not within the port range",
-      ],
-      cause: "out-of-range",
-    },
-    { literal: "was assigned to multiple services", cause: "duplicate" },
-    {
-      literal: ["range is full", "no remaining CIDRs left to allocate", "CIDRNotAvailable"],
-      cause: "full",
-      isInfo: true,
-    },
-  ],
-  lookAlikes: ["the ClusterIP [IPv4]: 10.96.0.9 for Service shop/cart is not allocated; repairing"],
-  judge({ cause = "", message }): Verdict | undefined {
-    const { title, advice } = ALLOCATION_FAULTS[cause];
-    return { severity: "warning", title: `${title}: ${gist(message)}`, advice };
   },
 };

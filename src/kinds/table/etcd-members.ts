@@ -1,81 +1,14 @@
-// etcd's members, and its elections.
+// A member that its peers cannot reach, or that does not belong with them.
+
 import { MINUTE, SECOND } from "../../util/time.ts";
-import { plural } from "../../util/units.ts";
 import { because, whatToCheck, whyItFailed } from "../calls.ts";
 import type { ControlPlane } from "../control-plane.ts";
-import { type Episode, recast, touches } from "../episode.ts";
+import { type Episode, recast } from "../episode.ts";
 import type { Evidence } from "../evidence.ts";
-import type { FactKind, Kind, Verdict } from "../kind.ts";
+import type { Kind, Verdict } from "../kind.ts";
 import { concerns, isEtcd, OUTAGES } from "../mechanisms.ts";
-import { forSoLong, listed, optional, times } from "../wording.ts";
-
-const ID = String.raw`[\da-f]{8,16}`;
-const withId = (pattern: string): RegExp => new RegExp(pattern.replaceAll("ID", ID));
-const PEER = "8e9e05c52164694d";
-
-/** Its subject is a member's id. With the mark `local`, that member is the one that logs it. */
-const member: FactKind = {
-  name: "member",
-  gapMs: MINUTE,
-  signatures: [
-    {
-      literal: ["starting local member", "starting member ", "published local member", "etcdserver: published {"],
-      pattern: withId(
-        String.raw`^(?:.*?(?:local-member-id="|starting member )(?<subject>ID))?(?:.*?\{Name:(?<name>\S+) ClientURLs:\[(?<address>[^\]]*))?`,
-      ),
-      details: { mark: "local" },
-      isInfo: true,
-      samples: [
-        `etcdserver: restarting member ${PEER} in cluster cc1599f6749fb069`,
-        "etcdserver: published {Name:cp2 ClientURLs:[https://10.0.0.2:2379]} to cluster cc15",
-      ],
-    },
-    {
-      literal: ["added member", "added remote peer"],
-      pattern: withId(
-        String.raw`(?:added member |(?:added|remote)-peer-id=")(?<subject>ID)\b.*?\["?(?<address>http[^\]"]+)`,
-      ),
-      isInfo: true,
-      samples: [`etcdserver/membership: added member ${PEER} [https://10.0.0.2:2380] to cluster cc15`],
-    },
-    {
-      literal: ["initial-cluster=", "initial cluster = "],
-      pattern: /initial.cluster ?= ?"?(?<object>[\w.-]+=http[^\s"]+)/,
-      isInfo: true,
-      samples: ["etcdserver: initial cluster = cp1=https://10.0.0.1:2380,cp2=https://10.0.0.2:2380"],
-    },
-  ],
-};
-
-const memberBack: FactKind = {
-  name: "member-back",
-  gapMs: 0,
-  signatures: [
-    {
-      literal: "became active",
-      pattern: withId(`peer (?:became active" peer-id=")?(?<subject>ID)`),
-      isInfo: true,
-      samples: [`rafthttp: peer ${PEER} became active`, `"peer became active" peer-id="${PEER}"`],
-    },
-  ],
-};
-
-const handOver: FactKind = {
-  name: "hand-over",
-  signatures: [
-    {
-      literal: [
-        "leadership transfer starting",
-        "starts leadership transfer",
-        "starts to transfer leadership",
-        "received MsgTimeoutNow",
-      ],
-      isInfo: true,
-    },
-  ],
-};
-
-export const MEMBER_FACTS = [member, memberBack, handOver];
+import { forSoLong, optional } from "../wording.ts";
+import { PEER, withId } from "./etcd-facts.ts";
 
 /** A peer that is back this soon was restarted, or its connection was. */
 const BRIEF_MS = 10 * SECOND;
@@ -214,66 +147,6 @@ export const etcdMemberDown: Kind = {
         : `Check etcd on ${subject}: ${causes.includes("refused") ? "why its process was gone, in that host's kernel and kubelet logs" : whatToCheck(evidence)}. \`etcdctl endpoint status --cluster\` shows who is left.`,
       instances,
       ongoing: !isBack && evidence.isOngoing,
-    };
-  },
-};
-
-/** One election takes a few seconds. Longer than this, nobody can win. */
-const LEADERLESS_MS = 8 * SECOND;
-
-const electionsIn = (evidence: Evidence): number => evidence.values("term").length || evidence.episodes.length;
-
-export const etcdElection: Kind = {
-  name: "etcd-election",
-  help: {
-    seen: "etcd lost or changed its leader, other than at a start or by a hand-over. `count` is of terms.",
-    severity: "A warning from two; critical if nobody wins",
-  },
-  depth: "etcd",
-  signatures: [
-    {
-      literal: ["elected leader", "changed leader from", "became leader at term"],
-      pattern: withId(String.raw`(?:elected leader |to )?(?<id>ID) (?:became leader )?at term (?<term>\d+)`),
-      details: { mark: "won" },
-      isInfo: true,
-      samples: [`raft.node: 91bc3c398fb3c146 elected leader ${PEER} at term 3`, `${PEER} became leader at term 3`],
-    },
-    {
-      literal: ["lost leader ", "is starting a new election", "quorum is not active"],
-      pattern: withId("ID (?:lost leader|is starting a new election|stepped down)"),
-      details: { mark: "campaign" },
-      isInfo: true,
-      samples: [`${PEER} is starting a new election at term 4`],
-    },
-    { literal: ["etcdserver: leader changed", "due to previous leader failure"], isEcho: true },
-  ],
-  select(episodes, plane): Episode[] {
-    const isHandOver = touches(plane.episodesOf("hand-over"), 2 * SECOND);
-    return episodes.filter((episode) => !isHandOver(episode) || episode.end - episode.start > LEADERLESS_MS);
-  },
-  countIn: electionsIn,
-  causedBy: [{ kinds: ["etcd-member-down", "etcd-slow-disk"], afterMs: 10 * SECOND }],
-  judge(evidence, plane): Verdict | undefined {
-    const campaigns = evidence.tally("mark").find(([mark]) => mark === "campaign")?.[1] ?? 0;
-    const isLeaderless =
-      !evidence.has("won") && (campaigns > 3 || (campaigns > 1 && evidence.longestMs > LEADERLESS_MS));
-    const winners = evidence.values("id").map((id) => plane.member(id)?.name ?? id);
-    if (isLeaderless) {
-      return {
-        severity: "critical",
-        title: `etcd could not elect a leader${forSoLong(evidence.lastedMs)}: ${plural(campaigns, "attempt")}, and no winner`,
-        advice:
-          "Most members must be running and able to reach one another: check each, and the peer port between them.",
-      };
-    }
-    return {
-      severity: evidence.count > 1 ? "warning" : "notice",
-      title:
-        evidence.has("won") || evidence.isOnlyEchoes
-          ? `etcd's leader changed ${times(evidence.count)}${optional(", to ", listed(winners))}`
-          : `etcd lost its leader ${times(evidence.count)}`,
-      details: ["Requests that are under way during an election wait for it, or fail."],
-      advice: "Check the old leader's disk, CPU and network just before each election.",
     };
   },
 };

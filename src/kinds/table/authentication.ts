@@ -1,15 +1,10 @@
-// Who a client is, and what it may do.
-
-import { MINUTE, SECOND } from "../../util/time.ts";
+// Requests whose sender cannot be identified.
+import { MINUTE } from "../../util/time.ts";
 import { plural } from "../../util/units.ts";
 import { because, whatToCheck } from "../calls.ts";
-import { rightsRemover } from "../culprits.ts";
-import type { Episode } from "../episode.ts";
-import { detailOf, recast, touches } from "../episode.ts";
+import { detailOf } from "../episode.ts";
 import type { Kind, Verdict } from "../kind.ts";
-import { annotationOf, clientOf, isAudited, REQUEST_LINE } from "../requests.ts";
-import type { Observation } from "../symptom.ts";
-import { abridged, forSoLong, listed, optional, times, were } from "../wording.ts";
+import { abridged, listed, optional, times } from "../wording.ts";
 
 export const authProviderFailure: Kind = {
   name: "auth-provider-failure",
@@ -166,82 +161,6 @@ export const authFailure: Kind = {
           : isOnlyComplaints
             ? "Check its kubeconfig for an expired certificate or token. The API server logs the reason for each refusal."
             : `${callers.length ? "Check that caller" : "Find the caller with `code:401` in the audit log or a -v=3 log, and check it"} for a stale token or certificate.`),
-    };
-  },
-};
-
-/** Every client is refused for some seconds, when it or the server starts. */
-const LASTING_MS = 30 * SECOND;
-/** A person who is refused this often is a program that runs as them. */
-const MANY_REFUSALS = 100;
-
-const RBAC_VERBS: Record<string, string> = { post: "create", put: "update", apply: "patch" };
-
-/** The client logged it itself. */
-const isComplaint = ({ symptom: { witness } }: Episode): boolean => !isAudited(witness) && witness !== REQUEST_LINE;
-
-export const forbidden: Kind = {
-  name: "forbidden",
-  help: {
-    seen: "A user is not allowed to do something: 403, or a client's own complaint. The subject is the user, or else the agent.",
-    severity: "A warning once a program is refused for 30 s, or after a change took its rights",
-  },
-  depth: "call",
-  gapMs: MINUTE,
-  signatures: [
-    {
-      literal: 'forbidden: User "',
-      pattern: /User "(?<subject>[^"]+)" cannot (?<verb>\w+) (?:resource |path )?"?(?<name>[\w./-]+)/,
-      read: (_, { verb, name }) => ({ details: { verb: undefined, name: undefined, object: `${verb} ${name}` } }),
-      samples: [
-        'failed to list *v1.Pod: pods is forbidden: User "system:kube-scheduler" cannot list resource "pods" in API group "" at the cluster scope',
-      ],
-    },
-  ],
-  fromRequest(event): Observation | undefined {
-    if (event.request?.code !== 403) return undefined;
-    // Admission refuses with 403 too, after the request has been allowed.
-    if (annotationOf(event, "authorization.k8s.io/decision") === "allow") return undefined;
-    const { resource = event.request.url.split("?")[0], subresource } = event.target;
-    const spoken = String(event.audit?.verb ?? event.verb).toLowerCase();
-    const verb = RBAC_VERBS[spoken] ?? spoken;
-    return { subject: clientOf(event), details: { object: `${verb} ${resource}${optional("/", subresource)}` } };
-  },
-  select(episodes, plane): Episode[] {
-    const isAuditedToo = touches(
-      episodes.filter(({ symptom }) => isAudited(symptom.witness)),
-      SECOND,
-    );
-    const isStarting = (range: Episode): boolean =>
-      range.end - range.start < LASTING_MS && plane.instances.some((instance) => instance.isRoutine(range));
-    const complaints = episodes.filter(isComplaint);
-    return episodes.flatMap((episode) => {
-      const { witness, subject } = episode.symptom;
-      if (isStarting(episode) || (witness === REQUEST_LINE && isAuditedToo(episode))) return [];
-      // A request line names only the agent, whose own log may name its user.
-      const own =
-        witness === REQUEST_LINE &&
-        complaints.filter(({ instance }) => instance.program === subject).find(touches([episode]));
-      return own ? recast(episode, { subject: own.symptom.subject }) : episode;
-    });
-  },
-  judge(evidence, plane): Verdict | undefined {
-    const { subject = "A client", count, longestMs } = evidence;
-    const culprit = rightsRemover(evidence, plane);
-    const isAnonymous = subject === "system:anonymous";
-    const isProgram =
-      evidence.parts.some(isComplaint) || (subject.startsWith("system:") && !isAnonymous) || count >= MANY_REFUSALS;
-    const actions = evidence.values("object");
-    return {
-      severity: (isProgram && longestMs >= LASTING_MS) || (culprit && count > 2) ? "warning" : "notice",
-      title: `${subject} was forbidden ${times(count)}${forSoLong(longestMs >= LASTING_MS ? evidence.lastedMs : 0)}: ${listed(actions)}`,
-      details: [isAnonymous && `${were(count, "request")} sent with no credential at all.`],
-      advice: isAnonymous
-        ? "Check that the client is given a certificate or a token. Health probes and scanners look like this too."
-        : culprit
-          ? `Ask ${culprit.user} whether that was meant, and if not, put it back.`
-          : `Run \`kubectl auth can-i --list\` with \`--as\` that user, and grant what it needs.`,
-      culprit,
     };
   },
 };
