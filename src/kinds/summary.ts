@@ -60,6 +60,21 @@ function seriesOf({ kind, subject, cause, variant, witness, isEcho, isFatal, nam
   return { symptom, gapMs: gapMsOf(kind), isFact: isFact(kind) };
 }
 
+const openEpisode = (symptom: SymptomKey, index: number, time: number, leadMs: number): OpenEpisode => ({
+  symptom,
+  first: index,
+  earliest: index,
+  latest: index,
+  leadMs,
+  start: time - leadMs,
+  end: time,
+  firstTime: time,
+  count: 0,
+  worstMs: 0,
+  totalMs: 0,
+  tallies: new Map(),
+});
+
 function addDetails(tallies: Tallies, { details = {} }: Symptom): void {
   for (const key in details) {
     const given = details[key as DetailName];
@@ -158,13 +173,19 @@ export class Summariser {
     const [start, end] = [this.#time - leadMs, this.#time];
     let episode = series.last;
     if (!episode || start > episode.end + series.gapMs || end < episode.start - series.gapMs) {
-      const where = { first: index, earliest: index, leadMs, latest: index, start, end, firstTime: end };
-      episode = { symptom: series.symptom, ...where, count: 0, worstMs: 0, totalMs: 0, tallies: new Map() };
+      episode = openEpisode(series.symptom, index, end, leadMs);
       series.last = episode;
       this.#episodes.push(episode);
     }
-    if (start < episode.start) Object.assign(episode, { start, earliest: index, leadMs });
-    if (end < episode.firstTime) Object.assign(episode, { first: index, firstTime: end });
+    if (start < episode.start) {
+      episode.start = start;
+      episode.earliest = index;
+      episode.leadMs = leadMs;
+    }
+    if (end < episode.firstTime) {
+      episode.firstTime = end;
+      episode.first = index;
+    }
     if (end > episode.end) {
       episode.end = end;
       episode.latest = index;

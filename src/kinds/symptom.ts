@@ -54,7 +54,6 @@ export type Symptom = SymptomKey &
     durationMs?: number;
     /** How long it must have gone on, where no duration is logged. */
     leadMs?: number;
-    clueText?: undefined;
   }>;
 
 /** What a signature or a request says, before the kind is added. */

@@ -56,10 +56,13 @@ test("the index finds every literal that a text has, in any case", () => {
   const word = fc.string({ unit: fc.constantFrom(..."abAB :/é"), minLength: 7, maxLength: 12 });
   fc.assert(
     fc.property(fc.array(word, { minLength: 1 }), fc.string(), fc.string(), (literals, before, after) => {
-      const index = new LiteralIndex<string>();
-      for (const literal of literals) index.add(literal, literal);
-      for (const literal of literals)
-        expect(index.candidatesIn(before + literal.toUpperCase() + after)).toContain(literal);
+      const index = new LiteralIndex();
+      literals.forEach((literal, id) => void index.add(literal, id));
+      for (const literal of literals) {
+        const text = before + literal.toUpperCase() + after;
+        const present = literals.flatMap((each, id) => (text.toLowerCase().includes(each.toLowerCase()) ? id : []));
+        expect(index.idsIn(text)).toEqual(present);
+      }
     }),
     { seed: 11, numRuns: 200 },
   );
