@@ -1,88 +1,18 @@
-// Sums up one segment's symptoms as episodes. It runs in the index job, so all that it gives is plain data.
+// Sums up one segment for the diagnosis. It runs in the index job, so all that it gives is plain data.
 import { TRACED_MS } from "../kube/steps.ts";
-import { entryOf } from "../util/collections.ts";
-import { fromLatin1 } from "../util/latin1.ts";
 import { AuditSummariser, type AuditSummary } from "./audit-summary.ts";
 import type { RecordSort } from "./episode.ts";
-import { type Detail, MOST_VALUES } from "./episode.ts";
 import type { ExaminedEvent } from "./examined-event.ts";
 import { annotationOf, isHealthCheck } from "./requests.ts";
-import type { DetailName, Symptom, SymptomKey } from "./symptom.ts";
-import { gapMsOf, isFact } from "./table.ts";
-
-/** Its events go by their indexes, as their times are settled later. */
-export type SegmentEpisode = {
-  symptom: SymptomKey;
-  /** The event that is logged first, the one that began first and how much earlier, and the one that ended last. */
-  first: number;
-  earliest: number;
-  leadMs: number;
-  latest: number;
-  count: number;
-  worstMs: number;
-  totalMs: number;
-  tallies: number[];
-};
+import { EpisodesBuilder, type SegmentEpisodes } from "./segment-episodes.ts";
 
 export type OriginSummary = { first: number; last: number; records: Set<RecordSort> };
 
-export type SegmentSummary = {
-  episodes: SegmentEpisode[];
-  details: Detail[];
+export type SegmentSummary = SegmentEpisodes & {
   /** By origin id. An origin may have no events. */
   origins: (OriginSummary | undefined)[];
   audit: AuditSummary;
 };
-
-type OpenEpisode = Omit<SegmentEpisode, "tallies"> & {
-  start: number;
-  end: number;
-  firstTime: number;
-  tallies: Tallies;
-};
-type Tallies = Map<DetailName, Map<string, number>>;
-type Series = { symptom: SymptomKey; gapMs: number; isFact: boolean; last?: OpenEpisode };
-
-/** A copy, decoded: a slice of a page would keep the whole page alive. */
-const decoded = (text: string | undefined): string | undefined => text && fromLatin1(text);
-
-function seriesOf({ kind, subject, cause, variant, witness, isEcho, isFatal, name }: Symptom): Series {
-  const symptom = {
-    kind,
-    subject: decoded(subject),
-    cause,
-    variant: decoded(variant),
-    witness,
-    isEcho,
-    isFatal,
-    name: fromLatin1(name),
-  };
-  return { symptom, gapMs: gapMsOf(kind), isFact: isFact(kind) };
-}
-
-const openEpisode = (symptom: SymptomKey, index: number, time: number, leadMs: number): OpenEpisode => ({
-  symptom,
-  first: index,
-  earliest: index,
-  latest: index,
-  leadMs,
-  start: time - leadMs,
-  end: time,
-  firstTime: time,
-  count: 0,
-  worstMs: 0,
-  totalMs: 0,
-  tallies: new Map(),
-});
-
-function addDetails(tallies: Tallies, { details = {} }: Symptom): void {
-  for (const key in details) {
-    const given = details[key as DetailName];
-    if (!given) continue;
-    const tally = entryOf(tallies, key as DetailName, () => new Map());
-    for (const value of typeof given === "string" ? [given] : given) tally.set(value, (tally.get(value) ?? 0) + 1);
-  }
-}
 
 function sortOf(event: ExaminedEvent): RecordSort {
   if (!event.audit) return event.trace ? "trace" : event.request ? "request line" : "message";
@@ -101,8 +31,8 @@ export class Summariser {
   readonly #timeOf: TimeReader;
   readonly #originIds: Uint32Array | undefined;
   readonly #mask: Uint8Array | undefined;
-  readonly #origins: (OriginSummary & { series: Map<string, Series>; lastSort?: RecordSort })[] = [];
-  readonly #episodes: OpenEpisode[] = [];
+  readonly #origins: (OriginSummary & { lastSort: RecordSort })[] = [];
+  readonly #episodes = new EpisodesBuilder();
   readonly #audit = new AuditSummariser();
   /** The time of the last event that was asked about, and its index. */
   #time = 0;
@@ -120,43 +50,25 @@ export class Summariser {
       const event = events[at];
       const index = first + at;
       const id = this.#originIds?.[index] ?? 0;
-      this.#origins[id] ??= { first: index, last: index, records: new Set(), series: new Map() };
-      const origin = this.#origins[id];
       const sort = sortOf(event);
+      this.#origins[id] ??= { first: index, last: index, records: new Set([sort]), lastSort: sort };
+      const origin = this.#origins[id];
       origin.last = index;
+      // Most events are plain messages, and a Set is slow to say that it has one.
       if (sort !== origin.lastSort) origin.records.add(sort);
       origin.lastSort = sort;
       if (event.audit) this.#audit.add(event, index);
       const { symptom } = event;
       if (!symptom) continue;
       this.#advanceTime(events, first, index);
-      this.#note(
-        entryOf(origin.series, symptom.id, () => seriesOf(symptom)),
-        symptom,
-        index,
-      );
+      this.#episodes.add(symptom, id, index, this.#time, this.#mask?.[index] !== 0);
     }
     this.#advanceTime(events, first, first + events.length - 1);
   }
 
   finish(): SegmentSummary {
-    const details: Detail[] = [];
-    const ids = new Map<string, number>();
-    const episodes = this.#episodes.map(
-      ({ symptom, first, earliest, leadMs, latest, count, worstMs, totalMs, tallies }) => {
-        const pairs: number[] = [];
-        for (const [name, tally] of tallies) {
-          const most = MOST_VALUES[name] ?? tally.size;
-          for (const value of tally.size > most ? [...tally.keys()].sort().slice(0, most) : tally.keys()) {
-            const id = entryOf(ids, `${name} ${value}`, () => details.push({ name, value: fromLatin1(value) }) - 1);
-            pairs.push(id, tally.get(value) ?? 0);
-          }
-        }
-        return { symptom, first, earliest, leadMs, latest, count, worstMs, totalMs, tallies: pairs };
-      },
-    );
     const origins = this.#origins.map(({ first, last, records }) => ({ first, last, records }));
-    return { episodes, details, origins, audit: this.#audit.finish() };
+    return { ...this.#episodes.finish(), origins, audit: this.#audit.finish() };
   }
 
   /** An event with no time of its own has that of the one before. */
@@ -165,34 +77,5 @@ export class Summariser {
     for (let at = index; at > this.#timedIndex && Number.isNaN(time); at--) time = this.#timeOf(events[at - first], at);
     this.#time = time || this.#time;
     this.#timedIndex = index;
-  }
-
-  #note(series: Series, symptom: Symptom, index: number): void {
-    if (this.#mask?.[index] === 0 && !series.isFact) return;
-    const { durationMs = 0, leadMs = durationMs } = symptom;
-    const [start, end] = [this.#time - leadMs, this.#time];
-    let episode = series.last;
-    if (!episode || start > episode.end + series.gapMs || end < episode.start - series.gapMs) {
-      episode = openEpisode(series.symptom, index, end, leadMs);
-      series.last = episode;
-      this.#episodes.push(episode);
-    }
-    if (start < episode.start) {
-      episode.start = start;
-      episode.earliest = index;
-      episode.leadMs = leadMs;
-    }
-    if (end < episode.firstTime) {
-      episode.firstTime = end;
-      episode.first = index;
-    }
-    if (end > episode.end) {
-      episode.end = end;
-      episode.latest = index;
-    }
-    episode.count++;
-    episode.worstMs = Math.max(episode.worstMs, durationMs);
-    episode.totalMs += durationMs;
-    addDetails(episode.tallies, symptom);
   }
 }

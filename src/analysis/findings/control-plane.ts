@@ -1,9 +1,9 @@
 // Puts the summaries of all segments together, on the store's time axis.
 import type { Caller, ControlPlane } from "../../kinds/control-plane.ts";
 import { detailOf, type Episode, inTimeOrder, joinEpisodes, type Lifecycle } from "../../kinds/episode.ts";
-import type { SegmentEpisode } from "../../kinds/summary.ts";
+import { type SegmentEpisode, type Series, unpacked } from "../../kinds/segment-episodes.ts";
 import type { SymptomKey } from "../../kinds/symptom.ts";
-import { gapMsOf, isFact } from "../../kinds/table.ts";
+import { gapMsOf, isFact, isPlentiful } from "../../kinds/table.ts";
 import { isControlPlane } from "../../kube/programs.ts";
 import { readRecord } from "../../parse/record.ts";
 import type { EventRef } from "../../store/order.ts";
@@ -28,14 +28,15 @@ const MAX_MESSAGE_LENGTH = 20_000;
 export const readMessage = (ref: EventRef): string =>
   withoutSecrets(readRecord(readEvent(ref).text).body.slice(0, MAX_MESSAGE_LENGTH));
 
-function place(own: SegmentEpisode, { segment, summary, mask }: Summarised, instances: InstanceList): Episode {
-  const { symptom, first, count, worstMs, totalMs, tallies } = own;
+function place(own: SegmentEpisode, symptom: SymptomKey, instance: Lifecycle, part: Summarised): Episode {
+  const { first, count, worstMs, totalMs, tallies } = own;
+  const { segment, summary, mask } = part;
   return {
     start: timeAt(segment, own.earliest) - own.leadMs,
     end: timeAt(segment, own.latest),
     count,
     symptom,
-    instance: instances.of(segment, first),
+    instance,
     worstMs,
     totalMs,
     event: { input: segment.input.index, ordinal: segment.first + first, time: timeAt(segment, first) },
@@ -46,32 +47,30 @@ function place(own: SegmentEpisode, { segment, summary, mask }: Summarised, inst
   };
 }
 
+type FoundSeries = { part: Summarised; series: Series };
+
 const seriesKey = ({ name, witness, cause, variant, isEcho, isFatal }: SymptomKey): string =>
   `${name}\n${witness}\n${cause}\n${variant}\n${isEcho}${isFatal}`;
 
-/** The episodes of the whole log, the same wherever it was cut into segments. */
-function episodesIn(parts: readonly Summarised[], instances: InstanceList): Episode[] {
-  const series = new Map<Lifecycle, Map<string, Episode[]>>();
-  const keys = new Map<SymptomKey, string>();
-  for (const part of parts) {
-    for (const own of part.summary.episodes) {
-      const episode = place(own, part, instances);
-      // systemd and a pod's status tell of another program's starts and ends.
-      const about = own.symptom.subject && /^(?:start|stop|exit)$/.test(own.symptom.kind) && own.symptom.subject;
-      if (about)
-        episode.instance = instances.named(about, detailOf(episode, "host") ?? episode.instance.host, episode.start);
-      const key = entryOf(keys, own.symptom, () => seriesKey(own.symptom));
-      entryOf(
-        entryOf(series, episode.instance, () => new Map()),
-        key,
-        () => [],
-      ).push(episode);
+/** The episodes of these series in order of time, the same wherever the log was cut into segments. */
+function episodesIn(found: readonly FoundSeries[], instances: InstanceList): Episode[] {
+  const byInstance = new Map<Lifecycle, Map<string, Episode[]>>();
+  for (const { part, series } of found) {
+    const { symptom } = series;
+    const own = unpacked(part.summary, series);
+    const [writer, key] = [instances.of(part.segment, own[0].first), seriesKey(symptom)];
+    // systemd and a pod's status tell of another program's starts and ends.
+    const about = /^(?:start|stop|exit)$/.test(symptom.kind) && symptom.subject;
+    for (const each of own) {
+      const episode = place(each, symptom, writer, part);
+      if (about) episode.instance = instances.named(about, detailOf(episode, "host") ?? writer.host, episode.start);
+      const byKey = entryOf(byInstance, episode.instance, () => new Map());
+      entryOf(byKey, key, (): Episode[] => []).push(episode);
     }
-    keys.clear();
   }
-  return [...series.values()].flatMap((byKey) =>
-    [...byKey.values()].flatMap((alike) => joinEpisodes(alike, gapMsOf(alike[0].symptom.kind))),
-  );
+  return [...byInstance.values()]
+    .flatMap((byKey) => [...byKey.values()].flatMap((alike) => joinEpisodes(alike, gapMsOf(alike[0].symptom.kind))))
+    .sort(inTimeOrder);
 }
 
 function callersIn(parts: readonly Summarised[]): (Caller & TimeRange)[] {
@@ -108,7 +107,6 @@ function unansweredIn(parts: readonly Summarised[], instances: InstanceList): Ep
     parts.some(({ summary }) => summary.audit.hasPairs) || received.some(({ id }) => answered.has(id));
   return received.flatMap(({ part, id, index }) => {
     const own = {
-      symptom: UNANSWERED,
       first: index,
       earliest: index,
       latest: index,
@@ -118,7 +116,10 @@ function unansweredIn(parts: readonly Summarised[], instances: InstanceList): Ep
       totalMs: 0,
       tallies: [0, 1],
     };
-    const episode: Episode = { ...place(own, part, instances), details: [{ name: "auditId", value: id }] };
+    const episode: Episode = {
+      ...place(own, UNANSWERED, instances.of(part.segment, index), part),
+      details: [{ name: "auditId", value: id }],
+    };
     const isOverdue = episode.instance.range.end - episode.start >= UNANSWERED_MS;
     return keepsAnswers && isOverdue && episode.isSelected && !answered.has(id) ? episode : [];
   });
@@ -131,7 +132,11 @@ export function controlPlaneOf(unordered: readonly Summarised[], store: Store): 
     ({ segment: a }, { segment: b }) => a.input.index - b.input.index || a.first - b.first,
   );
   const instances = new InstanceList(parts);
-  const episodes = episodesIn(parts, instances).sort(inTimeOrder);
+  const found = groupBy(
+    parts.flatMap((part) => part.summary.series.map((series) => ({ part, series }))),
+    ({ series: { symptom } }) => (isPlentiful(symptom.kind) ? symptom.name : ""),
+  );
+  const episodes = episodesIn(found.get("") ?? [], instances);
   instances.label();
   for (const [instance, events] of groupBy(episodes.filter(stageOf), (episode) => episode.instance))
     followLifecycle(instance, events);
@@ -151,6 +156,7 @@ export function controlPlaneOf(unordered: readonly Summarised[], store: Store): 
     end: store.timeRange()?.end ?? 0,
     callers: callersIn(parts),
     episodesOf,
+    episodesAbout: (kind, subject) => episodesIn(found.get(`${kind}/${subject}`) ?? [], instances),
     unanswered: unansweredIn(parts, instances),
     ofOtherWorkloads: episodesOf("").filter(({ symptom }) => !isFact(symptom.kind)),
     members,

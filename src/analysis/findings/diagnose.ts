@@ -120,7 +120,7 @@ function summarise({ segment, mask }: Matches, store: Store): Summarised | Promi
   const whole = present(segment.summary, "the summary");
   if (!mask.includes(0)) return withSummary(whole);
   if (mask.includes(1)) return store.summarise(segment, mask).then(withSummary);
-  return withSummary({ ...whole, episodes: whole.episodes.filter(({ symptom }) => isFact(symptom.kind)) });
+  return withSummary({ ...whole, series: whole.series.filter(({ symptom }) => isFact(symptom.kind)) });
 }
 
 export const diagnose = (selection: Selection, { onlyAtEnd = false } = {}): Analysis<Diagnosis, Summarised> =>

@@ -43,6 +43,7 @@ export const NEW_SERVICE_MS = 2 * MINUTE;
 const serviceCreated: FactKind = {
   name: "service-created",
   gapMs: NEW_SERVICE_MS,
+  isPlentiful: true,
   signatures: [
     {
       literal: '"allocated clusterIPs"',

@@ -22,10 +22,7 @@ const NOT_UP_YET = ["refused", "no-endpoints", "no-service", "unreachable"];
 
 function hasNewService(evidence: Evidence, plane: ControlPlane): boolean {
   const [service] = evidence.values("service");
-  const wasJustMade = touches(
-    plane.episodesOf("service-created").filter(({ symptom }) => symptom.subject === service),
-    NEW_SERVICE_MS,
-  );
+  const wasJustMade = touches(plane.episodesAbout("service-created", service), NEW_SERVICE_MS);
   return (
     evidence.causes.some((cause) => NOT_UP_YET.includes(cause)) &&
     evidence.episodes.some(({ start }) => wasJustMade({ start, end: start }))

@@ -1,0 +1,153 @@
+// One segment's episodes, packed: a gigabyte can have half a million, and they cross from one thread to another.
+import { entryOf, groupBy } from "../util/collections.ts";
+import { allFromLatin1, fromLatin1 } from "../util/latin1.ts";
+import { type Detail, MOST_VALUES } from "./episode.ts";
+import type { DetailName, Symptom, SymptomKey } from "./symptom.ts";
+import { gapMsOf, isFact } from "./table.ts";
+
+/** Its events go by their indexes, as their times are settled later. */
+export type SegmentEpisode = {
+  /** The event that is logged first, the one that began first and how much earlier, and the one that ended last. */
+  first: number;
+  earliest: number;
+  leadMs: number;
+  latest: number;
+  count: number;
+  worstMs: number;
+  totalMs: number;
+  /** Pairs of an index in `details` and a count. */
+  tallies: number[];
+};
+
+/** The episodes of one symptom in one origin. They lie from `from` to `to` in `numbers`. */
+export type Series = { symptom: SymptomKey; from: number; to: number };
+
+export type SegmentEpisodes = { series: Series[]; numbers: Float64Array; details: Detail[] };
+
+export function unpacked({ numbers }: SegmentEpisodes, { from, to }: Series): SegmentEpisode[] {
+  const episodes: SegmentEpisode[] = [];
+  let at = from;
+  const next = (): number => numbers[at++];
+  while (at < to) {
+    const [first, earliest, leadMs, latest] = [next(), next(), next(), next()];
+    const [count, worstMs, totalMs, tallies] = [next(), next(), next(), new Array<number>(next())];
+    for (let index = 0; index < tallies.length; index++) tallies[index] = next();
+    episodes.push({ first, earliest, leadMs, latest, count, worstMs, totalMs, tallies });
+  }
+  return episodes;
+}
+
+/** `id` is its index in `details`, once an episode keeps it. `count` is for the episode that is being packed. */
+type SeenDetail = Detail & { id: number; count: number };
+
+type OpenEpisode = Omit<SegmentEpisode, "tallies"> & {
+  start: number;
+  end: number;
+  firstTime: number;
+  /** Once for each event that has it. */
+  details: SeenDetail[];
+};
+
+type OpenSeries = { example: Symptom; gapMs: number; isFact: boolean; episodes: OpenEpisode[] };
+
+const openEpisode = (index: number, time: number, leadMs: number): OpenEpisode => ({
+  first: index,
+  earliest: index,
+  leadMs,
+  latest: index,
+  count: 0,
+  worstMs: 0,
+  totalMs: 0,
+  start: time - leadMs,
+  end: time,
+  firstTime: time,
+  details: [],
+});
+
+/** A copy, decoded: a slice of a page would keep the whole page alive. */
+const keyOf = ({ kind, subject, cause, variant, witness, isEcho, isFatal, name }: Symptom): SymptomKey => ({
+  kind,
+  subject: subject && fromLatin1(subject),
+  cause,
+  variant: variant && fromLatin1(variant),
+  witness,
+  isEcho,
+  isFatal,
+  name: fromLatin1(name),
+});
+
+const FEWEST_VALUES = Math.min(...Object.values(MOST_VALUES));
+
+const withinLimits = (details: SeenDetail[]): SeenDetail[] =>
+  details.length <= FEWEST_VALUES
+    ? details
+    : [...groupBy(details, ({ name }) => name)].flatMap(([name, alike]) =>
+        MOST_VALUES[name] ? alike.sort((a, b) => (a.value < b.value ? -1 : 1)).slice(0, MOST_VALUES[name]) : alike,
+      );
+
+export class EpisodesBuilder {
+  /** By origin id, and then by the symptom's. */
+  readonly #series: Map<string, OpenSeries>[] = [];
+  readonly #details = new Map<string, Map<string, SeenDetail>>();
+
+  /** Facts are noted even where the query does not match. */
+  add(symptom: Symptom, origin: number, index: number, time: number, isSelected: boolean): void {
+    this.#series[origin] ??= new Map();
+    const series = entryOf(this.#series[origin], symptom.id, () => ({
+      example: symptom,
+      gapMs: gapMsOf(symptom.kind),
+      isFact: isFact(symptom.kind),
+      episodes: [],
+    }));
+    if (!isSelected && !series.isFact) return;
+    const { durationMs = 0, leadMs = durationMs } = symptom;
+    const start = time - leadMs;
+    let episode = series.episodes.at(-1);
+    if (!episode || start > episode.end + series.gapMs || time < episode.start - series.gapMs) {
+      episode = openEpisode(index, time, leadMs);
+      series.episodes.push(episode);
+    }
+    if (start < episode.start) [episode.start, episode.earliest, episode.leadMs] = [start, index, leadMs];
+    if (time < episode.firstTime) [episode.firstTime, episode.first] = [time, index];
+    if (time > episode.end) [episode.end, episode.latest] = [time, index];
+    episode.count++;
+    episode.worstMs = Math.max(episode.worstMs, durationMs);
+    episode.totalMs += durationMs;
+    this.#addDetails(episode, symptom);
+  }
+
+  finish(): SegmentEpisodes {
+    const [series, numbers, kept]: [Series[], number[], SeenDetail[]] = [[], [], []];
+    for (const { example, episodes } of this.#series.flatMap((byId) => [...byId.values()])) {
+      const from = numbers.length;
+      for (const { first, earliest, leadMs, latest, count, worstMs, totalMs, details } of episodes) {
+        const distinct = details.filter((detail) => detail.count++ === 0);
+        const tallied = withinLimits(distinct);
+        numbers.push(first, earliest, leadMs, latest, count, worstMs, totalMs, 2 * tallied.length);
+        for (const detail of tallied) {
+          if (detail.id < 0) detail.id = kept.push(detail) - 1;
+          numbers.push(detail.id, detail.count);
+        }
+        for (const detail of distinct) detail.count = 0;
+      }
+      if (episodes.length) series.push({ symptom: keyOf(example), from, to: numbers.length });
+    }
+    const values = allFromLatin1(kept.map(({ value }) => value));
+    const details = kept.map(({ name }, id) => ({ name, value: values[id] }));
+    return { series, numbers: new Float64Array(numbers), details };
+  }
+
+  #addDetails(episode: OpenEpisode, { details }: Symptom): void {
+    for (const key in details) {
+      const name = key as DetailName;
+      const given = details[name];
+      if (typeof given === "string") this.#addDetail(episode, name, given);
+      else if (given) for (const value of given) this.#addDetail(episode, name, value);
+    }
+  }
+
+  #addDetail(episode: OpenEpisode, name: DetailName, value: string): void {
+    const byValue = entryOf(this.#details, name, () => new Map());
+    if (value) episode.details.push(entryOf(byValue, value, () => ({ name, value, id: -1, count: 0 })));
+  }
+}
