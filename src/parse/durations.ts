@@ -6,8 +6,10 @@ import type { LogRecord } from "./record.ts";
 const IN_TEXT = /\b(?:took(?: too long)?:? \(?|sync duration of |total time: )(\d[\w.\xc2\xb5]*s)\b/;
 
 /** In milliseconds. Limits, such as `expected-duration`, are not durations of anything. */
-export function storageDuration({ format, parts }: LogRecord): number | undefined {
-  if (!parts || (format !== "zap" && format !== "go" && format !== "logrus")) return undefined;
+export function storageDuration(record: LogRecord): number | undefined {
+  const { format } = record;
+  const parts = format === "zap" || format === "go" || format === "logrus" ? record.parts : undefined;
+  if (!parts) return undefined;
   const { message, fields } = parts;
   const isTimed = message.startsWith("trace[") || message.startsWith("Slow SQL");
   const text = asText(fields.took ?? fields["time spent"] ?? (isTimed ? fields.duration : undefined));

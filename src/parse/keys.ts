@@ -22,7 +22,7 @@ function valuesAt(value: unknown, path: string): unknown[] {
 
 /** Every value under the key, in any letter case. */
 export function valuesOfKey(event: ParsedEvent, key: string): unknown[] {
-  const fields = event.trace ? traceFields(event.trace.fieldText) : (event.audit ?? event.content.fields);
+  const fields = event.trace ? traceFields(event.trace.fieldText) : (event.audit?.fields ?? event.content.fields);
   const path = key.toLowerCase();
   const found = valuesAt(fields, path);
   return found.length ? found : valuesAt(fields.annotations, path);

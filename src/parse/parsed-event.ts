@@ -2,11 +2,12 @@ import { componentOf } from "../kube/components.ts";
 import { namespaceInKey, namespaceInText, namespaceInUrl } from "../kube/namespaces.ts";
 import { isStream, NO_TARGET, refinedVerb, type Target, targetOf } from "../kube/urls.ts";
 import type { JsonObject } from "../util/json.ts";
-import { asObject, asText, withinDepth } from "../util/json.ts";
+import { withinDepth } from "../util/json.ts";
+import type { Audit } from "./audit.ts";
 import { storageDuration } from "./durations.ts";
 import type { Request } from "./event.ts";
 import { readStructured } from "./pairs.ts";
-import type { LogRecord } from "./record.ts";
+import { AuditRecord, type LogRecord } from "./record.ts";
 import { type LoggedRequest, readRequest } from "./request.ts";
 import { readTraceHead, type TraceHead, traceField } from "./trace/head.ts";
 import { auditedWait, componentOfWait, type MainWait, traceWait } from "./trace/waits.ts";
@@ -14,6 +15,7 @@ import { auditedWait, componentOfWait, type MainWait, traceWait } from "./trace/
 /** What one event means. Each part is worked out when it is first asked for, as most jobs need few of them. */
 export class ParsedEvent {
   readonly record: LogRecord;
+  readonly audit: Audit | undefined;
   readonly trace: TraceHead | undefined;
   readonly program: string | null;
   #request: LoggedRequest | undefined | null = null;
@@ -22,7 +24,8 @@ export class ParsedEvent {
 
   constructor(record: LogRecord, program: string | null) {
     this.record = record;
-    this.trace = this.record.body[0] === "T" ? readTraceHead(this.record.body) : undefined;
+    this.audit = record instanceof AuditRecord ? record.audit : undefined;
+    this.trace = !this.audit && record.body[0] === "T" ? readTraceHead(record.body) : undefined;
     this.program = program;
   }
 
@@ -36,7 +39,7 @@ export class ParsedEvent {
     if (this.#target) return this.#target;
     const { request, audit } = this;
     const target = request ? targetOf(request.url) : NO_TARGET;
-    this.#target = audit && !target.name ? { ...target, name: asText(asObject(audit.objectRef).name) } : target;
+    this.#target = audit && !target.name ? { ...target, name: audit.name } : target;
     return this.#target;
   }
 
@@ -63,14 +66,14 @@ export class ParsedEvent {
     return (this.trace ?? this.request)?.durationMs ?? storageDuration(this.record);
   }
 
-  get audit(): JsonObject | undefined {
-    return this.record.format === "audit" ? this.record.parts?.fields : undefined;
-  }
-
   get wait(): MainWait | undefined {
     if (this.#wait !== null) return this.#wait;
+    const { audit } = this;
     if (this.trace) this.#wait = traceWait(this.record.body, this.trace);
-    else this.#wait = this.audit && auditedWait(this.audit, this.durationMs ?? 0);
+    else
+      this.#wait =
+        audit &&
+        auditedWait({ annotations: audit.annotations, verb: audit.verb, requestURI: audit.url }, this.durationMs ?? 0);
     return this.#wait;
   }
 
@@ -83,7 +86,7 @@ export class ParsedEvent {
 
   get namespace(): string | undefined {
     const { trace, audit } = this;
-    if (audit) return asText(asObject(audit.objectRef).namespace) ?? namespaceInUrl(this.request?.url ?? "");
+    if (audit) return audit.namespace ?? namespaceInUrl(this.request?.url ?? "");
     if (!trace) return namespaceInText(this.record.body);
     if (trace.url) return namespaceInUrl(trace.url);
     const key = traceField(trace.fieldText, "key:") ?? trace.name.split("key=")[1]?.split(",")[0];

@@ -9,6 +9,7 @@ import { asObject, asText, isObject, tryJson } from "../util/json.ts";
 import { latin1View } from "../util/latin1.ts";
 import { matchAt } from "../util/matching.ts";
 import { NO_YEAR, NO_ZONE, readDated, readEpoch, readHeaderTime, type Stamp } from "../util/time.ts";
+import { type Audit, readAudit } from "./audit.ts";
 import { readPairs, writeStructured } from "./pairs.ts";
 
 /** Formats other than klog come taken apart. `logger` names the library or subsystem, where the record does. */
@@ -85,30 +86,68 @@ const severityNamed = (level = ""): Severity => LEVELS.find(([, names]) => names
 
 function record(format: Format, severity: Severity, parts: Parts, source = ""): LogRecord {
   const isTrace = parts.message.startsWith("Trace[");
-  const body = isTrace || format === "audit" ? parts.message : writeStructured(parts.message, parts.fields);
+  const body = isTrace ? parts.message : writeStructured(parts.message, parts.fields);
   return { format, severity, source, file: stemOf(source), body, stamp: parts.stamp ?? NO_STAMP, parts };
 }
 
 const stampIn = (value: unknown): Stamp | undefined =>
   typeof value === "number" ? (value > 0 && value < 1e19 ? readEpoch(value) : undefined) : readDated(String(value));
 
-function auditRecord(fields: JsonObject): LogRecord {
-  const { code, message } = asObject(fields.responseStatus);
-  const status = typeof code === "number" ? code : 0;
-  const isRefusal = status === 401 || status === 403 || status === 429;
-  const severity = fields.stage === "Panic" || status >= 500 ? "error" : isRefusal ? "warning" : "info";
-  const summary = [asText(fields.verb), asText(fields.requestURI), status || asText(fields.stage), asText(message)];
-  const stamp = stampIn(
-    asText(fields.stageTimestamp) ?? asText(fields.requestReceivedTimestamp) ?? asText(fields.timestamp),
-  );
-  return record("audit", severity, { stamp, message: summary.filter(Boolean).join(" "), fields });
+/** As with klog, each part is read only when it is asked for. */
+export class AuditRecord implements LogRecord {
+  readonly audit: Audit;
+  #body: string | undefined;
+  #stamp: Stamp | undefined;
+
+  constructor(audit: Audit) {
+    this.audit = audit;
+  }
+
+  get format(): Format {
+    return "audit";
+  }
+
+  get source(): string {
+    return "";
+  }
+
+  get file(): string {
+    return "";
+  }
+
+  get severity(): Severity {
+    const { code = 0, stage } = this.audit;
+    if (stage === "Panic" || code >= 500) return "error";
+    return code === 401 || code === 403 || code === 429 ? "warning" : "info";
+  }
+
+  get body(): string {
+    const { audit } = this;
+    this.#body ??= [audit.verb, audit.url, audit.code || audit.stage, audit.message].filter(Boolean).join(" ");
+    return this.#body;
+  }
+
+  get stamp(): Stamp {
+    const { audit } = this;
+    this.#stamp ??= stampIn(audit.stagedAt ?? audit.receivedAt ?? asText(audit.fields.timestamp)) ?? NO_STAMP;
+    return this.#stamp;
+  }
+
+  get parts(): Parts {
+    return { message: this.body, fields: this.audit.fields };
+  }
+}
+
+function auditRecord(text: string): LogRecord | undefined {
+  const audit = readAudit(text.slice(0, lineEnd(text, 0)));
+  return audit && new AuditRecord(audit);
 }
 
 function jsonRecord(text: string, format: Format): LogRecord | undefined {
+  if (format === "audit") return auditRecord(text);
   const end = lineEnd(text, 0);
   const json = tryJson(text.slice(0, end));
   if (!isObject(json)) return undefined;
-  if (format === "audit") return auditRecord(json);
   const { ts, time, caller, msg, v, level, ...fields } = json;
   const stamp = stampIn(typeof ts === "number" ? ts : asText(ts ?? time));
   const parts = {

@@ -1,11 +1,10 @@
 // A request, from any of the three records that describe one: a trace, a request line and an audit record.
 import { httpVerb } from "../kube/urls.ts";
 import { toMicroseconds } from "../util/go.ts";
-import type { JsonObject } from "../util/json.ts";
-import { asObject, asText } from "../util/json.ts";
 import { readDated } from "../util/time.ts";
+import type { Audit } from "./audit.ts";
 import type { LoggedRequest } from "./event.ts";
-import type { LogRecord } from "./record.ts";
+import { AuditRecord, type LogRecord } from "./record.ts";
 import { readRequestLine } from "./request-line.ts";
 import { type TraceHead, traceField } from "./trace/head.ts";
 
@@ -44,51 +43,61 @@ class TracedRequest implements LoggedRequest {
   }
 }
 
-const timeIn = (stamp: unknown): number => readDated(asText(stamp) ?? "")?.time ?? Number.NaN;
+const timeIn = (stamp = ""): number => readDated(stamp)?.time ?? Number.NaN;
+
+const durationOf = ({ stage, stagedAt, receivedAt }: Audit): number =>
+  stage === "ResponseComplete" || stage === "Panic"
+    ? toMicroseconds(timeIn(stagedAt) - timeIn(receivedAt))
+    : Number.NaN;
 
 class AuditedRequest implements LoggedRequest {
-  readonly verb: string;
-  readonly url: string;
-  private readonly audit: JsonObject;
+  readonly #audit: Audit;
+  #verb: string | undefined;
+  #url: string | undefined;
+  #durationMs: number | undefined;
 
-  constructor(audit: JsonObject) {
-    this.verb = httpVerb(asText(audit.verb) ?? "");
-    this.url = asText(audit.requestURI) ?? "";
-    this.audit = audit;
+  constructor(audit: Audit) {
+    this.#audit = audit;
+  }
+
+  get verb(): string {
+    this.#verb ??= httpVerb(this.#audit.verb ?? "");
+    return this.#verb;
+  }
+
+  get url(): string {
+    this.#url ??= this.#audit.url ?? "";
+    return this.#url;
   }
 
   get client(): string | undefined {
-    const { sourceIPs } = this.audit;
-    return Array.isArray(sourceIPs) ? asText(sourceIPs[0]) : undefined;
+    return this.#audit.client;
   }
 
   get userAgent(): string | undefined {
-    return asText(this.audit.userAgent);
+    return this.#audit.userAgent;
   }
 
   get user(): string | undefined {
-    return asText(asObject(this.audit.user).username);
+    return this.#audit.user;
   }
 
   get code(): number | undefined {
-    const { code } = asObject(this.audit.responseStatus);
-    return typeof code === "number" ? code : undefined;
+    return this.#audit.code;
   }
 
   get auditId(): string | undefined {
-    return asText(this.audit.auditID);
+    return this.#audit.auditId;
   }
 
   get durationMs(): number | undefined {
-    const { stage, stageTimestamp, requestReceivedTimestamp } = this.audit;
-    if (stage !== "ResponseComplete" && stage !== "Panic") return undefined;
-    const ms = toMicroseconds(timeIn(stageTimestamp) - timeIn(requestReceivedTimestamp));
-    return Number.isNaN(ms) ? undefined : ms;
+    this.#durationMs ??= durationOf(this.#audit);
+    return Number.isNaN(this.#durationMs) ? undefined : this.#durationMs;
   }
 }
 
 export function readRequest(record: LogRecord, trace: TraceHead | undefined): LoggedRequest | undefined {
   if (trace) return REQUEST_TRACE.test(trace.name) && trace.url ? new TracedRequest(trace, trace.url) : undefined;
-  if (record.format === "audit") return record.parts && new AuditedRequest(record.parts.fields);
+  if (record instanceof AuditRecord) return new AuditedRequest(record.audit);
   return readRequestLine(record.body);
 }

@@ -140,7 +140,7 @@ const TABLE = {
   },
   as: {
     help: "The user whom they impersonated.",
-    read: ({ audit }) => audit && asText(asObject(audit.impersonatedUser).username),
+    read: ({ audit }) => audit?.impersonatedUser,
     samples: [[AUDIT, "carol"]],
   },
   agent: {
@@ -160,7 +160,7 @@ const TABLE = {
   },
   stage: {
     help: "An audit record's stage: `RequestReceived`, `ResponseStarted`, `ResponseComplete` or `Panic`.",
-    read: ({ audit }) => asText(audit?.stage),
+    read: ({ audit }) => audit?.stage,
     samples: [[AUDIT, "ResponseComplete"]],
   },
   audit: {

@@ -1,6 +1,5 @@
 // What `is:` asks about. An event's traits are kept as one byte, with a bit for each.
 import type { ParsedEvent } from "../parse/parsed-event.ts";
-import { asObject } from "../util/json.ts";
 
 export const TRAITS = { trace: 1, request: 2, stream: 4, audit: 8, write: 16, deprecated: 32 } as const;
 export type Trait = keyof typeof TRAITS;
@@ -15,6 +14,6 @@ export function readTraits(event: ParsedEvent): number {
   const record = trace ? TRAITS.trace : audit ? TRAITS.audit : 0;
   // An exec is a POST too, but changes no object.
   const action = event.isStream ? TRAITS.stream : WRITING_VERBS.has(request.verb) ? TRAITS.write : 0;
-  const isDeprecated = audit && asObject(audit.annotations)["k8s.io/deprecated"] === "true";
+  const isDeprecated = audit?.annotations["k8s.io/deprecated"] === "true";
   return TRAITS.request | record | action | (isDeprecated ? TRAITS.deprecated : 0);
 }
