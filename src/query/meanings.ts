@@ -1,7 +1,8 @@
 // What a query means only for a given log: the instants of its times, and the words that its fuzzy ones stand for.
 import type { Store } from "../store/store.ts";
+import type { Moment } from "../util/moments.ts";
 import { type Correction, correctionsFor, type WordSearch } from "./fuzzy/corrections.ts";
-import { type Moment, resolveMoments } from "./moment.ts";
+import { resolveMoments } from "./moment.ts";
 import type { Query } from "./tree.ts";
 
 export type Meanings = { corrections: readonly Correction[]; times: ReadonlyMap<Moment, number> };

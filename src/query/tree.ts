@@ -2,7 +2,7 @@
 import type { Field } from "../store/fields.ts";
 import type { Trait } from "../store/traits.ts";
 import type { Comparison } from "../util/matching.ts";
-import type { Moment } from "./moment.ts";
+import type { Moment } from "../util/moments.ts";
 
 /** Stands for "has no value" in a list of values. */
 export const NONE = "(none)";
