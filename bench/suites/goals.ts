@@ -39,7 +39,7 @@ export const MAIN_JOBS: readonly MainJob[] = [
   {
     job: "audit log: `top --by user,verb`",
     input: AUDIT,
-    args: ["top", "--by", "user,verb", "--limit", "100000", "-o", "json"],
+    args: ["top", "--by", "user,verb", "-o", "json"],
     check: checks.users,
     peer: duckdb("verb"),
     timeGoal: 1.25,

@@ -18,7 +18,9 @@ async function expectTheTruth(args, check, spec = {}) {
   expect(() => check(output, input)).not.toThrow();
 }
 
-test.each(MAIN_JOBS)("$job gives the generator's answer", ({ args, check }) => expectTheTruth(args, check));
+test.each(MAIN_JOBS)("$job gives the generator's answer", ({ args, check, input }) =>
+  expectTheTruth(args, check, input),
+);
 
 test.each(Object.keys(FORMS))("a log in %s form has the generator's namespaces", (form) =>
   expectTheTruth(["--count-by", "namespace", "-o", "json"], namespaces, { form, bytes: 500_000 }),
