@@ -1,5 +1,6 @@
 // A report, as a page that can go straight into an incident ticket, and as JSON.
-import type { Diagnosis, Finding, FindingSeverity } from "../analysis/findings/finding.ts";
+import type { Diagnosis, Finding } from "../analysis/findings/finding.ts";
+import type { FindingSeverity } from "../kinds/kind.ts";
 import type { Instance } from "../kube/programs.ts";
 import { agentName } from "../kube/urls.ts";
 import type { LogEvent } from "../parse/event.ts";

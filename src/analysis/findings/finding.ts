@@ -5,11 +5,8 @@ import type { Instance } from "../../kube/programs.ts";
 import type { EventRef } from "../../store/order.ts";
 import type { TimeRange } from "../../util/time.ts";
 
-export { FINDING_SEVERITIES, type FindingSeverity } from "../../kinds/kind.ts";
-
 /** An episode as users see it: a range of the store's time axis, in which something happened `count` times. */
 export type CountedRange = TimeRange & { count: number };
-export type Episode = CountedRange;
 
 /** One kind of trouble with one subject and one cause, over the whole log. */
 export type Finding = {
