@@ -1,7 +1,8 @@
 import { formatCount } from "../util/units.ts";
 import { MAX_EVENT_BYTES } from "./limits.ts";
 import { announcesQuotation, isBlank, isStray, isTraceLine, mayStandAlone } from "./lines.ts";
-import type { EventQueue, PendingEvent } from "./queue.ts";
+import { type EventQueue, type PendingEvent, sentEvent } from "./queue.ts";
+import type { AssemblerState } from "./state.ts";
 import type { Saved } from "./wrappers/layer.ts";
 import { isLaterWrite } from "./wrappers/times.ts";
 
@@ -109,6 +110,19 @@ export class Assembler {
     this.endLeadIn();
     this.finish();
     this.record = undefined;
+  }
+
+  save(): AssemblerState {
+    const { record, size, time, leadIn } = this;
+    const isOpen = (record ?? leadIn[0])?.state === "open";
+    return { record: record?.text, size, time, hasLeadIn: leadIn.length > 0, isOpen };
+  }
+
+  restore({ record, size, time, hasLeadIn }: AssemblerState): void {
+    this.record = record === undefined ? undefined : sentEvent(record);
+    this.size = size;
+    this.time = time;
+    this.leadIn = hasLeadIn ? [sentEvent("")] : [];
   }
 
   private addLeadIn(text: string, line: number, time: string | undefined): void {

@@ -2,19 +2,28 @@
 import { detached, fromLatin1 } from "../util/latin1.ts";
 import { Assembler, cutPoint, type Output, tooLong } from "./assembler.ts";
 import { formatAt } from "./header.ts";
-import { MAX_EVENT_BYTES } from "./limits.ts";
-import { isBlank, isTraceLine } from "./lines.ts";
+import { MAX_EVENT_BYTES, MAX_SOURCES } from "./limits.ts";
+import { isBlank, isTraceLine, mayStandAlone } from "./lines.ts";
 import { originOf, type Writer, writesOneLineRecords } from "./origin.ts";
 import { isCollapsed, uncollapse } from "./repair/collapsed.ts";
 import { hasSecondJsonRecord, splitJsonRecords } from "./repair/joined-json.ts";
-import { findLayer, findLayerInRecord, holdsRecord, isWorthUnwrapping } from "./wrappers/find.ts";
+import type { ChannelState, Opening } from "./state.ts";
+import {
+  findLayer,
+  findLayerInRecord,
+  holdsRecord,
+  idOfWrapper,
+  isWorthUnwrapping,
+  wrapperWithId,
+} from "./wrappers/find.ts";
 import type { Layer, Wrapper } from "./wrappers/layer.ts";
 import { withTabs } from "./wrappers/syslog.ts";
 
 const MAX_WRAPPERS = 8;
-/** Past this many children, the oldest is ended. It gets a new channel if it writes again. */
-const MAX_SOURCES = 4096;
 const MAX_TITLE_LINES = 100;
+
+const RECORD: Opening = { kind: "record" };
+const OTHER: Opening = { kind: "other" };
 
 type Time = string | undefined;
 
@@ -32,6 +41,7 @@ export class Channel {
   /** The last wrapper's `indent`. */
   private indent = 0;
   private fragment: { text: string; line: number; time: Time } | undefined;
+  private opening: Opening | undefined;
   /** How many more lines may be a title, as long as no record comes. */
   titleLines = MAX_TITLE_LINES;
 
@@ -85,6 +95,7 @@ export class Channel {
 
   /** Takes lines that are known to have no wrapper. */
   acceptLines(texts: readonly string[], line: number, time: Time): void {
+    this.opening ??= OTHER;
     for (const text of texts) {
       if (formatAt(text, 0)) this.begin(text, line, time);
       else this.continue(text, line, time);
@@ -92,7 +103,11 @@ export class Channel {
   }
 
   enter(layer: Layer, line: number, time: Time): void {
-    if (!this.wrapper && !this.assembler.hasRecord) this.assembler.finish();
+    if (!this.wrapper) {
+      const isSure = !layer.ambiguous || formatAt(layer.text, 0);
+      this.open(isSure ? { kind: "wrapped", wrapper: idOfWrapper(layer.wrapper) } : OTHER);
+      if (!this.assembler.hasRecord) this.assembler.finish();
+    }
     this.wrapper = layer.wrapper;
     this.indent = layer.indent ?? 0;
     if (!this.lastChild || layer.source !== this.lastSource) {
@@ -126,6 +141,37 @@ export class Channel {
     this.assembler.end();
   }
 
+  /** Nothing if it, or a channel below it, is in the middle of a line or has a wrapper that no other thread knows. */
+  save(): ChannelState | undefined {
+    const children = new Map<string, ChannelState>();
+    for (const [source, child] of this.children) {
+      const state = child.save();
+      if (!state) return undefined;
+      children.set(source, state);
+    }
+    const { origin, opening, indent, lastSource, titleLines } = this;
+    const wrapper = this.wrapper && idOfWrapper(this.wrapper);
+    if (wrapper === -1 || this.fragment) return undefined;
+    return { origin, opening, wrapper, indent, lastSource, titleLines, assembler: this.assembler.save(), children };
+  }
+
+  restore({ wrapper, indent, lastSource, titleLines, assembler, children }: ChannelState): void {
+    this.children.clear();
+    for (const [source, state] of children) this.child(source, { name: state.origin }).restore(state);
+    this.wrapper = wrapper === undefined ? undefined : wrapperWithId(wrapper);
+    this.indent = indent;
+    this.lastSource = lastSource;
+    this.lastChild = this.children.get(lastSource);
+    this.titleLines = titleLines;
+    this.assembler.restore(assembler);
+  }
+
+  /** Notes how a line was taken. Only after a record can the channel change its way and owe nothing to earlier text. */
+  private open(opening: Opening): void {
+    if (!this.opening) this.opening = opening;
+    else if (this.opening.kind !== "record" && this.opening.kind !== opening.kind) this.opening = OTHER;
+  }
+
   private childFor({ source, wrapper, saved }: Layer): Channel {
     const known = this.children.get(source);
     if (known) return known;
@@ -147,6 +193,7 @@ export class Channel {
       return holdsRecord(layer) && !this.assembler.mayQuote ? layer : undefined;
     }
     if (!expected) {
+      if (this.wrapper) this.open(OTHER);
       const { hasRecord } = this.assembler;
       return hasRecord || this.titleLines > 0 || isWorthUnwrapping(text) ? findLayer(text, hasRecord) : undefined;
     }
@@ -177,6 +224,7 @@ export class Channel {
   }
 
   private begin(text: string, line: number, time: Time): void {
+    this.open(RECORD);
     this.wrapper = undefined;
     this.indent = 0;
     this.titleLines = 0;
@@ -193,6 +241,7 @@ export class Channel {
         return;
       }
     }
+    if (this.opening !== RECORD) this.open(this.opening || mayStandAlone(text, 0) ? { kind: "text", time } : OTHER);
     this.titleLines--;
     this.assembler.continue(text, line, time);
     this.output.queue.advance();

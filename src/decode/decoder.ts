@@ -9,21 +9,17 @@
 import { cutPoint, type Output, tooLong } from "./assembler.ts";
 import type { Block } from "./block.ts";
 import { BlockWriter } from "./block-writer.ts";
-import { formatAt, lineEnd } from "./header.ts";
 import { LONG_LINE_BYTES, MAX_EVENT_BYTES } from "./limits.ts";
+import { LineReader, SLICE_BYTES } from "./line-reader.ts";
 import { EventQueue } from "./queue.ts";
 import { clean } from "./repair/clean.ts";
 import { type Joined, Rejoiner } from "./repair/rejoiner.ts";
 import { Router } from "./router.ts";
+import type { DecoderState } from "./state.ts";
 import type { Saved } from "./wrappers/layer.ts";
-import { readRun } from "./wrappers/wrapped-run.ts";
 
 /** After a quiet this long, an unfinished event is not going to be finished. */
 export const GIVE_UP_MS = 30_000;
-/** Small enough for V8 to keep the text among its short-lived objects. */
-const SLICE_BYTES = 56 * 1024;
-/** Looking for a run costs more than a line does, so it is done only once in this much text. */
-const RETRY_BYTES = 8 * 1024;
 const MAX_NOTES = 5;
 
 export type DecoderOptions = {
@@ -43,7 +39,7 @@ export class Decoder {
   private readonly router: Router;
   private readonly notes = new Set<string>();
   private readonly losses = new Set<string>();
-  private line: number;
+  private readonly lines: LineReader;
   private halfLine = "";
   private offerAt = LONG_LINE_BYTES;
   /** Lines end with a carriage return alone. */
@@ -53,7 +49,8 @@ export class Decoder {
   constructor(private readonly options: DecoderOptions) {
     this.writer = new BlockWriter(!options.untimed);
     this.queue = new EventQueue(this.writer);
-    this.line = options.firstLine ?? 1;
+    const accept = (text: string, line: number): void => this.router.line(text, line);
+    this.lines = new LineReader(options.firstLine ?? 1, accept, this.queue, this.writer);
     this.rejoiner = this.newRejoiner();
     const output: Output = {
       queue: this.queue,
@@ -61,7 +58,7 @@ export class Decoder {
       loss: (text) => this.loss(text),
       instance: (origin, { program, host }) => options.instance?.(origin, { program, host }),
     };
-    this.router = new Router(output, this.line === 1, (date) => {
+    this.router = new Router(output, this.lines.line === 1, (date) => {
       this.writer.dateHint = date;
     });
   }
@@ -105,7 +102,7 @@ export class Decoder {
   endFile(): Block[] {
     this.endLine();
     this.router.endFile();
-    this.line = 1;
+    this.lines.line = 1;
     this.rejoiner = this.newRejoiner();
     return this.writer.take();
   }
@@ -117,26 +114,46 @@ export class Decoder {
     return this.writer.take();
   }
 
+  /** What it knows, if it stands between two lines and could let go of every event there. */
+  save(): DecoderState | undefined {
+    const isBetweenLines = this.halfLine === "" && !this.endsLinesWithCr && this.rejoiner.passesThrough;
+    const state = isBetweenLines && this.queue.looksWhole ? this.router.save() : undefined;
+    return state && { ...state, line: this.lines.line };
+  }
+
+  /** Gives the events that it holds, as the text that follows is decoded elsewhere. */
+  suspend(): Block[] {
+    this.queue.releaseAll();
+    return this.writer.take();
+  }
+
+  /** Goes on from the state that such text led to. */
+  resume({ line, root }: DecoderState): void {
+    this.lines.line = line;
+    this.router.restore(root);
+  }
+
+  /** Reports a loss, unless it has been already. */
+  loss(text: string): void {
+    if (this.losses.has(text)) return;
+    this.losses.add(text);
+    (this.options.loss ?? this.options.note)(text);
+  }
+
   private note(text: string): void {
     if (this.notes.has(text) || this.notes.size >= MAX_NOTES) return;
     this.notes.add(text);
     this.options.note(text);
   }
 
-  private loss(text: string): void {
-    if (this.losses.has(text)) return;
-    this.losses.add(text);
-    (this.options.loss ?? this.options.note)(text);
-  }
-
   private newRejoiner(): Rejoiner {
-    return new Rejoiner(this.line === 1, (text) => this.note(text));
+    return new Rejoiner(this.lines.line === 1, (text) => this.note(text));
   }
 
   private readJoined(pieces: readonly Joined[]): void {
     for (const { text, breaks } of pieces) {
       for (let at = 0; at < text.length; at += SLICE_BYTES) this.read(text.slice(at, at + SLICE_BYTES));
-      this.line += breaks;
+      this.lines.line += breaks;
     }
   }
 
@@ -146,8 +163,8 @@ export class Decoder {
     this.extendLine(first < 0 ? text : text.slice(0, first));
     if (first >= 0) {
       const last = text.lastIndexOf("\n");
-      this.readLines(clean(`${this.halfLine}\n`));
-      this.readLines(clean(text.slice(first + 1, last + 1)));
+      this.lines.read(clean(`${this.halfLine}\n`));
+      this.lines.read(clean(text.slice(first + 1, last + 1)));
       this.halfLine = text.slice(last + 1);
       this.offerAt = LONG_LINE_BYTES;
     }
@@ -160,10 +177,10 @@ export class Decoder {
     while (this.halfLine.length > this.offerAt && !this.rereadWithCrLines(this.offerAt)) {
       const atLimit = this.offerAt >= MAX_EVENT_BYTES;
       const cut = atLimit ? cutPoint(this.halfLine) : this.offerAt;
-      let rest = this.router.lineStart(clean(this.halfLine.slice(0, cut)), this.line);
+      let rest = this.router.lineStart(clean(this.halfLine.slice(0, cut)), this.lines.line);
       if (atLimit && rest.length > MAX_EVENT_BYTES / 2) {
-        this.note(tooLong(this.line));
-        this.router.line(rest, this.line);
+        this.note(tooLong(this.lines.line));
+        this.router.line(rest, this.lines.line);
         rest = "";
       }
       this.halfLine = rest + this.halfLine.slice(cut);
@@ -173,7 +190,7 @@ export class Decoder {
 
   /** A first line that has carriage returns inside it, and no newline in sight, is many lines. */
   private rereadWithCrLines(length: number): boolean {
-    if (this.line !== 1 || this.endsLinesWithCr) return false;
+    if (this.lines.line !== 1 || this.endsLinesWithCr) return false;
     const start = this.halfLine.slice(0, length);
     if (!start.includes("\r") || !/\r[^\r]/.test(start)) return false;
     const text = this.halfLine;
@@ -188,27 +205,5 @@ export class Decoder {
     this.rereadWithCrLines(this.halfLine.length);
     if (this.halfLine !== "") this.read("\n");
     this.endsLinesWithCr = false;
-  }
-
-  private readLines(text: string): void {
-    let nextTry = 0;
-    for (let at = 0; at < text.length; this.line++) {
-      const end = lineEnd(text, at);
-      const line = text.slice(at, end);
-      const since = this.queue.clock;
-      this.router.line(line, this.line);
-      const event = at >= nextTry ? this.queue.onlyBegun(since) : undefined;
-      if (event?.line !== this.line || !formatAt(event.text, 0)) {
-        at = end + 1;
-        continue;
-      }
-      const run = readRun(text, at, { line, text: event.text.slice(0, -1), time: event.time });
-      nextTry = at + RETRY_BYTES;
-      at = run?.end ?? end + 1;
-      if (!run) continue;
-      this.queue.withdraw(event);
-      this.writer.addRun(run, this.line, event.origin);
-      this.line += run.split.lineCount - 1;
-    }
   }
 }

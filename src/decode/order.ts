@@ -82,7 +82,8 @@ export class Order {
   private size = 0;
   private steps = { forwards: 0, backwards: 0 };
   private areSearchResults = true;
-  private timeless = 0;
+  /** The first line that had no time. */
+  private firstTimeless: number | undefined;
   private wrapper: Wrapper | undefined;
   /** The last line of each source. */
   private readonly previous = new Map<string, Pick<HeldLine, "time" | "clock">>();
@@ -94,7 +95,7 @@ export class Order {
   }
 
   /** `isListed` says that the line is a row of a list or a table. */
-  add(layer: Layer | undefined, length: number, deliver: () => void, isListed = false): void {
+  add(layer: Layer | undefined, lineNumber: number, length: number, deliver: () => void, isListed = false): void {
     if (this.direction === "forwards" && !isListed) {
       deliver();
       return;
@@ -103,7 +104,9 @@ export class Order {
     if (layer) this.expect(layer, isListed && stamp !== undefined);
     const last = this.held.at(-1);
     if (this.direction === "forwards" || (!stamp && !last)) {
-      if (++this.timeless > MAX_UNDECIDED_LINES && this.direction === "unknown") this.direction = "forwards";
+      this.firstTimeless ??= lineNumber;
+      if (lineNumber - this.firstTimeless >= MAX_UNDECIDED_LINES && this.direction === "unknown")
+        this.direction = "forwards";
       deliver();
       return;
     }
@@ -131,7 +134,7 @@ export class Order {
     this.direction = "unknown";
     this.steps = { forwards: 0, backwards: 0 };
     this.previous.clear();
-    this.timeless = 0;
+    this.firstTimeless = undefined;
   }
 
   private expect(layer: Layer, isListed: boolean): void {

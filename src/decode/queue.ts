@@ -1,11 +1,8 @@
 // Events of all sources wait here until they are whole, and leave in the order in which they began.
 import type { BlockWriter } from "./block-writer.ts";
+import { GIVE_UP_LINES, PATIENCE_LINES } from "./limits.ts";
 import { isDoubleSpaced, isUnfinished, singleSpaced } from "./lines.ts";
 
-/** After this many lines from other sources, an event that looks whole is taken to be. */
-const PATIENCE_LINES = 1000;
-/** And after this many, even one that does not, or that is still waiting for its source's first header. */
-const GIVE_UP_LINES = 20_000;
 /** Events that have left are let go of soon, while they are still cheap to collect. */
 const COMPACT_AFTER = 64;
 
@@ -26,6 +23,28 @@ export type PendingEvent = {
   remainderOf: PendingEvent | undefined;
 };
 
+const newEvent = (
+  text: string,
+  line: number,
+  time: string | undefined,
+  origin: string,
+  clock: number,
+): PendingEvent => ({
+  text,
+  line,
+  time,
+  origin,
+  state: "open",
+  began: clock,
+  touched: clock,
+  hasBlank: false,
+  leadsIn: false,
+  remainderOf: undefined,
+});
+
+/** Stands for an event that left another queue. */
+export const sentEvent = (text: string): PendingEvent => ({ ...newEvent(text, 0, undefined, "", 0), state: "sent" });
+
 export class EventQueue {
   /** Counts lines. Waits are measured by it, so that how the input was cut changes nothing. */
   clock = 0;
@@ -45,6 +64,13 @@ export class EventQueue {
       .length;
   }
 
+  /** Whether letting go of every event now would do what waiting does, if no line comes to continue one. */
+  get looksWhole(): boolean {
+    const mayChange = ({ state, text, hasBlank }: PendingEvent): boolean =>
+      hasBlank || (state === "open" && isUnfinished(text));
+    return this.aside.size === 0 && !this.wasDoubleSpaced && !this.waiting.slice(this.head).some(mayChange);
+  }
+
   /** The event that the last line began, if that line came at `since` and nothing else is waiting. */
   onlyBegun(since: number): PendingEvent | undefined {
     const event = this.waiting[this.head];
@@ -60,19 +86,7 @@ export class EventQueue {
   }
 
   begin(text: string, line: number, time: string | undefined, origin: string): PendingEvent {
-    const { clock } = this;
-    const event: PendingEvent = {
-      text,
-      line,
-      time,
-      origin,
-      state: "open",
-      began: clock,
-      touched: clock,
-      hasBlank: false,
-      leadsIn: false,
-      remainderOf: undefined,
-    };
+    const event = newEvent(text, line, time, origin, this.clock);
     this.waiting.push(event);
     return event;
   }

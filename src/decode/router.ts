@@ -12,6 +12,7 @@ import { Order } from "./order.ts";
 import { isCollapsed, uncollapse } from "./repair/collapsed.ts";
 import { hasCollapsedPrefixes, splitAtPrefixes } from "./repair/collapsed-prefixes.ts";
 import { hasSecondJsonRecord, splitJsonRecords } from "./repair/joined-json.ts";
+import type { ChannelState, DecoderState } from "./state.ts";
 import { findLayer, findLayerInRecord } from "./wrappers/find.ts";
 import type { Layer, Wrapper } from "./wrappers/layer.ts";
 
@@ -32,7 +33,7 @@ export class Router {
   private readonly sink: ExportSink = {
     layer: (layer, line, isListed) => {
       const { channel } = this;
-      this.order.add(layer, layer.text.length, () => channel.enter(layer, line, undefined), isListed);
+      this.order.add(layer, line, layer.text.length, () => channel.enter(layer, line, undefined), isListed);
     },
     text: (text, line) => this.passOn(text, line),
   };
@@ -112,6 +113,19 @@ export class Router {
     this.root.end();
   }
 
+  /** Nothing unless each line would go straight to the root. */
+  save(): Omit<DecoderState, "line"> | undefined {
+    const { order, root } = this;
+    const isDirect =
+      this.channel === root && !this.reader && !this.collapsed && !this.mayBeginExport && !order.isHolding;
+    const state = isDirect ? root.save() : undefined;
+    return state && { runsForwards: order.direction === "forwards", root: state };
+  }
+
+  restore(root: ChannelState): void {
+    this.root.restore(root);
+  }
+
   private get isAtStart(): boolean {
     return this.channel.atStart && !this.order.isHolding;
   }
@@ -188,7 +202,7 @@ export class Router {
     const layer = format ? findLayerInRecord(text, format) : this.peek(text);
     // The wrapper has ended, and its times with it.
     if (format && !layer && order.isHolding) order.reset();
-    order.add(layer, text.length, () => channel.accept(text, line, undefined));
+    order.add(layer, line, text.length, () => channel.accept(text, line, undefined));
   }
 
   /** The wrapper that has the time of a line: the outermost, or else the next. */

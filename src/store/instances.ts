@@ -63,6 +63,11 @@ export class Instances {
     return (origins?.names ?? [""]).map((origin) => this.of(origin).program);
   }
 
+  /** The program of each origin so far. */
+  programs(): Map<string, string | null> {
+    return new Map(Array.from(this.#samples.keys(), (origin) => [origin, this.of(origin).program]));
+  }
+
   #sampleOf(origin: string): Sample {
     return entryOf(this.#samples, origin, () => ({ bytes: 0, signs: new Set() }));
   }

@@ -27,7 +27,7 @@ async function eventsIn(files) {
     for await (const arrival of source.read())
       if (arrival.type === "bytes") blocks.push(...decoder.write(arrival.bytes));
     for (const { bytes, starts } of [...blocks, ...decoder.end()].flatMap(
-      (block) => source.withoutRepeats(block) ?? [],
+      (block) => (source.withoutRepeats ? source.withoutRepeats(block) : block) ?? [],
     )) {
       events.push(...Array.from(starts, (start, index) => bytes.toString("utf8", start, starts[index + 1])));
     }

@@ -95,6 +95,11 @@ export class Rejoiner {
     return this.halfLine !== "" || (this.held !== undefined && this.short === 0);
   }
 
+  /** The start has been judged, and its lines were not broken. */
+  get passesThrough(): boolean {
+    return !this.sample && !this.wrapping;
+  }
+
   write(text: string): Joined[] {
     const { sample, wrapping } = this;
     if (!sample) return wrapping ? this.join(text, wrapping) : [{ text, breaks: 0 }];

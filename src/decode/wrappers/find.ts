@@ -15,6 +15,12 @@ import { PREFIXES } from "./prefixes.ts";
 const MAX_AMBIGUOUS = 4;
 
 const WRAPPERS: readonly Wrapper[] = [ENVELOPE_WRAPPER, ...PREFIXES.map(prefixWrapper)];
+const FIXED_WRAPPERS = [...WRAPPERS, K0S_WRAPPER];
+
+/** The same in every thread. Indentation, which is made for each paste, has -1. */
+export const idOfWrapper = (wrapper: Wrapper): number => FIXED_WRAPPERS.indexOf(wrapper);
+export const wrapperWithId = (id: number): Wrapper => FIXED_WRAPPERS[id];
+
 const anyOf = (prefixes: readonly Prefix[]): RegExp =>
   new RegExp(["^\\{", ...prefixes.map(({ pattern }) => pattern.source)].join("|"), "y");
 

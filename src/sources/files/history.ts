@@ -133,7 +133,8 @@ export function draftOf(log: Log, options: Pick<Context, "follow" | "tail">): So
     naming: namingOf(log),
     modified: newest.modified,
     progress,
-    withoutRepeats: (block) => log.filter.apply(block),
+    // A followed log may get a copy later.
+    withoutRepeats: options.follow || log.filter.isActive ? (block) => log.filter.apply(block) : undefined,
     ...(isInPlace && { path: newest.path, head: newest.head }),
     empty: !follows && files.every(({ sample }) => !sample) ? disk.prefix + log.title : undefined,
     async *read({ signal, interject, from = 0 }): AsyncGenerator<Arrival> {

@@ -27,7 +27,11 @@ export type Indexed = { columns: Partial<Columns>; hits: Hits[]; stated?: Stated
 /** For a range, `plain` is what was found there. It is missing if the text has to be decoded instead. */
 type IndexOutput = Indexed & { plain?: Located & { lineCount: number } };
 
-function index(task: IndexTask, { origins, stamps }: Located, pages: Page[]): Indexed {
+export function index(
+  task: IndexTask,
+  { origins, stamps }: Pick<Located, "origins" | "stamps">,
+  pages: Page[],
+): Indexed {
   const count = eventsIn(pages);
   const cache = newSymptomCache();
   const read = (page: Page, at: number): ExaminedEvent =>
@@ -59,7 +63,7 @@ function indexRange(task: IndexTask, range: ByteRange): IndexOutput {
     const found = plainPages(bytes);
     if (!found) return notPlain;
     const { pages, starts, lineCount } = found;
-    return { ...index(task, { text, starts }, pages), plain: { text, starts, lineCount } };
+    return { ...index(task, {}, pages), plain: { text, starts, lineCount } };
   });
 }
 

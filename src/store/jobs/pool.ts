@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
 import { messageOf, UserError } from "../../util/errors.ts";
-import type { JobMessage, JobType, WorkerReply } from "./job.ts";
+import { type JobMessage, type JobType, memoryOf, type WorkerReply } from "./job.ts";
 
 /** The `imports` of package.json lead to the built worker or, in tests, to its source. */
 const workerPath = (): string => createRequire(import.meta.url).resolve("#worker");
@@ -22,6 +22,8 @@ type Job = {
   type: JobType;
   input: unknown;
   mayRunAway: boolean;
+  /** Its bytes have moved to a worker, so no other can run it. */
+  isHandedOver?: boolean;
   signal?: AbortSignal;
   resolve(output: unknown): void;
   reject(error: unknown): void;
@@ -118,7 +120,11 @@ export class Pool {
       while (state.isReady && state.jobs.length < JOBS_PER_WORKER && this.#queue.length) {
         const job = this.#queue.shift() as Job;
         if (state.jobs.push(job) === 1) state.lastHeard = performance.now();
-        state.worker.postMessage({ name: job.type.name, input: job.input } satisfies JobMessage);
+        const message: JobMessage = { name: job.type.name, input: job.input };
+        // Behind a job that may run away, it may have to go back in the queue.
+        const moved = state.jobs.some(mayRunAway) ? undefined : job.type.handsOver?.input(job.input as never);
+        job.isHandedOver = moved !== undefined;
+        state.worker.postMessage(message, memoryOf(moved));
       }
     }
     if (!this.#queue.every(mayRunAway)) this.#turn ??= setImmediate(() => this.#takeTurn());
@@ -150,13 +156,14 @@ export class Pool {
     }
   }
 
-  /** The job that the worker was running fails, and the others go back in the queue. */
+  /** The job that the worker was running fails, and the others go back in the queue if they can. */
   #replaceWorker(state: WorkerState, error: Error): void {
     this.#workers = this.#workers.filter((other) => other !== state);
     void state.worker.terminate();
     const [running, ...waiting] = state.jobs.splice(0);
     running?.reject(error);
-    this.#queue.unshift(...waiting);
+    for (const job of waiting) if (job.isHandedOver) job.reject(error);
+    this.#queue.unshift(...waiting.filter(({ isHandedOver }) => !isHandedOver));
     this.#startWorkers(this.#workers.length + 1);
     this.#dispatch();
   }

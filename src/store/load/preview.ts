@@ -51,11 +51,12 @@ export class Preview {
     }
   }
 
-  /** Another file begins, whose lines count from 1 again. */
-  restart(): void {
+  /** The next bytes begin with this line, and do not follow the last. */
+  restart(line: number): void {
     this.#chunks = [];
-    this.#size = this.#decodedLine = 0;
-    this.#nextLine = 1;
+    this.#size = 0;
+    this.#decodedLine = line - 1;
+    this.#nextLine = line;
   }
 
   /** The events that are being held back, if bytes have come since the last call. */

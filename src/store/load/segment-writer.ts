@@ -1,8 +1,11 @@
 import type { Block } from "../../decode/block.ts";
+import { joinBlocks } from "../../decode/join-blocks.ts";
 import { BLOCK_BYTES } from "../../decode/limits.ts";
-import { INDEX_JOB } from "../jobs/index-job.ts";
-import { joinBlocks } from "./join-blocks.ts";
+import type { IndexedRange } from "../jobs/decode-job.ts";
+import { INDEX_JOB, type Indexed } from "../jobs/index-job.ts";
+import { readText } from "../text.ts";
 import type { Loading } from "./loading.ts";
+import { Turns } from "./turns.ts";
 
 /** A newest segment smaller than this is indexed again with what arrives next. */
 const OPEN_BYTES = 96 * 1024;
@@ -10,8 +13,8 @@ const OPEN_BYTES = 96 * 1024;
 /** Gathers blocks into segments, and has them indexed in parallel but added in order. */
 export class SegmentWriter {
   eventCount = 0;
+  readonly turns = new Turns();
   readonly #loading: Loading;
-  readonly #adding: Promise<void>[] = [];
   #waiting: Block[] = [];
   #waitingBytes = 0;
   #open: Block | undefined;
@@ -34,9 +37,23 @@ export class SegmentWriter {
     }
   }
 
+  /** Takes a segment that a job has indexed. Its lines count from the one after `lineBase`. */
+  writeIndexed({ events, programs, indexed }: IndexedRange, lineBase: number): void {
+    const { instances } = this.#loading.input;
+    this.#sendWaiting(true, []);
+    const block = { ...events, bytes: readText({ bytes: events.bytes, length: events.bytes.length }) };
+    this.eventCount += block.starts.length;
+    instances.learn(block);
+    const stands = instances.programsOf(block.origins).every((program, id) => program === programs[id]);
+    this.#send(block, false, lineBase, stands ? indexed : undefined);
+  }
+
   /** `preview` is shown after what has been written, until the next flush takes it away again. */
   flush(isFinal = false, preview: Block[] = []): void {
-    if (!this.#waiting.length && !preview.length) return;
+    if (this.#waiting.length || preview.length) this.#sendWaiting(isFinal, preview);
+  }
+
+  #sendWaiting(isFinal: boolean, preview: Block[]): void {
     const loading = this.#loading;
     const written = [...(this.#open ? [this.#open] : []), ...this.#waiting];
     const block = written.length ? joinBlocks(written) : undefined;
@@ -50,26 +67,19 @@ export class SegmentWriter {
     if (this.#open || preview.length) this.#send(joinBlocks(this.#open ? [this.#open, ...preview] : preview), true);
   }
 
-  /** Waits until no more than this many segments are still being indexed. */
-  async backlogDownTo(count: number): Promise<void> {
-    await this.#adding.at(-count - 1);
-  }
-
-  #send({ bytes, starts, lines, stamps, origins, dateHint }: Block, isOpen: boolean): void {
+  #send(block: Omit<Block, "lines"> & Partial<Block>, isOpen: boolean, lineBase = 0, known?: Indexed): void {
+    const { bytes, starts, lines, stamps, origins, dateHint } = block;
     const loading = this.#loading;
     const replacesLast = this.#replacesLast;
     this.#replacesLast = isOpen;
     const text = isOpen ? { bytes, length: bytes.length } : loading.spool.put(bytes);
     const located = { text, starts, origins };
     const options = { ...loading.indexOptions, programs: loading.input.instances.programsOf(origins) };
-    const indexing = loading.pool.run(INDEX_JOB, { ...options, located: { ...located, stamps } }, loading.signal);
-    const added = Promise.all([indexing, this.#adding.at(-1)]).then(([indexed]) => {
+    const indexing =
+      known ?? loading.pool.run(INDEX_JOB, { ...options, located: { ...located, stamps } }, loading.signal);
+    this.turns.add(indexing, (indexed) => {
       if (indexed.stated && dateHint !== undefined) indexed.stated.dated ??= { index: 0, wall: dateHint };
-      loading.add({ ...located, lines, lineBase: 0 }, indexed, replacesLast);
-      this.#adding.shift();
+      loading.add({ ...located, lines, lineBase }, indexed, replacesLast);
     });
-    // A failure stays in the list, and is reported by whoever next waits.
-    added.catch(() => {});
-    this.#adding.push(added);
   }
 }

@@ -4,11 +4,14 @@ import { JOBS_AT_ONCE } from "../jobs/pool.ts";
 import type { Position } from "./in-place.ts";
 import type { Loading } from "./loading.ts";
 import { Preview } from "./preview.ts";
+import { Ranges } from "./ranges.ts";
 import { SegmentWriter } from "./segment-writer.ts";
 
 const TICK_MS = 30;
 /** A record ends at the next one or, when following, after this much silence. */
 const QUIET_MS = 80;
+/** Bytes that come slowly wait no longer than this to fill a range. */
+const GATHER_MS = 250;
 /** A source that is this silent from the start has no history to wait for. */
 const NO_HISTORY_MS = 1000;
 
@@ -23,6 +26,15 @@ export async function loadStream(loading: Loading, from?: Position): Promise<voi
   });
   const writer = new SegmentWriter(loading);
   const preview = loading.mayGrow && !follow && !input.source.progress ? new Preview() : undefined;
+  const decode = (bytes: Buffer): void => {
+    const blocks = decoder.write(bytes);
+    preview?.add(bytes, blocks);
+    writer.write(blocks);
+  };
+  const skipTo = (line: number): void => preview?.restart(line);
+  // A job can neither wait for a live log, nor take out repeats before it indexes.
+  const ranges =
+    follow || input.source.withoutRepeats ? undefined : new Ranges(loading, writer, { decoder, decode, skipTo });
   let quietSince: number | undefined = performance.now();
   let hasBytes = false;
   let liveSince: number | undefined;
@@ -31,12 +43,14 @@ export async function loadStream(loading: Loading, from?: Position): Promise<voi
   async function tick(): Promise<void> {
     const now = performance.now();
     const quiet = now - (quietSince ?? now);
+    const isPaused = liveSince !== undefined && quiet >= QUIET_MS;
+    if (ranges && quietSince !== undefined && (isPaused || now - ranges.passedAt > GATHER_MS)) await ranges.drain();
     // Only when following may the time at which bytes arrive change how they are decoded.
     if (liveSince !== undefined && follow) writer.write(quiet >= QUIET_MS ? decoder.idle(quiet) : decoder.tick());
     writer.flush(false, liveSince === undefined ? undefined : preview?.take());
     if (input.isCaughtUp || liveSince === undefined) return;
     if (!(hasBytes && quiet >= QUIET_MS) && now - liveSince < NO_HISTORY_MS) return;
-    await writer.backlogDownTo(0);
+    await writer.turns.downTo(0);
     input.isCaughtUp = true;
     loading.changed();
   }
@@ -51,18 +65,20 @@ export async function loadStream(loading: Loading, from?: Position): Promise<voi
       if (arrival.type === "bytes") {
         quietSince = undefined;
         hasBytes = true;
-        const blocks = decoder.write(arrival.bytes);
-        preview?.add(arrival.bytes, blocks);
-        writer.write(blocks);
-        await writer.backlogDownTo(JOBS_AT_ONCE / 2);
+        if (ranges) ranges.write(arrival.bytes);
+        else decode(arrival.bytes);
+        await ranges?.turns.downTo(JOBS_AT_ONCE / 2);
+        await writer.turns.downTo(JOBS_AT_ONCE / 2);
         await loading.room();
         quietSince = performance.now();
       } else if (arrival.type === "file") {
-        preview?.restart();
+        await ranges?.drain();
+        skipTo(1);
         writer.write(decoder.endFile());
-      } else if (arrival.type === "name")
+      } else if (arrival.type === "name") {
+        await ranges?.drain();
         input.files.push({ first: writer.eventCount + decoder.heldCount, name: arrival.name });
-      else if (arrival.type === "note") loading.note(arrival.text);
+      } else if (arrival.type === "note") loading.note(arrival.text);
       else if (arrival.type === "loss") loading.loss(arrival.text);
       else {
         if (arrival.state === "live") liveSince ??= performance.now();
@@ -75,9 +91,10 @@ export async function loadStream(loading: Loading, from?: Position): Promise<voi
   } finally {
     clearInterval(ticker);
     if (!signal.aborted) {
+      await ranges?.end();
       writer.write(decoder.end());
       writer.flush(true);
-      await writer.backlogDownTo(0);
+      await writer.turns.downTo(0);
     }
   }
 }

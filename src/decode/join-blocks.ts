@@ -1,5 +1,5 @@
-import type { Block } from "../../decode/block.ts";
-import { entryOf, sum } from "../../util/collections.ts";
+import { entryOf, sum } from "../util/collections.ts";
+import type { Block } from "./block.ts";
 
 /** A live source gives a few events at a time, which would make far too many segments. */
 export function joinBlocks(blocks: Block[]): Block {
