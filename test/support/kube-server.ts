@@ -39,6 +39,8 @@ class Pod {
   refusal?: [number, string];
   readonly followers = new Set<ServerResponse>();
 
+  namespace = "kube-system";
+
   constructor(readonly name: string) {}
 
   log(text: string, time = "2026-03-04T10:15:02.000000001Z") {
@@ -88,7 +90,7 @@ class Pod {
     return {
       kind: "Pod",
       apiVersion: "v1",
-      metadata: { name: this.name, namespace: "kube-system", uid: this.uid, annotations: this.annotations },
+      metadata: { name: this.name, namespace: this.namespace, uid: this.uid, annotations: this.annotations },
       spec: this.isInit ? { initContainers: containers, containers: [{ name: "main" }] } : { containers },
       status: { phase: this.phase, [this.isInit ? "initContainerStatuses" : "containerStatuses"]: statuses },
     };
@@ -106,7 +108,7 @@ function selfSigned(home: string) {
 export async function startKubeServer({ plugin = "" } = {}) {
   const home = mkdtempSync(join(tmpdir(), "kaplore-kube-"));
   const pods = new Map<string, Pod>();
-  const state = { down: false, allowed: true, mayList: true, logRequests: 0 };
+  const state = { down: false, allowed: true, mayList: true, logRequests: 0, linesSent: 0 };
   const server = plugin ? createTlsServer(selfSigned(home)) : createServer();
   server.on("request", (request, response) => {
     const { pathname, searchParams: query } = new URL(request.url, "http://127.0.0.1");
@@ -121,7 +123,9 @@ export async function startKubeServer({ plugin = "" } = {}) {
       return send({ ...type, status: { allowed: state.allowed } }, 201);
     }
     if (pathname.endsWith("/pods") && !state.mayList) return refuse(403, "Forbidden");
-    if (pathname.endsWith("/pods")) return send({ kind: "PodList", apiVersion: "v1", items: [...pods.values()] });
+    const [, namespace] = /\/namespaces\/([^/]+)/.exec(pathname) ?? [];
+    const items = [...pods.values()].filter((pod) => !namespace || pod.namespace === namespace);
+    if (pathname.endsWith("/pods")) return send({ kind: "PodList", apiVersion: "v1", items });
     const [, name, log] = /\/pods\/([^/]+)(\/log)?$/.exec(pathname) ?? [];
     const pod = pods.get(name);
     if (!pod) return refuse(404, "NotFound", `pods "${name}" not found`);
@@ -133,6 +137,7 @@ export async function startKubeServer({ plugin = "" } = {}) {
     if (!all) return refuse(400, "BadRequest");
     const since = Date.parse(query.get("sinceTime") ?? "1970");
     const wanted = all.slice(-Number(query.get("tailLines"))).filter((line) => Date.parse(line.split(" ")[0]) >= since);
+    state.linesSent += wanted.length;
     response.writeHead(200).write(wanted.join(""));
     if (pod.kubeletError[run]) return response.end(pod.kubeletError[run]);
     if (!query.has("follow") || !pod.state.running) return response.end();

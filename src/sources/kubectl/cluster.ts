@@ -2,6 +2,7 @@
 
 import { text } from "node:stream/consumers";
 import type { Context } from "../opener.ts";
+import { type Kubeconfig, serverOf } from "./kubeconfig.ts";
 import { type KubectlRun, runKubectl } from "./kubectl.ts";
 import type { Pod } from "./pod.ts";
 
@@ -9,13 +10,13 @@ import type { Pod } from "./pod.ts";
 export type PodScope = { namespace?: string; name?: string };
 
 type KubectlReply = { output: string; failure?: string };
-type Kubeconfig = { "current-context"?: string; clusters?: { cluster?: { server?: string } }[] };
 
 const POD_NOT_FOUND = /\(NotFound\): (pods|namespaces) "/;
 
 export class Cluster {
   private readonly flags: string[] = [];
-  private server?: string;
+  /** As it was at the start. */
+  config: Kubeconfig = {};
   /** Until the screen may have opened, kubectl has the terminal. */
   private hasTerminal = true;
   private readonly promptListeners = new Set<(text: string) => void>();
@@ -27,9 +28,9 @@ export class Cluster {
     if (kubeconfig) cluster.flags.push(`--kubeconfig=${kubeconfig}`);
     if (kubeContext) cluster.flags.push(`--context=${kubeContext}`);
     // Inside a pod there is no context, and kubectl uses the pod's service account.
-    const { context, server } = await cluster.readConfig();
+    cluster.config = await cluster.readConfig();
+    const context = cluster.config["current-context"];
     if (context && !kubeContext) cluster.flags.push(`--context=${context}`);
-    cluster.server = server;
     return cluster;
   }
 
@@ -50,7 +51,7 @@ export class Cluster {
 
   /** The pods, or the reason for failing. A pod with an exact name needs no permission to list. */
   async findPods({ namespace, name }: PodScope): Promise<Pod[] | string> {
-    if (!this.hasTerminal && (await this.hasMoved())) return `the context no longer points to ${this.server}`;
+    if (!this.hasTerminal && (await this.hasMoved())) return `the context no longer points to ${serverOf(this.config)}`;
     if (namespace && name) {
       const { output, failure } = await this.ask(["get", "pods", name, `--namespace=${namespace}`, "--output=json"]);
       if (failure) return POD_NOT_FOUND.test(failure) ? [] : failure;
@@ -70,14 +71,13 @@ export class Cluster {
 
   /** Many clusters' contexts share a name, such as `default`, so a kubeconfig that is replaced can lead elsewhere. */
   private async hasMoved(): Promise<boolean> {
-    const { server } = await this.readConfig();
-    return server !== undefined && server !== this.server;
+    const server = serverOf(await this.readConfig());
+    return server !== undefined && server !== serverOf(this.config);
   }
 
-  private async readConfig(): Promise<{ context?: string; server?: string }> {
+  private async readConfig(): Promise<Kubeconfig> {
     const { output, failure } = await this.ask(["config", "view", "--minify", "--output=json"]);
-    const config: Kubeconfig = failure ? {} : JSON.parse(output);
-    return { context: config["current-context"], server: config.clusters?.[0]?.cluster?.server };
+    return failure ? {} : JSON.parse(output);
   }
 
   private async ask(args: string[]): Promise<KubectlReply> {

@@ -9,7 +9,8 @@ import type { Cluster } from "./cluster.ts";
 import { Messages } from "./messages.ts";
 import { Overlap, timeAt } from "./overlap.ts";
 import { ContainerSnapshot, type Pod, podTitle } from "./pod.ts";
-import { countLogLines, type LogOutcome, type LogRequest, requestLog } from "./request.ts";
+import { countLogLines, type LogOutcome, type LogRequest, lastLineTime, requestLog } from "./request.ts";
+import { firstWantedTime } from "./since.ts";
 
 export type PodAccess = {
   cluster: Cluster;
@@ -24,6 +25,8 @@ export class ContainerReader {
   private overlap: Overlap;
   /** The id of the last run that was read to its end. The kubelet ends a followed log when its container stops. */
   private completedRun?: string;
+  /** Where --since lets the log begin. */
+  private firstTime?: number;
   private readonly messages: Messages;
   private failures = 0;
   private isReading = true;
@@ -47,7 +50,10 @@ export class ContainerReader {
   }
 
   async *read(signal: AbortSignal): AsyncGenerator<Arrival> {
-    const { follow, tail } = this.options;
+    const { follow, tail, wanted } = this.options;
+    if (tail === undefined) {
+      this.firstTime ??= await firstWantedTime(wanted, () => lastLineTime(this.access.cluster, this.container, signal));
+    }
     if (this.container.hasPreviousRun) yield* this.startWithPreviousRun(signal);
     for (;;) {
       const outcome = yield* this.request({ follow, tail }, signal);
@@ -152,7 +158,12 @@ export class ContainerReader {
     const { overlap, container } = this;
     const keepNew = overlap.filter();
     const began = Date.now();
-    const pieces = requestLog(this.access.cluster, container, { ...request, since: overlap.since }, signal);
+    const pieces = requestLog(
+      this.access.cluster,
+      container,
+      { ...request, since: overlap.since ?? this.firstTime },
+      signal,
+    );
     for (;;) {
       const { done, value } = await pieces.next();
       if (done) {

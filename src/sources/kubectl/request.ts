@@ -5,6 +5,7 @@ import { countLines } from "../files/tail.ts";
 import { NOTHING } from "../files/text.ts";
 import { staysSilent } from "../opener.ts";
 import type { Cluster } from "./cluster.ts";
+import { timeAt } from "./overlap.ts";
 import type { ContainerSnapshot } from "./pod.ts";
 
 /** `since` is in milliseconds since 1970, and wins over `tail`. */
@@ -90,4 +91,17 @@ export async function countLogLines(
     if (piece !== "quiet") count += countLines(piece);
   }
   return count;
+}
+
+/** The time of the current run's last line, or NaN. */
+export async function lastLineTime(
+  cluster: Cluster,
+  container: ContainerSnapshot,
+  signal: AbortSignal,
+): Promise<number> {
+  let time = Number.NaN;
+  for await (const piece of requestLog(cluster, container, { tail: 1 }, signal)) {
+    if (piece !== "quiet") time = timeAt(piece, 0);
+  }
+  return time;
 }
