@@ -1,5 +1,6 @@
-// Bundles the command and its worker into dist/. Rolldown keeps `const` at the top level, which lets V8 fold it
-// into the parsers.
+// Bundles the command and its worker into dist/, with the man page. Rolldown keeps `const` at the top level, which
+// lets V8 fold it into the parsers.
+import { execFileSync } from "node:child_process";
 import { rmSync, writeFileSync } from "node:fs";
 import { build } from "rolldown";
 import { inkPatches } from "./ink-patches.mjs";
@@ -18,3 +19,4 @@ rmSync("dist", { recursive: true, force: true });
 const bundles = await build([bundle("cli", "src/cli/main.ts", [inkPatches()]), bundle("worker", "src/cli/worker.ts")]);
 const modules = bundles.flatMap(({ output }) => output.flatMap((chunk) => chunk.moduleIds ?? []));
 writeFileSync("dist/THIRD-PARTY-NOTICES.txt", noticesFor(modules));
+writeFileSync("dist/kaplore.1", execFileSync(process.execPath, ["bin/kaplore.js", "help", "--man"]));

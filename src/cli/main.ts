@@ -1,4 +1,5 @@
 import { constants } from "node:os";
+import { basename } from "node:path";
 import { CommanderError } from "commander";
 import { columnsOf } from "../output/cells.ts";
 import { QueryError } from "../query/grammar.ts";
@@ -24,6 +25,9 @@ async function printed({ command, inputs, options }: Invocation): Promise<number
     say(`cannot write the output: ${error.message}`);
     process.exit(ERROR_STATUS);
   });
+  if (command === "help") return (await import("./man.ts")).printManPage();
+  if (command === "completion") return (await import("./completion-scripts.ts")).printScript(inputs[0]);
+  if (command === "__complete") return (await import("./complete.ts")).printCompletions(inputs);
   if (command === "top" || command === "history") return (await import("./requests.ts"))[command](inputs, options);
   if (command === "report") return (await import("./report.ts")).report(inputs, options);
   if (command === "diff") return (await import("./diff.ts")).diff(inputs, options);
@@ -48,7 +52,7 @@ function statusAfter(error: unknown): number {
 
 /** Gives the exit status, or nothing if the screen is up and will exit by itself. */
 async function run(): Promise<number | undefined> {
-  const invocation = parseArguments(process.argv.slice(2));
+  const invocation = parseArguments(process.argv.slice(2), basename(process.argv[1]).startsWith("kubectl-"));
   if (!wantsScreen(invocation)) return printed(invocation);
   await (await import("./screen.ts")).showScreen(invocation.inputs, invocation.options);
   return undefined;

@@ -12,6 +12,13 @@ function refuse(reason: string): never {
 export const another = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 export const wholeNumber = (text: string): number =>
   /^\d+$/.test(text) ? Number(text) : refuse("Give a whole number.");
+const KUBE_CONTEXT_HINT = "To choose a kubectl context, give --kube-context.";
+
+/** Whoever knows kubectl expects --context to name a cluster. */
+export const contextCount = (text: string): number =>
+  /^\d+$/.test(text) ? Number(text) : refuse(`Give a whole number of events. ${KUBE_CONTEXT_HINT}`);
+export const noContext = (): never => refuse(`This command has no --context. ${KUBE_CONTEXT_HINT}`);
+
 export const year = (text: string): number =>
   /^(?:19[7-9]|2\d\d)\d$/.test(text) ? Number(text) : refuse("Give a year such as 2026.");
 

@@ -1,10 +1,23 @@
 // The command line, as data.
-import { Command, Option } from "commander";
+import { Argument, Command, CommanderError, Option } from "commander";
 import packageJson from "../../package.json" with { type: "json" };
 import { TOP_ORDERS, type TopOrder } from "../analysis/top-orders.ts";
 import { FINDING_SEVERITIES, type FindingSeverity } from "../kinds/kind.ts";
 import type { Dimension } from "../store/fields.ts";
-import { another, dimensions, grouping, interval, moment, size, wholeNumber, year, zone } from "./option-values.ts";
+import { helpAfter } from "./help.ts";
+import {
+  another,
+  contextCount,
+  dimensions,
+  grouping,
+  interval,
+  moment,
+  noContext,
+  size,
+  wholeNumber,
+  year,
+  zone,
+} from "./option-values.ts";
 
 export type Options = {
   query?: string[];
@@ -29,11 +42,14 @@ export type Options = {
   year?: number;
   tz?: string;
   failOn?: FindingSeverity;
+  man?: boolean;
 };
 
-/** The first of `history`'s inputs is its object. */
+export const SHELLS = ["bash", "zsh", "fish"] as const;
+
+/** The first of `history`'s inputs is its object. Those of the last three commands are just their words. */
 export type Invocation = {
-  command: "explore" | "report" | "diff" | "top" | "history";
+  command: "explore" | "report" | "diff" | "top" | "history" | "help" | "completion" | "__complete";
   inputs: string[];
   options: Options;
 };
@@ -69,7 +85,7 @@ function optionsOf(command: Command): Options {
   const options = command.opts();
   for (const [name, value] of Object.entries(program.opts())) {
     const [given, own] = [program, command].map((each) =>
-      each.options.find((option) => option.attributeName() === name),
+      each.options.find((option) => option.attributeName() === name && !option.hidden),
     );
     if (!own || own.argChoices?.includes(value) === false) {
       program.error(`${given?.long}${own ? ` ${value}` : ""} does not apply to ${command.name()}`);
@@ -79,35 +95,12 @@ function optionsOf(command: Command): Options {
   return options;
 }
 
-const EXAMPLES = `
-An input is a file (plain or gzip), a directory, - or a pipe, [user@]host:path, or
-k8s://namespace/pod[/container]. Several inputs are merged by time.
-
-Query terms, joined by AND unless OR, NOT or brackets say otherwise:
-  webhook  "connection refused"  ~webhok  re:"lease.*lock"  -term
-  severity:warning,error  ns:kube-*  component:etcd  verb:LIST  code:5xx
-  took>1s  since:04:19  until:04:20  during:04:19:39  is:trace  service=shop/cart
-  program:etcd  user:bob  name:cart  code>=400  is:write  objectRef.name=cart
-
-Examples:
-  kaplore apiserver.log                          explore; ? lists the keys
-  kaplore report apiserver.log                   what went wrong
-  kaplore diff good.log bad.log                  what is different about the bad run
-  kaplore top --by user,verb audit.log           who is calling, and at what cost
-  kaplore history deploy/shop/cart audit.log     who changed this
-  kaplore -q 'took>1s' --sort took --limit 5 apiserver.log
-  kaplore -q severity:error --count-by component apiserver.log
-  kaplore -f --sudo 'admin@cp1:/var/log/pods/kube-system_kube-apiserver-*/*/*.log'
-  kaplore -f 'k8s://kube-system/kube-apiserver-*'
-
-Exit status: 0; 1 if a query matched nothing or --fail-on was met; 2 on an error.`;
-
-/** Throws commander's own error for bad usage, and also once it has printed the help or the version. */
-export function parseArguments(words: string[]): Invocation {
-  let invocation: Invocation | undefined;
-  const program = new Command("kaplore")
-    .description("Explore a Kubernetes API server log. Prints instead when the output is not a terminal.")
-    .version(packageJson.version)
+/** Help, completion and the man page are all made from this. */
+export function commandLine(name = "kaplore"): Command {
+  const program = new Command(name)
+    .description("Explore the logs of a Kubernetes control plane. Prints instead when the output is not a terminal.")
+    .version(packageJson.version, "-V, --version", "print the version")
+    .helpOption("-h, --help", "print this help")
     .exitOverride()
     .configureOutput({ outputError: () => {} })
     .enablePositionalOptions()
@@ -127,11 +120,8 @@ export function parseArguments(words: string[]): Invocation {
       new Option("--sort <order>", "print the slowest first").choices(["took"]).conflicts(["follow", "context"]),
     )
     .option("--limit <n>", "print at most N", wholeNumber)
-    .option("-C, --context <n>", "print N events before and after each match", wholeNumber)
-    .addHelpText("after", EXAMPLES)
-    .action((inputs: string[], options: Options) => {
-      invocation = { command: "explore", inputs, options };
-    });
+    .option("-C, --context <n>", "print N events before and after each match", contextCount)
+    .addHelpText("after", helpAfter());
   withReportOptions(program.command("report")).description("say what went wrong").argument("[input...]");
   withReportOptions(program.command("diff"))
     .description("say what is different about a log, beside a good one")
@@ -150,14 +140,45 @@ export function parseArguments(words: string[]): Invocation {
     .argument("<object>", "RESOURCE/[NAMESPACE/]NAME, as in deployments/shop/cart")
     .argument("[input...]");
   for (const command of program.commands) {
+    command.addOption(new Option("--context <name>").argParser(noContext).hideHelp());
+    command.addHelpText("after", helpAfter(command.name()));
+  }
+  program
+    .command("completion")
+    .description("print the script that completes kaplore's words in a shell")
+    .addArgument(new Argument("<shell>", "the shell").choices(SHELLS));
+  const topics = program.commands.map((command) => command.name());
+  program
+    .command("help")
+    .description("print the help of a command")
+    .addArgument(new Argument("[command]", "the command").choices(topics))
+    .option("--man", "print the man page, as roff");
+  return program;
+}
+
+/**
+ * Throws commander's own error for bad usage, and also once it has printed the help or the version. As kubectl's
+ * plug-in, kaplore reads the current cluster where it would otherwise read standard input.
+ */
+export function parseArguments(words: string[], isPlugin: boolean): Invocation {
+  // These words are unfinished, and so cannot be parsed.
+  if (words[0] === "__complete") return { command: "__complete", inputs: words.slice(1), options: {} };
+  const program = commandLine(isPlugin ? "kubectl kaplore" : undefined);
+  let chosen = program;
+  for (const command of [program, ...program.commands]) {
     command.action(() => {
-      invocation = {
-        command: command.name() as Invocation["command"],
-        inputs: command.args,
-        options: optionsOf(command),
-      };
+      chosen = command;
     });
   }
   program.parse(words, { from: "user" });
-  return invocation as Invocation;
+  const { args, registeredArguments } = chosen;
+  const lacksInput = registeredArguments[args.length]?.variadic;
+  const inputs = isPlugin && lacksInput ? [...args, "k8s://"] : args;
+  if (chosen === program) return { command: "explore", inputs, options: program.opts() };
+  const options = optionsOf(chosen);
+  if (chosen.name() === "help" && !options.man) {
+    (program.commands.find((each) => each.name() === args[0]) ?? program).outputHelp();
+    throw new CommanderError(0, "commander.helpDisplayed", "");
+  }
+  return { command: chosen.name() as Invocation["command"], inputs, options };
 }
