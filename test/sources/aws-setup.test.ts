@@ -63,7 +63,7 @@ describe.skipIf(!hasAws)("the user's AWS set-up", () => {
     const allow = (statement) =>
       JSON.stringify({ Version: "2012-10-17", Statement: [{ Effect: "Allow", ...statement }] });
     const policy = (...Action) => ["--policy-name", "p", "--policy-document", allow({ Action, Resource: "*" })];
-    const trust = allow({ Action: "sts:AssumeRole", Principal: { AWS: "arn:aws:iam::123456789012:root" } });
+    const trust = allow({ Action: "sts:AssumeRole", Principal: { AWS: "arn:aws:iam::123456789012:user/dana" } });
     await moto.aws("iam", "create-user", "--user-name", "dana");
     await moto.aws("iam", "put-user-policy", "--user-name", "dana", ...policy("sts:AssumeRole"));
     await moto.aws("iam", "create-role", "--role-name", "reader", "--assume-role-policy-document", trust);
@@ -102,6 +102,11 @@ describe.skipIf(!hasAws)("the user's AWS set-up", () => {
     await until(() => expect(output.stdout).toContain(LINE));
     const before = readFileSync(at("runs")).length;
     await until(() => expect(readFileSync(at("runs")).length).toBeGreaterThan(before));
+  });
+
+  test("a profile's own keys need no CLI", async () => {
+    const env = moto.envOfConfig(profile("plain", "aws_access_key_id = a\naws_secret_access_key = b"));
+    expect(await run({ ...env, AWS_PROFILE: "plain", PATH: folder()() })).toMatchObject(works);
   });
 
   test("says what is missing", async () => {

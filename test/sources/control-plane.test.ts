@@ -47,7 +47,7 @@ describe.skipIf(!kubectl)("kubectl kaplore", () => {
     );
     addPods("shop", "etcd-0");
     expect(inputsIn((await plugin(["-o", "json"])).stdout)).toEqual(pods);
-    expect(JSON.parse((await plugin(["report", "-o", "json"])).stdout).instances).toHaveLength(4);
+    expect((await plugin(["report"])).stdout).toContain("4 events");
     expect(inputsIn((await plugin(["-o", "json", "k8s://shop/*"])).stdout)).toEqual(["etcd-0"]);
   });
 

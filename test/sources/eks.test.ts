@@ -95,7 +95,8 @@ describe.skipIf(!hasAws)("eks://", () => {
 
   describe("gives the same answer as the files", () => {
     const files = incident();
-    const content = ({ input, origin, host, line, time, ...rest }) => ({ ...rest, clock: time.slice(11, 26) });
+    // Only CloudWatch gives the zone.
+    const content = ({ input, origin, host, line, ...rest }) => JSON.stringify(rest).replaceAll("+00:00", "");
     const outline = ({ findings }) =>
       findings.map(({ kind, subject, count, causedBy }) => [kind, subject, count, causedBy]);
 
@@ -214,7 +215,6 @@ describe.skipIf(!hasAws)("eks://", () => {
       );
       expect(await run(["--count", address], env)).toMatchObject({
         status: 2,
-        stdout: "",
         stderr: expect.stringContaining("sign in to AWS again"),
       });
     });

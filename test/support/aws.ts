@@ -1,5 +1,5 @@
 // moto on loopback, with dummy keys and a config of its own, and a front for what moto cannot show.
-import { execFile, spawn } from "node:child_process";
+import { execFile, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
@@ -12,7 +12,14 @@ import { onTestFinished } from "vitest";
 import { BIN } from "./command.ts";
 import { findTool } from "./tools.ts";
 
-export const hasAws = [findTool("aws"), findTool("moto_server")].every(Boolean);
+/** Version 1 cannot export credentials, and an old one would ignore AWS_ENDPOINT_URL. */
+function hasVersion2() {
+  if (spawnSync("aws", ["--version"], { encoding: "utf8" }).stdout.startsWith("aws-cli/2.")) return true;
+  // No file has this name, so it is reported as any missing program is.
+  return findTool("version 2 of the aws CLI");
+}
+
+export const hasAws = Boolean(findTool("moto_server") && findTool("aws") && hasVersion2());
 
 const REGION = "eu-west-1";
 const EVENTS_A_CALL = 5000;
@@ -111,7 +118,7 @@ export async function startMoto() {
         calls.push({ action, ...parameters });
         const reply = await answer(action, parameters, (changed) => call(action, changed));
         if (reply) response.writeHead(reply.status, reply.headers).end(JSON.stringify(reply.body));
-        else request.destroy();
+        else response.destroy();
       }
       const front = tls ? createTlsServer(tls, serve) : createServer(serve);
       await once(front.listen(0, "127.0.0.1"), "listening");

@@ -1,4 +1,4 @@
-// The user's AWS keys: from the environment, or else from the aws CLI, which knows profiles, roles and SSO.
+// The user's AWS keys: from the environment or a profile, or else from the aws CLI, which knows roles and SSO.
 
 import { spawn } from "node:child_process";
 import { text } from "node:stream/consumers";
@@ -7,6 +7,7 @@ import { asText, isObject, tryJson } from "../../util/json.ts";
 import { MINUTE } from "../../util/time.ts";
 import { captureStderr, distinctLines, exitOf, PROMPT_MS, showOnStderr } from "../child.ts";
 import { PassingFailure } from "../engine/backoff.ts";
+import { readProfiles } from "./setup.ts";
 
 export type AwsKeys = { accessKeyId: string; secretAccessKey: string; sessionToken?: string };
 type Lease = { keys: AwsKeys; renewAt: number };
@@ -19,7 +20,23 @@ function keysInEnvironment(): AwsKeys | undefined {
   return { accessKeyId, secretAccessKey, sessionToken: AWS_SESSION_TOKEN || undefined };
 }
 
-function leaseIn(output: string): Lease | undefined {
+/** Settings that the CLI may put before a profile's own keys. */
+const INDIRECT = /^(?:role_arn|sso_|login_session|credential_process|web_identity)/;
+
+/** Tools that sign a user in rewrite these keys, so they are read again each minute. */
+async function leaseInProfile(named: string | undefined): Promise<Lease | undefined> {
+  const { sections, profileName } = await readProfiles(named);
+  const profile = sections[profileName] ?? {};
+  const { aws_access_key_id: accessKeyId, aws_secret_access_key: secretAccessKey } = profile;
+  const isIndirect = process.env.AWS_WEB_IDENTITY_TOKEN_FILE || Object.keys(profile).some((key) => INDIRECT.test(key));
+  if (!accessKeyId || !secretAccessKey || isIndirect) return undefined;
+  return {
+    keys: { accessKeyId, secretAccessKey, sessionToken: profile.aws_session_token },
+    renewAt: Date.now() + MINUTE,
+  };
+}
+
+function leaseInExport(output: string): Lease | undefined {
   const exported = tryJson(output);
   if (!isObject(exported)) return undefined;
   const [accessKeyId, secretAccessKey] = [asText(exported.AccessKeyId), asText(exported.SecretAccessKey)];
@@ -46,7 +63,7 @@ async function exportKeys(
   stderr.stopPrompts();
   if (typeof status === "string") return `${status}: install version 2 of the AWS CLI, or set AWS_ACCESS_KEY_ID`;
   if (/invalid choice/i.test(stderr.text())) return "this aws CLI is too old to export them: install 2.9 or later";
-  return leaseIn(output) ?? (distinctLines(stderr.text()).join("; ") || "the aws CLI gave none");
+  return leaseInExport(output) ?? (distinctLines(stderr.text()).join("; ") || "the aws CLI gave none");
 }
 
 export class AwsCredentials {
@@ -74,7 +91,7 @@ export class AwsCredentials {
 
   private async renew(): Promise<AwsKeys> {
     const isFirst = !this.lease;
-    const lease = await exportKeys(this.profile, isFirst, this.signal);
+    const lease = (await leaseInProfile(this.profile)) ?? (await exportKeys(this.profile, isFirst, this.signal));
     if (typeof lease === "string") {
       // A user whose session has run out may sign in again in another terminal.
       throw new (isFirst ? UserError : PassingFailure)(`cannot get AWS credentials: ${lease}`);

@@ -33,12 +33,20 @@ function endpointAt(address: string): URL {
 const readBundle = (path: string): Promise<Buffer> =>
   readFile(path).catch((error) => Promise.reject(new UserError(`cannot read the AWS CA bundle: ${messageOf(error)}`)));
 
+type ConfigSection = Record<string, string | undefined>;
+
+/** The config and credentials files as they are now, and the name of the profile to use. */
+export async function readProfiles(
+  named: string | undefined,
+  env = process.env,
+): Promise<{ sections: Record<string, ConfigSection>; profileName: string }> {
+  const paths = { configFilepath: env.AWS_CONFIG_FILE, filepath: env.AWS_SHARED_CREDENTIALS_FILE };
+  const sections = await parseKnownFiles({ ...paths, ignoreCache: true });
+  return { sections, profileName: named || env.AWS_PROFILE || env.AWS_DEFAULT_PROFILE || "default" };
+}
+
 export async function readAwsSetup(choice: AwsChoice, env = process.env): Promise<AwsSetup> {
-  const sections = await parseKnownFiles({
-    configFilepath: env.AWS_CONFIG_FILE,
-    filepath: env.AWS_SHARED_CREDENTIALS_FILE,
-  });
-  const profileName = choice.profile || env.AWS_PROFILE || env.AWS_DEFAULT_PROFILE || "default";
+  const { sections, profileName } = await readProfiles(choice.profile, env);
   const profile = sections[profileName] ?? {};
   const setting = (key: string): string | undefined => env[`AWS_${key.toUpperCase()}`] || profile[key];
   const isOn = (key: string): boolean => setting(key)?.toLowerCase() === "true";
