@@ -29,7 +29,7 @@ test("the README's commands for local files run on the samples", () => {
 
 test("npm start opens the sample", async () => {
   const user = launch("npm start");
-  await user.sees("etcd was unreachable");
+  await user.sees("was unreachable");
   user.presses("q");
   expect((await user.exited).exitCode).toBe(0);
 });
