@@ -12,8 +12,8 @@ const CUT_GZIP = /gzip file that was cut short/;
 /** What was read has been printed, and each loss has been named. */
 export function statusAfterPrinting(store: Store, hasMatches: boolean): number {
   const { error, losses } = store;
-  if (error && !losses.some((loss) => loss.endsWith(error.message))) throw error;
-  if (error || losses.some((loss) => !CUT_GZIP.test(loss))) return ERROR_STATUS;
+  if (error) throw error;
+  if (losses.some((loss) => !CUT_GZIP.test(loss))) return ERROR_STATUS;
   return hasMatches ? 0 : 1;
 }
 

@@ -41,7 +41,8 @@ function calendarOf(store: Store): LogCalendar {
 
 export const resolveMoment = (moment: Moment, store: Store): number => instantOf(moment, calendarOf(store));
 
+/** A count is loaded without times unless its query has some. */
 export const resolveMoments = (bounds: readonly TimeBound[], store: Store): Map<Moment, number> =>
-  instantsOf(bounds, calendarOf(store));
+  bounds.length ? instantsOf(bounds, calendarOf(store)) : new Map();
 
 export const readMoment = (text: string, store: Store): number => resolveMoment(parseMoment(text), store);
