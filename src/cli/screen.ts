@@ -5,6 +5,8 @@ import type { Store } from "../store/store.ts";
 import { DEFAULT_KEEP_BYTES, openStore, queryOf, timeBounds } from "./open.ts";
 import type { Options } from "./options.ts";
 
+const AUDIT_COLUMNS = ["user", "verb", "resource", "code"] as const;
+
 const valueOption = (flag: string, value: string | number | undefined): string[] =>
   value === undefined ? [] : [flag, String(value)];
 
@@ -12,12 +14,18 @@ export async function showScreen(inputs: string[], options: Options): Promise<vo
   // A query that cannot be read is refused before the terminal is taken.
   queryOf(options);
   const isPipe = !inputs.length || inputs.includes("-");
+  // A wrong guess costs only time: a log is read again for the columns that it lacks.
+  const isAudit = inputs.length > 0 && inputs.every((input) => /audit/i.test(input));
   const open = (follow: boolean): Promise<Store> =>
     openStore(
       inputs,
       { ...options, follow },
       {
-        needs: { columns: ["severity", "component", "namespace", "traits", "duration"], probes: [], summary: true },
+        needs: {
+          columns: ["severity", "component", "namespace", "traits", "duration", ...(isAudit ? AUDIT_COLUMNS : [])],
+          probes: [],
+          summary: true,
+        },
         keepBytes: options.keep ?? (follow || isPipe ? DEFAULT_KEEP_BYTES : undefined),
       },
     );

@@ -1,14 +1,20 @@
-// Taking things away from the screen: a command line, or a file of the matches.
-import { open } from "node:fs/promises";
+// Taking things away from the screen: a command line, or a file of the matches or of a table.
+
+import { type FileHandle, open } from "node:fs/promises";
 import { homedir } from "node:os";
+import { pipeline } from "node:stream/promises";
 import { EventWriter } from "../output/event-writer.ts";
+import { tableLines } from "../output/table.ts";
 import { Selection } from "../query/selection.ts";
 import type { Query } from "../query/tree.ts";
 import { compareEvents, type EventRef } from "../store/order.ts";
 import type { Store } from "../store/store.ts";
 import { UserError } from "../util/errors.ts";
+import { safeJson } from "../util/printable.ts";
 import { pastableWord } from "../util/shell.ts";
 import { lastOf } from "./model/listing.ts";
+import type { Table } from "./model/table.ts";
+import { textOf } from "./text/line.ts";
 
 const REFUSALS: Record<string, string> = {
   EEXIST: "it exists already, and is left as it is",
@@ -16,8 +22,9 @@ const REFUSALS: Record<string, string> = {
   EACCES: "you may not write there",
 };
 
-export const commandLine = (words: readonly string[], query: string): string =>
-  [...words, ...(query ? ["-s", query] : [])].map(pastableWord).join(" ");
+/** `command` opened the inputs, and `words` say what to print of them. */
+export const commandLine = ([program, ...rest]: readonly string[], words: readonly string[], query: string): string =>
+  [program, ...words, ...rest, ...(query ? ["-s", query] : [])].map(pastableWord).join(" ");
 
 /** `missed` counts the matches that --keep dropped before they could be written. */
 export type SaveCounts = { saved: number; missed: number };
@@ -44,21 +51,46 @@ async function writeMatches(selection: Selection, writer: EventWriter): Promise<
   return { saved, missed: Math.max(0, wanted - saved) };
 }
 
-/** Never writes over a file. */
-export async function saveMatches(store: Store, query: Query, path: string): Promise<SaveCounts> {
-  // A log may hold secrets, so the copy is private.
-  const file = await open(path.replace(/^~(?=\/)/, homedir), "wx", 0o600).catch((error: NodeJS.ErrnoException) => {
+const formatOf = (path: string): "text" | "json" => (/\.(?:jsonl?|ndjson)$/.test(path) ? "json" : "text");
+
+/** Never writes over a file. A log may hold secrets, so the copy is private. */
+const create = (path: string): Promise<FileHandle> =>
+  open(path.replace(/^~(?=\/)/, homedir), "wx", 0o600).catch((error: NodeJS.ErrnoException) => {
     throw new UserError(REFUSALS[error.code ?? ""] ?? error.message);
   });
+
+/** With the columns of the widest screen, and nothing cut. */
+function rowsAsText({ columns, length, row }: Table): string[] {
+  const isKept = (_: unknown, at: number): boolean => columns[at].below === undefined && columns[at].from !== Infinity;
+  const rows = Array.from({ length }, (_, index) => row(index).cells.filter(isKept).map(textOf));
+  const titles = columns.filter(isKept).map(({ title }) => title);
+  return tableLines([titles, ...rows]).slice(titles.some(Boolean) ? 0 : 1);
+}
+
+const rowsAsJson = ({ length, row }: Table): string[] =>
+  Array.from({ length }, (_, index) => safeJson(JSON.stringify(row(index).json?.() ?? {})));
+
+export async function saveTable(table: Table, path: string): Promise<void> {
+  const format = formatOf(path);
+  // The rows are taken at once, before a live log can change them.
+  const lines = Array.from(table.print?.(format) ?? (format === "json" ? rowsAsJson : rowsAsText)(table));
+  const file = await create(path);
+  await pipeline(
+    lines.map((line) => `${line}\n`),
+    file.createWriteStream(),
+  );
+}
+
+export async function saveMatches(store: Store, query: Query, path: string): Promise<SaveCounts> {
+  const file = await create(path);
   // A selection of its own, which the next keystroke does not cancel.
   const selection = new Selection(store, query);
   try {
     await store.until(() => store.loaded);
     await selection.until(() => selection.settled);
     if (selection.error) throw selection.error;
-    const format = /\.(?:jsonl?|ndjson)$/.test(path) ? "json" : "text";
     const write = (bytes: Uint8Array): Promise<void> => file.appendFile(bytes);
-    return await writeMatches(selection, new EventWriter({ format, pool: store.pool, write }));
+    return await writeMatches(selection, new EventWriter({ format: formatOf(path), pool: store.pool, write }));
   } finally {
     selection.close();
     await file.close();

@@ -7,8 +7,9 @@ import { printable } from "../util/printable.ts";
 import { formatCount, plural } from "../util/units.ts";
 import { outcomeOf } from "./control/outcome.ts";
 import { contextRow, pause } from "./control/steps.ts";
-import { commandLine, saveMatches } from "./export.ts";
+import { commandLine, saveMatches, saveTable } from "./export.ts";
 import { headlineOf } from "./model/findings.ts";
+import { shownFields } from "./model/panes.ts";
 import { Results } from "./model/results.ts";
 import { Scene } from "./model/scene.ts";
 import { isGrowing } from "./model/status.ts";
@@ -75,6 +76,7 @@ export class Session {
 
   scene(): Scene {
     this.#wasLive ||= isGrowing(this.results.store);
+    this.results.setFacets(shownFields(this.results, this.state));
     return new Scene(this.results, this.state, this.#display.size(), this.#wasLive);
   }
 
@@ -152,7 +154,7 @@ export class Session {
     else if (name === "follow") this.#follow();
     else if (name === "copy") this.#copyRow();
     else if (name === "copyCommand") {
-      const line = commandLine(this.#options.command, this.results.query);
+      const line = commandLine(this.#options.command, this.scene().table?.command ?? [], this.results.query);
       this.#copy(line, line);
     } else this.#display[name]();
   }
@@ -169,7 +171,8 @@ export class Session {
 
   #copyRow(): void {
     const { event, tableRow } = this.scene();
-    if (event) this.#copy(printable(this.results.read(event).text), "the event");
+    // A write's own record may hold a Secret's data.
+    if (event && this.state.view !== "history") this.#copy(printable(this.results.read(event).text), "the event");
     else if (tableRow) this.#copy(tableRow.detail().map(textOf).join("\n"), "the row");
   }
 
@@ -197,19 +200,38 @@ export class Session {
   }
 
   #adopt(store: Store): void {
-    const { query, view, history, panesHidden, allExpanded, wrapping, folding } = this.state;
+    const { query, view, history, panesHidden, paneChoices, allExpanded, wrapping, folding, grouping, object } =
+      this.state;
     this.results.close();
     this.results.store.close();
     this.#wasLive = true;
     this.#analysis = undefined;
-    this.state = { ...initialState(query, true, history), view, panesHidden, allExpanded, wrapping, folding };
+    this.state = {
+      ...initialState(query, true, history),
+      view,
+      panesHidden,
+      paneChoices,
+      allExpanded,
+      wrapping,
+      folding,
+      grouping,
+      object,
+    };
     this.results = this.#resultsFor(store);
     this.#display.changed(true);
   }
 
   async #save(path: string): Promise<void> {
+    const { table, isLive } = this.scene();
     this.#say({ text: `Saving to ${path}…` });
     try {
+      if (table) {
+        const isWhole = this.results.store.loaded && (table.analysis.settled || isLive);
+        if (!isWhole) throw new UserError("the table is still being counted");
+        await saveTable(table, path);
+        this.#say({ text: `Saved ${plural(table.length, "row")} to ${path}` });
+        return;
+      }
       const { saved, missed } = await saveMatches(this.results.store, this.results.matches.query, path);
       const loss = missed ? `; ${formatCount(missed)} more were let go first, which a larger --keep prevents` : "";
       this.#say({ text: `Saved ${plural(saved, "event")} to ${path}${loss}`, failed: missed > 0 });

@@ -33,12 +33,12 @@ test("a slow request: where its time went, and what else was in flight", async (
 
 test("one key brings a request's trace and its audit record together", async () => {
   const user = await open([INCIDENT, INCIDENT.replace(".log", "-audit.log.gz")]);
-  user.presses("2");
+  user.types("2Bsingle\r");
   await user.sees(/▌.*16\.5 s/);
   user.presses("a");
   await user.sees(/\/ audit:[\da-f-]{36} +2 of/);
-  expect(user.screen()).toMatch(/incident .*▸ 16\.5 s PATCH/);
-  expect(user.screen()).toMatch(/incident-audit .*16\.5 s PATCH deployments web 200/);
+  expect(user.screen()).toMatch(/incident .*▸ 16\.5 s PATCH deployments web 200/);
+  expect(user.screen()).toMatch(/incident-audit .*200 PATCH +16\.5 s deployments \S+\/web/);
 });
 
 test("a typo is forgiven in plain sight, and a pasted q is only text", async () => {

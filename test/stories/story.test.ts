@@ -2,7 +2,7 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { gzipSync } from "node:zlib";
 import { afterEach, expect, test } from "vitest";
-import { closeAll, INCIDENT, open, SMALL, tempLog } from "./support.ts";
+import { closeAll, INCIDENT, open, SIZES, SMALL, tempLog } from "./support.ts";
 
 afterEach(closeAll);
 
@@ -10,7 +10,7 @@ const CLUSTER = INCIDENT.replace("incident.log", "cluster");
 
 const laneOf = (user, label) => user.lines().find((line) => line.startsWith(` ${label} `));
 
-test.each([SMALL, { columns: 160, rows: 45 }, { columns: 250, rows: 70 }])(
+test.each(SIZES)(
   "a bundle at $columns×$rows: from the story to the slow disk's lines, and back with a mark",
   async (size) => {
     const user = await open([CLUSTER], size);

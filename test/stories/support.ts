@@ -50,3 +50,4 @@ export async function logOf(lines, name = "test.log") {
 }
 
 export const SMALL = { columns: 80, rows: 24 };
+export const SIZES = [SMALL, { columns: 160, rows: 45 }, { columns: 250, rows: 70 }];

@@ -66,9 +66,9 @@ test("requests are grouped, and a group opens its events", async () => {
   const user = await show(INCIDENT);
   user.presses("2");
   await user.sees(/▌15:31:35.000 +16.5 s.*only those slow enough to be traced/s);
-  user.presses("b", "o", "o", "o");
+  user.presses("b", "b");
   await user.sees(/▌POST configmaps +19 /);
-  user.presses("enter");
+  user.presses("enter", "1");
   await user.sees(/verb:POST resource:configmaps +19 of/);
 });
 

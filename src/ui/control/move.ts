@@ -1,11 +1,12 @@
 // Moving the cursor, in whichever part of the screen has the focus.
 
 import type { JumpTarget } from "../../query/jump-targets.ts";
-import type { Direction } from "../../store/order.ts";
+import { type Direction, type EventRef, sameEvent } from "../../store/order.ts";
 import { clamp } from "../../util/clamp.ts";
 import { summaryOf } from "../draw/summary.ts";
 import { helpLines } from "../model/help.ts";
 import { beyond, firstOf, tableTopFor } from "../model/listing.ts";
+import { recordsOf, standsForRequest } from "../model/request-records.ts";
 import type { EventRun } from "../model/runs.ts";
 import type { Scene } from "../model/scene.ts";
 import type { Action, Stride } from "../state/actions.ts";
@@ -59,11 +60,16 @@ export function move(scene: Scene, stride: Stride, direction: Direction): Action
   return [{ type: "placeTableCursor", index, top: tableTopFor(scene.tableTop, index, table.length, scene.rows) }];
 }
 
+/** A slow request is one stop, however many records it left. */
+function isAnotherRequest({ results, listed, event }: Scene, ref: EventRef): boolean {
+  return standsForRequest(results, listed, ref) && !recordsOf(results, ref).some((each) => sameEvent(each, event));
+}
+
 export function jump(scene: Scene, to: JumpTarget | "match", direction: Direction): Action[] {
   const from = scene.listing.cursor?.[direction > 0 ? "last" : "first"];
   const [selection, where] = to === "match" ? [scene.results.matches, undefined] : [scene.selection, to];
-  const target = from && firstOf(beyond(selection, from, direction < 0, where));
-  if (target) return goTo(scene, target, direction);
+  for (const target of from ? beyond(selection, from, direction < 0, where) : [])
+    if (to !== "slow" || isAnotherRequest(scene, target)) return goTo(scene, target, direction);
   return say(`No ${to === "slow" ? "slow request" : to} ${direction > 0 ? "below" : "above"} this.`);
 }
 
@@ -75,7 +81,7 @@ export function refocus(scene: Scene, direction: Direction): Action[] {
 
 /** Scrolls the rows sideways. */
 export function shift(scene: Scene, direction: Direction): Action[] {
-  const widths = scene.listing.items.map(({ ref }) => widthOf(summaryOf(scene.results.read(ref).event)));
+  const widths = scene.listing.items.map(({ ref }) => widthOf(summaryOf(scene.results.read(ref).event, scene.columns)));
   const to = clamp(scene.state.shift + direction * SHIFT_COLUMNS, 0, Math.max(0, ...widths) - SHIFT_COLUMNS);
   return [{ type: "scroll", part: "shift", to }];
 }

@@ -1,13 +1,13 @@
 // Turns a command into actions and effects. This is where the scene, and through it the log, is consulted.
 
-import { joinQueries, setBound, term, toggleValue } from "../../query/edit.ts";
+import { setBound, term, toggleValue } from "../../query/edit.ts";
 import { type Direction, type EventRef, timeOf } from "../../store/order.ts";
 import type { Scene } from "../model/scene.ts";
 import { zoomed } from "../model/time-window.ts";
 import type { Action, Command, KeyOutcome } from "../state/actions.ts";
-import { isExpanded } from "../state/state.ts";
 import { askForNote, goToHeadline, nextMark } from "./destinations.ts";
 import { jump, move, refocus, shift } from "./move.ts";
+import { hideRow, openRow, regroup, reorder, showHistory } from "./rows.ts";
 import { contextRow, pause, say, visit } from "./steps.ts";
 import { typed } from "./typing.ts";
 
@@ -21,7 +21,7 @@ function pin(scene: Scene): Action[] {
   const { cursor } = scene.listing;
   // While a query is typed the cursor is left where it was, so that Esc, or deleting, finds it there again.
   if (!cursor || scene.state.prompt) return [];
-  const isGrowing = scene.isLive || !scene.results.store.loaded || !scene.selection.settled;
+  const isGrowing = scene.isLive || !scene.results.store.loaded || !scene.listed.settled;
   return [...(isGrowing ? [] : [pause(scene)]), { type: "placeCursor", cursor: cursor.ref, row: cursor.row }];
 }
 
@@ -33,14 +33,6 @@ function tick({ panes, state }: Scene, how: "tick" | "exclude"): Action[] {
     { type: "placePaneCursor", field: pane.field, value },
     { type: "setQuery", query: toggleValue(state.query, pane.field, value, how) },
   ];
-}
-
-function openRow(scene: Scene): Action[] {
-  const { query, event, example } = scene.tableRow ?? {};
-  if (query !== undefined) return visit(scene, joinQueries(scene.state.query, query), example);
-  if (!event) return [];
-  const expand: Action[] = isExpanded(scene.state, event) ? [] : [{ type: "toggleTrace", ref: event }];
-  return [...expand, ...visit(scene, scene.state.query, event)];
 }
 
 function expand(scene: Scene, ref: EventRef): Action[] {
@@ -99,10 +91,14 @@ function resolve(command: Command, scene: Scene): KeyOutcome {
       return openRow(scene);
     case "context":
       return toggleContext(scene);
-    case "hide": {
-      const hidden = scene.tableRow?.query;
-      return hidden ? [{ type: "setQuery", query: joinQueries(scene.state.query, `-${hidden}`) }] : [];
-    }
+    case "hide":
+      return hideRow(scene);
+    case "group":
+      return regroup(scene);
+    case "order":
+      return reorder(scene);
+    case "history":
+      return onEvent(showHistory);
     case "zoom":
       return zoom(scene, command.direction);
     case "headline":

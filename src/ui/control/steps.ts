@@ -22,5 +22,5 @@ export function goTo(scene: Scene, cursor: EventRef, direction: Direction): Acti
 
 export const visit = (scene: Scene, query: string, cursor?: EventRef): Action[] => [
   pause(scene),
-  { type: "visit", query, cursor, row: contextRow(scene) },
+  { type: "visit", to: { view: "events", query, cursor, cursorRow: contextRow(scene) } },
 ];

@@ -1,9 +1,13 @@
 // What a key means while a prompt is open.
 
 import { readMoment } from "../../query/moment.ts";
+import { fieldNamed } from "../../store/fields.ts";
 import { isKept } from "../../store/order.ts";
 import { UserError } from "../../util/errors.ts";
 import { completionsFor } from "../model/completions.ts";
+import { readGrouping } from "../model/grouping.ts";
+import { NARROWEST_WITH_PANES } from "../model/layout.ts";
+import { shownFields } from "../model/panes.ts";
 import type { Scene } from "../model/scene.ts";
 import type { Action, KeyOutcome } from "../state/actions.ts";
 import type { Prompt } from "../state/state.ts";
@@ -14,13 +18,26 @@ import { goTo, say } from "./steps.ts";
 const ACCEPT: Action = { type: "accept" };
 
 function goToTime(scene: Scene, text: string): KeyOutcome {
-  try {
-    const target = scene.selection.seek(readMoment(text, scene.results.store));
-    return [ACCEPT, ...(target ? goTo(scene, target, 1) : [])];
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    return say(error.message, true);
-  }
+  const target = scene.listed.seek(readMoment(text, scene.results.store));
+  return target ? goTo(scene, target, 1) : [];
+}
+
+function choosePane({ results, state, layout }: Scene, text: string): KeyOutcome {
+  const field = fieldNamed(text.toLowerCase());
+  if (!field) throw new UserError(`There is no field ${text}. Tab lists them.`);
+  if (layout.columns < NARROWEST_WITH_PANES) throw new UserError("The window is too narrow for panes.");
+  return [{ type: "choosePane", field, isShown: !shownFields(results, state).includes(field) }];
+}
+
+/** Throws a `UserError` if the answer cannot be used. */
+function answered(scene: Scene, kind: Prompt["kind"], text: string): KeyOutcome {
+  if (kind === "query") return [{ type: "effect", name: "saveQuery", query: text }];
+  if (kind === "time") return goToTime(scene, text);
+  if (kind === "pane") return choosePane(scene, text);
+  if (kind === "save") return [{ type: "effect", name: "save", path: text }];
+  if (kind !== "grouping") return [];
+  readGrouping(text);
+  return [{ type: "setGrouping", grouping: text }];
 }
 
 function enter(scene: Scene, { kind, editor, event }: Prompt): KeyOutcome {
@@ -30,9 +47,12 @@ function enter(scene: Scene, { kind, editor, event }: Prompt): KeyOutcome {
   if (event && !isKept(event)) return [ACCEPT, ...say("That event has been let go, to stay within --keep.", true)];
   if (event) return [ACCEPT, { type: "effect", name: "saveMark", event, note: text }];
   if (text === "") return [ACCEPT];
-  if (kind === "query") return [ACCEPT, { type: "effect", name: "saveQuery", query: text }];
-  if (kind === "time") return goToTime(scene, text);
-  return kind === "save" ? [ACCEPT, { type: "effect", name: "save", path: text }] : [ACCEPT];
+  try {
+    return [ACCEPT, ...answered(scene, kind, text)];
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return say(error.message, true);
+  }
 }
 
 export function typed(scene: Scene, key: Key): KeyOutcome {
@@ -49,8 +69,8 @@ export function typed(scene: Scene, key: Key): KeyOutcome {
     if (prompt.kind === "query") return [{ type: "recall", direction }];
     if (prompt.kind === "narrow") return move(scene, "row", direction);
   }
-  if (prompt.kind === "query" && (name === "tab" || name === "shift+tab")) {
-    const completions = prompt.completing ?? completionsFor(scene.results, prompt.editor);
+  if (name === "tab" || name === "shift+tab") {
+    const completions = prompt.completing ?? completionsFor(scene.results, prompt);
     return [{ type: "complete", completions, direction }];
   }
   return [edit];

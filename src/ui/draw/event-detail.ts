@@ -5,7 +5,9 @@ import type { JsonObject } from "../../util/json.ts";
 import { formatCount } from "../../util/units.ts";
 import { gap, joined, type Line, span } from "../text/line.ts";
 import { AMBER, BOLD, CYAN, DIM, MAGENTA } from "../text/style.ts";
-import { codeSpan, SEVERITY_STYLES, valueText } from "./summary.ts";
+import { auditDetail } from "./audit-detail.ts";
+import { codeSpan } from "./request.ts";
+import { SEVERITY_STYLES, valueText } from "./summary.ts";
 import { lengthOf, shareOf, slowestOf, stepsOf } from "./waterfall.ts";
 
 const linesOf = (text: string): Line[] => text.split("\n").map((line) => [span(line)]);
@@ -45,6 +47,7 @@ function fieldLines(fields: JsonObject): Line[] {
 /** `text` is the event as it was logged. */
 export function eventDetail(event: LogEvent, text: string): Line[] {
   const { request, trace, message, fields } = event;
+  if (request && event.format === "audit") return auditDetail(event, request);
   const [what = [], who = []] = request ? requestLines(request) : [];
   const facts = [what, trace ? slowestLine(trace) : [], who];
   const shown = facts.filter((line) => line.length > 0);

@@ -5,7 +5,8 @@ import { formatDuration } from "../../util/units.ts";
 import { alignRight, fitted, gap, type Line, rule, type Span, span } from "../text/line.ts";
 import { AMBER, BOLD, CYAN, DIM } from "../text/style.ts";
 import { columnOf, track } from "./charts.ts";
-import { durationSpan, subjectOf } from "./summary.ts";
+import { durationSpan } from "./request.ts";
+import { subjectOf } from "./summary.ts";
 import type { TimeLabels } from "./time-labels.ts";
 import { labelOf, lengthOf, lookOf, slowestOf, stepsOf } from "./waterfall.ts";
 

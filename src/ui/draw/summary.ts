@@ -1,17 +1,15 @@
 // An event in one line, and the small pieces that every view writes alike.
 
 import type { Severity } from "../../decode/format.ts";
-import { agentName } from "../../kube/urls.ts";
-import type { LogEvent, Request } from "../../parse/event.ts";
+import type { LogEvent } from "../../parse/event.ts";
 import type { JsonObject } from "../../util/json.ts";
 import { plural, shortDuration } from "../../util/units.ts";
-import { alignRight, gap, joined, type Line, type Span, span } from "../text/line.ts";
+import { alignRight, gap, type Line, type Span, span } from "../text/line.ts";
 import { AMBER, BOLD, DIM, MAGENTA, PLAIN, RED, REVERSE, type Style } from "../text/style.ts";
+import { auditSummary, durationSpan, requestSummary } from "./request.ts";
 
 /** No row is scrolled further than this. The detail pane has the rest. */
 const LONGEST_ROW = 2000;
-/** Kubernetes' own objective for the latency of a request. */
-const SLOW_MS = 1000;
 
 export const SEVERITY_STYLES: Record<Severity, Style> = { info: PLAIN, warning: AMBER, error: RED, fatal: RED | BOLD };
 
@@ -22,8 +20,6 @@ export function severityLetter(severity: Severity): Span {
 
 export const MARK = span("◆", MAGENTA | BOLD);
 
-export const durationSpan = (ms: number): Span => span(shortDuration(ms), ms >= SLOW_MS ? AMBER | BOLD : PLAIN);
-
 export const valueText = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));
 
 const pairsOf = (fields: JsonObject): Line =>
@@ -31,14 +27,6 @@ const pairsOf = (fields: JsonObject): Line =>
     span(` ${key}=`, DIM),
     span(valueText(value).slice(0, LONGEST_ROW)),
   ]);
-
-export const codeSpan = (code: number): Span => span(String(code), code >= 500 ? RED : code >= 400 ? AMBER : DIM);
-
-function requestSummary({ verb, resource, subresource, name, url, code, userAgent, user, client }: Request): Line {
-  const target = resource ? [resource, subresource].filter(Boolean).join("/") : url;
-  const what = [[span(verb, BOLD)], [span(target)], [span(name ?? "")], code ? [codeSpan(code)] : []];
-  return joined([joined(what, gap(1)), [span((userAgent && agentName(userAgent)) || user || client || "", DIM)]]);
-}
 
 /** What happened, without how long it took. */
 export function subjectOf({ request, trace, message, fields, severity }: LogEvent, hasEveryLine = false): Line {
@@ -58,7 +46,8 @@ export function subjectOf({ request, trace, message, fields, severity }: LogEven
   return [span(first.slice(0, LONGEST_ROW), style), span(more, DIM), ...pairsOf(fields)];
 }
 
-export function summaryOf(event: LogEvent, { isExpanded = false, hasEveryLine = false } = {}): Line {
+export function summaryOf(event: LogEvent, { isExpanded = false, hasEveryLine = false, userWidth = 0 } = {}): Line {
+  if (event.format === "audit" && event.request) return auditSummary(event, event.request, userWidth);
   const ms = (event.trace ?? event.request)?.durationMs;
   if (ms === undefined) return subjectOf(event, hasEveryLine);
   const handle = event.trace ? (isExpanded ? "▾" : "▸") : " ";

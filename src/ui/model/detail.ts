@@ -1,10 +1,12 @@
 // What the detail pane holds for an event.
+
 import { type EventRef, sameEvent } from "../../store/order.ts";
 import { eventCaption, eventDetail } from "../draw/event-detail.ts";
 import { MARK } from "../draw/summary.ts";
 import { gap, highlightAll, type Line, span } from "../text/line.ts";
 import { BOLD, MAGENTA, MATCH } from "../text/style.ts";
 import { chop, wrap } from "../text/wrap.ts";
+import { readJoined } from "./request-records.ts";
 import type { Results } from "./results.ts";
 
 /** `hitRow` is the first row with a search hit, or -1. */
@@ -24,7 +26,7 @@ function wrapQuickly(line: Line, width: number): Line[] {
 
 export function detailOf(results: Results, ref: EventRef, width: number): DetailText {
   return results.cached(`detail ${results.keyOf(ref)} ${width}`, () => {
-    const { event, text } = results.read(ref);
+    const { event, text } = readJoined(results, ref);
     const note = results.markList.find((mark) => sameEvent(mark.ref, ref))?.note;
     const noted = note ? [[MARK, gap(1), span(note, MAGENTA | BOLD)]] : [];
     const facts = highlightAll(eventDetail(event, text), results.matches.highlights, MATCH);

@@ -3,6 +3,7 @@
 import type { Analysis } from "../../analysis/analysis.ts";
 import { diagnose } from "../../analysis/findings/diagnose.ts";
 import type { Diagnosis, Finding } from "../../analysis/findings/finding.ts";
+import { findingJson } from "../../output/findings-json.ts";
 import { plural } from "../../util/units.ts";
 import { track } from "../draw/charts.ts";
 import { FINDING_STYLES, findingCaption, findingDetail, findingGlyph } from "../draw/finding.ts";
@@ -66,6 +67,7 @@ function treeRow(results: Results, findings: readonly Finding[], finding: Findin
   const title = span(finding.title, causedBy === null && severity !== "notice" ? BOLD : PLAIN);
   return {
     ...findingRow(results, findings, finding),
+    json: () => findingJson(finding, results.store),
     cells: [
       [findingGlyph(severity), span(ongoing ? "→" : "", style)],
       [findingGlyph(severity), gap(1), span(severity, style)],
@@ -80,6 +82,7 @@ const blindSpotRow = (text: string): TableRow => ({
   cells: [[span("?", DIM)], [span("? unknown", DIM)], [], [span(text, DIM)], [span(text, DIM)]],
   caption: [[span("what this log cannot show", DIM)]],
   detail: () => [[span(text)]],
+  json: () => ({ blindSpot: text }),
 });
 
 function headingOf(findings: readonly Finding[], where: string): string {
@@ -111,5 +114,6 @@ export function findingsTable(results: Results): Table {
         ? treeRow(results, findings, findings[index])
         : blindSpotRow(blindSpots[index - findings.length]),
     empty: "",
+    command: ["report"],
   };
 }

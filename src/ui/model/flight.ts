@@ -1,10 +1,13 @@
 // A query with a `during:` term lists requests as bars on one time axis.
+
 import { resolveMoment } from "../../query/moment.ts";
 import { requiredTerms } from "../../query/tree.ts";
-import { timeOf } from "../../store/order.ts";
+import { type EventPosition, timeOf } from "../../store/order.ts";
 import { durationAt, hasTrait } from "../../store/read-column.ts";
 import type { Flight } from "../draw/flight.ts";
+import { standsForRequest } from "./request-records.ts";
 import type { Results } from "./results.ts";
+import type { EventWalk } from "./runs.ts";
 
 /** The server's default timeout. What ran for longer, like a watch of any length, would squash the rest. */
 const LONGEST_REQUEST_MS = 61_000;
@@ -25,3 +28,11 @@ export function flightOf(results: Results): Flight | undefined {
     return { moment, axis };
   });
 }
+
+/** The matches, with each request just once. */
+export const eachRequestOnce = (results: Results): EventWalk => ({
+  *walk(options): Generator<EventPosition> {
+    for (const position of results.matches.walk(options))
+      if (standsForRequest(results, results.matches, position)) yield position;
+  },
+});

@@ -2,9 +2,10 @@
 
 import { columnsOf } from "../../output/cells.ts";
 import type { LogEvent } from "../../parse/event.ts";
+import type { Field } from "../../store/fields.ts";
 import type { Instance } from "../../store/instances.ts";
 import { sum } from "../../util/collections.ts";
-import type { PaneField } from "../state/state.ts";
+import { shortUser } from "../draw/request.ts";
 import type { Results } from "./results.ts";
 
 type WriterField = "program" | "host" | "input" | "origin";
@@ -18,7 +19,7 @@ const MOST_MEASURED = 200;
 const LONGEST_WHOLE_HOST = 8;
 
 /** These name hosts, files and pods, whose names are long and much alike. */
-export const isLongName = (field: PaneField): boolean => field === "host" || field === "input" || field === "origin";
+export const isLongName = (field: Field): boolean => field === "host" || field === "input" || field === "origin";
 
 const SHORT_PROGRAMS: Record<string, string> = {
   "kube-apiserver": "apiserver",
@@ -31,10 +32,10 @@ const shortProgram = (program: string): string =>
   Object.hasOwn(SHORT_PROGRAMS, program) ? SHORT_PROGRAMS[program] : program;
 
 /** The values that a field has anywhere in the log. */
-const namesOf = (results: Results, field: PaneField): string[] =>
+const namesOf = (results: Results, field: Field): string[] =>
   [...results.valuesOf(field).keys()].filter((name) => name !== null);
 
-export const hasSeveral = (results: Results, field: PaneField): boolean =>
+export const hasSeveral = (results: Results, field: Field): boolean =>
   field === "input"
     ? results.store.inputs.length > 1
     : results.cached(`several ${field}`, () => namesOf(results, field).length > 1);
@@ -67,20 +68,20 @@ export function distinguisher(names: readonly string[]): (name: string) => strin
 const hostShortener = (hosts: readonly string[]): ((host: string) => string) =>
   hosts.every((host) => host.length <= LONGEST_WHOLE_HOST) ? String : distinguisher(hosts);
 
-export function labelsOf(results: Results, field: PaneField): Labels {
+function shortenerOf(field: Field, names: () => string[]): (value: string) => string {
+  if (field === "program") return shortProgram;
+  if (field === "user" || field === "as") return shortUser;
+  if (field === "host") return hostShortener(names());
+  return isLongName(field) ? distinguisher(names()) : String;
+}
+
+export function labelsOf(results: Results, field: Field): Labels {
   return results.cached(`labels ${field}`, () => {
-    const counts = results.valuesOf(field);
-    if (!isLongName(field) && counts.size > MOST_MEASURED) return { of: String, widest: Number.POSITIVE_INFINITY };
-    const names = namesOf(results, field);
-    const of =
-      field === "program"
-        ? shortProgram
-        : field === "host"
-          ? hostShortener(names)
-          : isLongName(field)
-            ? distinguisher(names)
-            : String;
-    return { of, widest: names.reduce((most, name) => Math.max(most, columnsOf(of(name))), 0) };
+    const names = (): string[] => namesOf(results, field);
+    const of = shortenerOf(field, names);
+    if (!isLongName(field) && results.valuesOf(field).size > MOST_MEASURED)
+      return { of, widest: Number.POSITIVE_INFINITY };
+    return { of, widest: names().reduce((most, name) => Math.max(most, columnsOf(of(name))), 0) };
   });
 }
 

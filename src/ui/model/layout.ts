@@ -1,6 +1,6 @@
 // How the screen is shared out.
 import { clamp } from "../../util/clamp.ts";
-import type { State } from "../state/state.ts";
+import { isPane, type State } from "../state/state.ts";
 import type { Size } from "../terminal/painter.ts";
 
 export type Layout = Size & {
@@ -26,7 +26,7 @@ export const SMALLEST: Size = { columns: 40, rows: 12 };
 /** The title, the headline, the tabs, the query and the hints. */
 const FIXED_ROWS = 5;
 const SHORTEST_WITH_BORDERS = 32;
-const NARROWEST_WITH_PANES = 70;
+export const NARROWEST_WITH_PANES = 70;
 /** A table, or a chart of what was in flight, needs more room than the list of events before there is some to spare. */
 const NARROWEST_TABLE_WITH_PANES = 150;
 /** A time, with a space on either side. */
@@ -56,7 +56,7 @@ export function layoutOf(
   const hasBorders = rows >= SHORTEST_WITH_BORDERS;
   const timelineRows = barRows + 1 + Number(hasBorders);
   const bodyRows = Math.max(3, rows - FIXED_ROWS - timelineRows - Number(hasBanner) - 2 * Number(hasBorders));
-  const narrowest = isTabular ? NARROWEST_TABLE_WITH_PANES : NARROWEST_WITH_PANES;
+  const narrowest = isTabular && !isPane(state.focus) ? NARROWEST_TABLE_WITH_PANES : NARROWEST_WITH_PANES;
   const paneColumns =
     state.panesHidden || laneLabelWidth !== undefined || columns < narrowest
       ? 0

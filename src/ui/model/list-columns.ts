@@ -1,8 +1,11 @@
 // The columns of the list of events, before the message.
+
 import type { LogEvent } from "../../parse/event.ts";
+import { clamp } from "../../util/clamp.ts";
 import { sum } from "../../util/collections.ts";
 import { CYAN, GREEN, MAGENTA, type Style } from "../text/style.ts";
 import { labelsOf, writerLabels } from "./labels.ts";
+import { isAuditLog } from "./record-counts.ts";
 import type { Results } from "./results.ts";
 
 export type LabelColumn = {
@@ -18,6 +21,8 @@ export type ListColumns = {
   timeWidth: number;
   labels: LabelColumn[];
   messageWidth: number;
+  /** Of the user, with whom an audit record's message begins. */
+  userWidth: number;
 };
 
 /** The cursor's edge, the severity, the spaces round it, and the right margin. */
@@ -26,6 +31,8 @@ const FIXED_WIDTH = 5;
 const ROOM_FOR_MILLISECONDS = 53;
 const WRITER_SHARE = 0.23;
 const NARROWEST_LABEL = 9;
+const USER_SHARE = 0.25;
+const [NARROWEST_USER, WIDEST_USER] = [12, 24];
 
 /** Each takes up to a share of the list's width, while that leaves the message `leaves` columns. */
 const FIELD_COLUMNS = [
@@ -55,11 +62,16 @@ export function listColumnsOf(results: Results, width: number): ListColumns {
     width - FIXED_WIDTH - timeWidth - sum(labels, (label) => label.width + 1);
   const hasMilliseconds = roomBeside(times.width(true)) >= ROOM_FOR_MILLISECONDS;
   const timeWidth = times.width(hasMilliseconds);
-  for (const { field, style, share, leaves } of FIELD_COLUMNS) {
+  for (const { field, style, share, leaves } of isAuditLog(results.records) ? [] : FIELD_COLUMNS) {
     const wanted = Math.min(labelsOf(results, field).widest, Math.max(NARROWEST_LABEL, Math.round(width * share)));
     if (roomBeside(timeWidth) - wanted - 1 < Math.max(leaves, width * MESSAGE_SHARE) || !saysSomething(results, field))
       continue;
     labels.push({ name: field, style, of: (event) => event[field] ?? "", width: wanted });
   }
-  return { hasMilliseconds, timeWidth, labels, messageWidth: Math.max(1, roomBeside(timeWidth)) };
+  const messageWidth = Math.max(1, roomBeside(timeWidth));
+  const userWidth = Math.min(
+    clamp(Math.round(messageWidth * USER_SHARE), NARROWEST_USER, WIDEST_USER),
+    (isAuditLog(results.records) && labelsOf(results, "user").widest) || WIDEST_USER,
+  );
+  return { hasMilliseconds, timeWidth, labels, messageWidth, userWidth };
 }

@@ -1,10 +1,9 @@
 // Which events are on screen. There are no row numbers: the list is walked outwards from the cursor.
 
 import type { JumpTarget } from "../../query/jump-targets.ts";
-import type { Selection } from "../../query/selection.ts";
 import { type Direction, type EventRef, isKept, sameEvent, timeOf } from "../../store/order.ts";
 import { clamp } from "../../util/clamp.ts";
-import type { EventRun } from "./runs.ts";
+import type { EventRun, EventWalk } from "./runs.ts";
 
 /** A run and its rows. `row` is negative if it begins above the list. */
 export type ListItem = EventRun & { row: number; height: number };
@@ -23,11 +22,11 @@ export function firstOf<Item>(items: Iterable<Item>): Item | undefined {
   return undefined;
 }
 
-export const lastOf = (selection: Selection): EventRef | undefined => firstOf(selection.walk({ backward: true }));
+export const lastOf = (selection: EventWalk): EventRef | undefined => firstOf(selection.walk({ backward: true }));
 
 /** The selected events after `from`, or before it. */
 export function* beyond(
-  selection: Selection,
+  selection: EventWalk,
   from: EventRef,
   backward: boolean,
   where?: JumpTarget,
@@ -36,7 +35,7 @@ export function* beyond(
 }
 
 /** The event itself if it is selected, or else the selected one closest in time. */
-export function nearest(selection: Selection, from: EventRef | undefined): EventRef | undefined {
+export function nearest(selection: EventWalk, from: EventRef | undefined): EventRef | undefined {
   if (!from || !isKept(from)) return firstOf(selection.walk());
   const next = firstOf(selection.walk({ from }));
   if (next && sameEvent(next, from)) return next;

@@ -3,14 +3,16 @@
 import Fuse from "fuse.js";
 import { Heap } from "heap-js";
 import { SEVERITIES } from "../../decode/format.ts";
-import { PANE_FIELDS, type PaneField, type State } from "../state/state.ts";
+import type { Field } from "../../store/fields.ts";
+import type { State } from "../state/state.ts";
 import { hasSeveral, hasSeveralInstances } from "./labels.ts";
-import type { Results } from "./results.ts";
+import { isAuditLog } from "./record-counts.ts";
+import { type Results, USUAL_FACETS } from "./results.ts";
 
 export type PaneValue = { value: string | null; count: number };
 
 export type Pane = {
-  field: PaneField;
+  field: Field;
   values: readonly PaneValue[];
   /** How many there are, listed or not. */
   total: number;
@@ -19,6 +21,7 @@ export type Pane = {
 
 /** The most values that a pane lists. Narrowing still searches them all. */
 const MOST_LISTED = 1000;
+const AUDIT_PANES: readonly Field[] = ["user", "verb", "resource", "code", "namespace", "host", "input", "origin"];
 const FUZZINESS = 0.45;
 
 const commonestFirst = (a: PaneValue, b: PaneValue): number =>
@@ -35,8 +38,8 @@ export function commonest(counts: Map<string | null, number>, keep: (value: stri
   return kept.toArray().sort(commonestFirst);
 }
 
-function allValues(results: Results, field: PaneField): PaneValue[] {
-  const counts = results.matches.counts(field);
+function allValues(results: Results, field: Field): PaneValue[] {
+  const counts = results.countsOf(field);
   const known = results.valuesOf(field);
   const counted = (value: string | null): PaneValue => ({ value, count: counts.get(value) ?? 0 });
   if (field === "severity")
@@ -49,9 +52,9 @@ function allValues(results: Results, field: PaneField): PaneValue[] {
   return [...present, ...(known.has(null) ? [counted(null)] : []), ...absent.map(({ value }) => counted(value))];
 }
 
-function narrowed(results: Results, field: PaneField, values: PaneValue[], text: string): PaneValue[] {
+function narrowed(results: Results, field: Field, values: PaneValue[], text: string): PaneValue[] {
   const contains = (value: string): boolean => value.toLowerCase().includes(text.toLowerCase());
-  const counts = results.matches.counts(field);
+  const counts = results.countsOf(field);
   const exact = commonest(results.valuesOf(field), contains).map(({ value }) => ({
     value,
     count: counts.get(value) ?? 0,
@@ -63,13 +66,21 @@ function narrowed(results: Results, field: PaneField, values: PaneValue[], text:
 }
 
 /** Who wrote the events is worth a pane only where there are several, and by name only if instances do not tell. */
-function isShown(results: Results, field: PaneField): boolean {
+function isShown(results: Results, field: Field): boolean {
   if (field === "program" || field === "host") return hasSeveral(results, field);
   return field === "input" || field === "origin" ? hasSeveral(results, field) && !hasSeveralInstances(results) : true;
 }
 
+/** The user's own come first, so that they are in sight. */
+export function shownFields(results: Results, { paneChoices }: State): Field[] {
+  const usual = (isAuditLog(results.records) ? AUDIT_PANES : USUAL_FACETS).filter((field) => isShown(results, field));
+  return [...new Set([...(Object.keys(paneChoices) as Field[]), ...usual])].filter(
+    (field) => paneChoices[field] ?? true,
+  );
+}
+
 export function panesOf(results: Results, state: State): Pane[] {
-  return PANE_FIELDS.filter((field) => isShown(results, field)).map((field) => {
+  return shownFields(results, state).map((field) => {
     const all = results.cached(`pane ${field}`, () => allValues(results, field));
     const text = state.focus === field ? state.narrowing : "";
     const values = text ? results.cached(`pane ${field} ${text}`, () => narrowed(results, field, all, text)) : all;

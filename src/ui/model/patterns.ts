@@ -9,7 +9,7 @@ import type { State } from "../state/state.ts";
 import { joined, type Line, span } from "../text/line.ts";
 import { CYAN, DIM, PLAIN } from "../text/style.ts";
 import type { Results } from "./results.ts";
-import { choiceLine, chosenOf, type Table, type TableRow } from "./table.ts";
+import { choiceLine, orderAmong, type Table, type TableRow } from "./table.ts";
 
 const rankOf = ({ severity }: Pattern): number => SEVERITIES.indexOf(severity);
 
@@ -41,16 +41,20 @@ function rowOf(
     caption: [[span(severity, SEVERITY_STYLES[severity])], [span(plural(count, "event"))]],
     detail: () => [templateLine(template), joined([labelled("first", from), labelled("last", to)])],
     query,
+    json: () => ({ pattern: template, severity, count, first: from || null, last: to || null }),
   };
 }
 
 export function patternsTable(results: Results, state: State): Table {
   const analysis = results.analysis("patterns", foldPatterns);
-  const order = chosenOf(Object.keys(ORDERS), state.patternOrder);
+  const orders = orderAmong(Object.keys(ORDERS), state.order);
+  const order = orders.chosen;
   const patterns = results.cached(`patterns ${order}`, () => analysis.value.toSorted(ORDERS[order]));
   return {
     analysis,
-    heading: choiceLine("order", Object.keys(ORDERS), order),
+    orders,
+    command: ["--count-by", "pattern"],
+    heading: choiceLine("order", orders.options, order),
     caveat: `${plural(results.matches.count, "event")} in ${plural(patterns.length, "pattern")}`,
     columns: [
       { title: "count", width: Math.max(5, formatCount(results.matches.count).length), right: true },

@@ -5,6 +5,7 @@ import { diagnose } from "../../analysis/findings/diagnose.ts";
 import type { Diagnosis } from "../../analysis/findings/finding.ts";
 import { parseLeniently, parseQuery, type QueryError } from "../../query/grammar.ts";
 import { Selection } from "../../query/selection.ts";
+import type { Query } from "../../query/tree.ts";
 import type { Field } from "../../store/fields.ts";
 import { type EventRef, positionOf } from "../../store/order.ts";
 import { durationAt } from "../../store/read-column.ts";
@@ -13,13 +14,24 @@ import { type Mark, Marks } from "../../store/state/marks.ts";
 import type { Store } from "../../store/store.ts";
 import { entryOf } from "../../util/collections.ts";
 import { TimeLabels } from "../draw/time-labels.ts";
-import { PANE_FIELDS } from "../state/state.ts";
+import { type RecordCounts, recordCounts } from "./record-counts.ts";
 import { PatternKeys } from "./runs.ts";
 
 type Subscribable = { subscribe(listener: () => void): () => void; close(): void };
 
 /** The cache is cleared at this many entries, which is enough for several screens. */
 const MOST_CACHED = 500;
+
+/** Counted in every log, as the list's columns depend on them. */
+export const USUAL_FACETS: readonly Field[] = [
+  "severity",
+  "component",
+  "namespace",
+  "program",
+  "host",
+  "input",
+  "origin",
+];
 
 export class Results {
   readonly store: Store;
@@ -30,6 +42,9 @@ export class Results {
   /** About a term that `matches` leaves out. */
   queryError: QueryError | undefined;
   #typed = "";
+  #facets = USUAL_FACETS;
+  /** Of the whole log, while there are more than the usual facets. */
+  #faceted: Selection | undefined;
   #patternKeys: PatternKeys | undefined;
   readonly #marks: Marks;
   readonly #analyses = new Map<Selection, { name: string; analysis: Subscribable }>();
@@ -42,7 +57,7 @@ export class Results {
     this.#onChange = onChange;
     this.#marks = new Marks(store);
     store.subscribe(() => this.#changed());
-    this.everything = this.matches = this.#selectAll(PANE_FIELDS);
+    this.everything = this.matches = this.#selectAll(USUAL_FACETS);
     this.diagnosis = this.#watched(diagnose(this.everything));
   }
 
@@ -53,6 +68,10 @@ export class Results {
 
   get times(): TimeLabels {
     return this.cached("times", () => new TimeLabels(this.store));
+  }
+
+  get records(): RecordCounts {
+    return this.cached("records", () => recordCounts(this.store));
   }
 
   get markList(): Mark[] {
@@ -79,11 +98,21 @@ export class Results {
     // A half-typed term is left out, so that it does not empty the list.
     const { query, errors } = parseLeniently(text, { fuzzy: true });
     this.queryError = errors.at(0);
-    if (query.text === this.query) return;
-    if (this.matches !== this.everything) this.#release(this.matches);
-    this.matches =
-      query.text === "" ? this.everything : this.#watched(new Selection(this.store, query, { facets: PANE_FIELDS }));
-    this.#cache.clear();
+    if (query.text !== this.query) this.#select(query);
+  }
+
+  /** Has these fields counted too, for their panes. */
+  setFacets(fields: readonly Field[]): void {
+    if (fields.every((field) => this.#facets.includes(field))) return;
+    this.#facets = [...new Set([...USUAL_FACETS, ...fields])];
+    this.#faceted?.close();
+    this.#faceted = this.#selectAll(this.#facets);
+    this.#select(this.matches.query);
+  }
+
+  /** A facet's counts, which obey every term of the query but its own. */
+  countsOf(field: Field): Map<string | null, number> {
+    return this.matches === this.everything ? this.valuesOf(field) : this.matches.counts(field);
   }
 
   /** An analysis of the matches. Only the last that was asked for is kept up, as each costs time while following. */
@@ -98,7 +127,8 @@ export class Results {
 
   /** The values that a field has anywhere in the log. */
   valuesOf(field: Field): Map<string | null, number> {
-    if ((PANE_FIELDS as readonly string[]).includes(field)) return this.everything.counts(field);
+    if (USUAL_FACETS.includes(field)) return this.everything.counts(field);
+    if (this.#faceted && this.#facets.includes(field)) return this.#faceted.counts(field);
     return entryOf(this.#tallies, field, () => this.#selectAll([field])).counts(field);
   }
 
@@ -126,7 +156,15 @@ export class Results {
   close(): void {
     this.diagnosis.close();
     this.#patternKeys?.close();
+    this.#faceted?.close();
     for (const selection of [this.matches, this.everything, ...this.#tallies.values()]) this.#release(selection);
+  }
+
+  #select(query: Query): void {
+    if (this.matches !== this.everything) this.#release(this.matches);
+    this.matches =
+      query.text === "" ? this.everything : this.#watched(new Selection(this.store, query, { facets: this.#facets }));
+    this.#cache.clear();
   }
 
   #release(selection: Selection): void {

@@ -7,6 +7,9 @@ import { coded, columnsFor } from "../../store/read-column.ts";
 import type { Store } from "../../store/store.ts";
 import { Observable } from "../../util/observable.ts";
 
+/** The events of a selection, or some of them. */
+export type EventWalk = Pick<Selection, "walk">;
+
 /** `ref` is the event that the row shows. `isMixed` if they come from several inputs or origins. */
 export type EventRun = { ref: EventRef; first: EventRef; last: EventRef; count: number; isMixed: boolean };
 
@@ -56,7 +59,7 @@ const originAt = ({ segment: { origins }, index }: EventPosition): string | unde
   origins?.names[origins.ids[index]];
 
 /** The runs of a selection from `from` on, itself included. */
-function* runsFrom(selection: Selection, from: EventRef, backward: boolean, keyOf: RunKey): Generator<EventRun> {
+function* runsFrom(selection: EventWalk, from: EventRef, backward: boolean, keyOf: RunKey): Generator<EventRun> {
   let [run, key, origin]: [EventRun?, string?, string?] = [];
   for (const position of selection.walk({ from, backward })) {
     const next = keyOf(position);
@@ -79,7 +82,7 @@ function* runsFrom(selection: Selection, from: EventRef, backward: boolean, keyO
 
 /** The runs after one, or before it. */
 export function* runsBeyond(
-  selection: Selection,
+  selection: EventWalk,
   run: EventRun,
   backward: boolean,
   keyOf: RunKey,
@@ -90,7 +93,7 @@ export function* runsBeyond(
 }
 
 /** The run that holds a selected event, and shows it. */
-export function runAround(selection: Selection, ref: EventRef, keyOf: RunKey): EventRun {
+export function runAround(selection: EventWalk, ref: EventRef, keyOf: RunKey): EventRun {
   const position = positionOf(ref);
   if (!position || keyOf(position) === undefined) return { ref, first: ref, last: ref, count: 1, isMixed: false };
   const [[before], [after]] = [runsFrom(selection, ref, true, keyOf), runsFrom(selection, ref, false, keyOf)];

@@ -12,14 +12,14 @@ import type { Size } from "../terminal/painter.ts";
 import type { Line } from "../text/line.ts";
 import { wrap } from "../text/wrap.ts";
 import { type DetailText, detailOf } from "./detail.ts";
-import { flightOf } from "./flight.ts";
+import { eachRequestOnce, flightOf } from "./flight.ts";
 import { type Layout, layoutOf } from "./layout.ts";
 import { type ListColumns, listColumnsOf } from "./list-columns.ts";
 import { type EventListing, lastOf, listAround, nearest, tableTopFor } from "./listing.ts";
 import { messageRows } from "./messages.ts";
 import { type Pane, panesOf } from "./panes.ts";
 import type { Results } from "./results.ts";
-import { type EventRun, type RunKey, runAround, runsBeyond } from "./runs.ts";
+import { type EventRun, type EventWalk, type RunKey, runAround, runsBeyond } from "./runs.ts";
 import { bannerOf } from "./status.ts";
 import { hasTitles, type Table, type TableRow } from "./table.ts";
 import { tableFor } from "./tables.ts";
@@ -54,7 +54,10 @@ export class Scene {
     // In context, a match is not folded in with what the query hides.
     this.#runKey = (position) =>
       patterns?.of(position)?.concat(state.context ? ` ${results.matches.has(position)}` : "");
-    const shortListRows = state.view === "findings" ? (this.table?.length ?? 0) + TABLE_HEAD_ROWS + 1 : undefined;
+    const shortListRows =
+      state.view === "findings" || state.view === "history"
+        ? (this.table?.length ?? 0) + TABLE_HEAD_ROWS + 1
+        : undefined;
     this.layout = layoutOf(size, state, {
       hasBanner: this.banner !== undefined,
       isTabular: this.table !== undefined || this.flight !== undefined,
@@ -68,9 +71,14 @@ export class Scene {
     return this.wasLive && !this.results.store.ended;
   }
 
-  /** What the list walks through. */
-  get selection(): Selection {
+  /** The events that the list is of. */
+  get listed(): Selection {
     return this.state.context ? this.results.everything : this.results.matches;
+  }
+
+  /** Those of them that get a row. */
+  get selection(): EventWalk {
+    return this.flight ? eachRequestOnce(this.results) : this.listed;
   }
 
   /** The rows that events, or a table's rows, can take. */
@@ -168,7 +176,7 @@ export class Scene {
   }
 
   messageRows(run: EventRun): Line[] {
-    return messageRows(this.results, this.state, run, this.columns.messageWidth);
+    return messageRows(this.results, this.state, run, this.columns);
   }
 
   heightOf(run: EventRun): number {

@@ -158,6 +158,12 @@ function storyOf(results: Results): Table {
       entry.type === "mark" || entry.type === "change" ? MAGENTA : finding ? (finding.causedBy ? PLAIN : BOLD) : DIM;
     return {
       ...(finding ? findingRow(results, findings, finding) : eventRow(results, entry)),
+      json: () => ({
+        time: results.store.formatTime(entry.time),
+        program: entry.program,
+        host: entry.host,
+        text: entry.text,
+      }),
       cells: [
         [span(results.times.moment(entry.time), DIM)],
         [span(cursorAt(index)?.lane?.label ?? "", GREEN)],
@@ -175,6 +181,7 @@ function storyOf(results: Results): Table {
       { title: "" },
     ],
     length: entries.length,
+    command: ["report"],
     row,
     firstIndex: Math.max(
       0,

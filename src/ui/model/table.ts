@@ -18,18 +18,38 @@ export type TableRow = {
   example?: EventRef;
   /** When it happened, to be marked on the timeline. */
   episodes?: readonly TimeRange[];
+  /** What it is saved as in JSON Lines, unless its table prints itself. */
+  json?(): object;
 };
 
 /**
- * Columns with no `width` share what the others leave, up to `most`. One may show only `from` or `below`
+ * Columns with no `width` share what the others leave, between `least` and `most`. One may show only `from` or `below`
  * a width of the table.
  */
-export type Column = { title: string; width?: number; most?: number; right?: boolean; from?: number; below?: number };
+export type Column = {
+  title: string;
+  width?: number;
+  least?: number;
+  most?: number;
+  right?: boolean;
+  from?: number;
+  below?: number;
+};
 
-/** What the Requests, Patterns, Findings and Story views have in common. */
+export type Orders<Order extends string = string> = { options: readonly Order[]; chosen: Order };
+
+/** What every view but the list of events has in common. */
 export type Table = {
   /** How the rows were chosen, above them. */
   heading: Line;
+  /** Shown where the heading does not fit. */
+  briefHeading?: Line;
+  /** `o` steps through them. */
+  orders?: Orders;
+  /** The words after `kaplore` that print the table, given the inputs and the query. */
+  command: readonly string[];
+  /** The lines that this command prints. Without it, the table is saved as its rows have it. */
+  print?(format: "text" | "json"): Iterable<string>;
   /** What the figures cover, below them. */
   caveat?: string;
   columns: readonly Column[];
@@ -59,6 +79,15 @@ export const choiceLine = (label: string, options: readonly string[], chosen: st
   ),
 ];
 
-export const chosenOf = <Option>(options: readonly Option[], steps: number): Option => options[steps % options.length];
+export type OrderedTable = Omit<Table, "heading" | "empty"> & { orders: Orders };
+
+/** The first is the default. */
+export const orderAmong = <Order extends string>(
+  options: readonly Order[],
+  wanted: string | undefined,
+): Orders<Order> => ({
+  options,
+  chosen: options.find((option) => option === wanted) ?? options[0],
+});
 
 export const hasTitles = ({ columns }: Table): boolean => columns.some(({ title }) => title !== "");

@@ -1,9 +1,11 @@
 // What a key can lead to. An action changes the state, an intent becomes actions once the scene has been consulted
 // (see control/), and an effect reaches beyond the screen.
+
 import type { JumpTarget } from "../../query/jump-targets.ts";
+import type { Field } from "../../store/fields.ts";
 import type { Direction, EventRef } from "../../store/order.ts";
 import type { Key } from "../terminal/keys.ts";
-import type { Completions, Focus, PaneField, Prompt, StatusMessage, View, Zoom } from "./state.ts";
+import type { Completions, Focus, Prompt, StatusMessage, View, ViewState, Zoom } from "./state.ts";
 
 export type Stride = "row" | "half" | "page" | "end";
 
@@ -11,18 +13,21 @@ export type Stride = "row" | "half" | "page" | "end";
 export type Action =
   | { type: "placeCursor"; cursor: EventRef; row: number }
   | { type: "placeTableCursor"; index: number; top: number }
-  | { type: "placePaneCursor"; field: PaneField; value: string | null }
+  | { type: "placePaneCursor"; field: Field; value: string | null }
   | { type: "scroll"; part: "helpTop" | "detailTop" | "shift"; to: number }
   | { type: "setFocus"; focus: Focus }
   | { type: "setQuery"; query: string }
   | { type: "setContext"; context: boolean; row: number }
-  | { type: "visit"; query: string; cursor: EventRef | undefined; row: number }
+  | { type: "visit"; to: Partial<ViewState> & Pick<ViewState, "view" | "query"> }
+  | { type: "setGrouping"; grouping: string }
+  | { type: "setOrder"; order: string }
+  | { type: "choosePane"; field: Field; isShown: boolean }
   | { type: "pause"; newest: EventRef | undefined }
   | { type: "toggleTrace"; ref: EventRef }
   | { type: "setZoom"; zoom: Zoom }
   | { type: "view"; view: View }
   | { type: "say"; message: StatusMessage | undefined }
-  | { type: "tail" | "wrap" | "fold" | "expandAll" | "panes" | "help" | "back" | "group" | "order" }
+  | { type: "tail" | "wrap" | "fold" | "expandAll" | "panes" | "help" | "back" }
   | PromptAction;
 
 export type PromptAction =
@@ -39,7 +44,8 @@ export type Intent =
   | { type: "tick"; how: "tick" | "exclude" }
   | { type: "bound"; bound: "since" | "until" }
   | { type: "type"; key: Key }
-  | { type: "expand" | "context" | "inFlight" | "sameRequest" | "open" | "hide" | "mark" | "nextMark" | "headline" };
+  | { type: "expand" | "context" | "inFlight" | "sameRequest" | "history" | "mark" | "nextMark" | "headline" }
+  | { type: "open" | "hide" | "group" | "order" };
 
 export type SimpleEffect = "quit" | "suspend" | "redraw" | "follow" | "copy" | "copyCommand";
 

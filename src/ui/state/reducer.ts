@@ -4,12 +4,12 @@ import type { Action } from "./actions.ts";
 import { reducePrompt } from "./prompt.ts";
 import { FROM_THE_TOP, type State, type View, type ViewState } from "./state.ts";
 
-/** Opens some events, in such a way that Esc comes back. */
-function visit(state: State, there: Pick<ViewState, "query" | "cursor" | "cursorRow">): State {
-  const { view, query, cursor, cursorRow, tableIndex, tableTop } = state;
-  const from: ViewState = { view, query, cursor, cursorRow, tableIndex, tableTop };
-  const visits = [...state.visits, { from, query: there.query }];
-  return { ...state, ...there, view: "events", visits, focus: "list", context: false, detailTop: undefined };
+/** Goes somewhere, in such a way that Esc comes back. */
+function visit(state: State, { to }: Action & { type: "visit" }): State {
+  const { view, query, cursor, cursorRow, tableIndex, tableTop, grouping, order, object } = state;
+  const from: ViewState = { view, query, cursor, cursorRow, tableIndex, tableTop, grouping, order, object };
+  const visits = [...state.visits, { from, query: to.query }];
+  return { ...state, ...FROM_THE_TOP, ...to, visits, focus: "list", context: false };
 }
 
 const endVisit = (state: State): State => ({
@@ -28,7 +28,8 @@ function back(state: State): State {
 }
 
 function switchView(state: State, view: View): State {
-  const next: State = { ...state, ...FROM_THE_TOP, view, focus: "list", narrowing: "", helpTop: undefined };
+  const order = view === state.view ? state.order : undefined;
+  const next: State = { ...state, ...FROM_THE_TOP, view, order, focus: "list", narrowing: "", helpTop: undefined };
   const last = state.visits.at(-1);
   // Among one finding's own events there is just that finding, and the headline promises the others.
   const isReturn = (view === "findings" || view === "story") && last?.from.view === view && last.query === state.query;
@@ -54,7 +55,7 @@ function apply(state: State, action: Action): State {
     case "setContext":
       return { ...state, context: action.context, cursorRow: action.row };
     case "visit":
-      return visit(state, { query: action.query, cursor: action.cursor, cursorRow: action.row });
+      return visit(state, action);
     case "pause":
       return state.tailing ? { ...state, tailing: false, pausedAt: action.newest } : state;
     case "tail":
@@ -81,11 +82,20 @@ function apply(state: State, action: Action): State {
       return { ...state, helpTop: state.helpTop === undefined ? 0 : undefined };
     case "panes":
       return { ...state, panesHidden: !state.panesHidden, focus: "list", narrowing: "" };
-    case "group":
-      return { ...state, ...FROM_THE_TOP, grouping: state.grouping + 1 };
-    case "order":
-      if (state.view === "requests") return { ...state, ...FROM_THE_TOP, requestOrder: state.requestOrder + 1 };
-      return { ...state, ...FROM_THE_TOP, patternOrder: state.patternOrder + 1 };
+    case "choosePane": {
+      const paneChoices = { ...state.paneChoices, [action.field]: action.isShown };
+      return {
+        ...state,
+        paneChoices,
+        panesHidden: false,
+        focus: action.isShown ? action.field : "list",
+        narrowing: "",
+      };
+    }
+    case "setGrouping":
+      return { ...state, ...FROM_THE_TOP, grouping: action.grouping, order: undefined };
+    case "setOrder":
+      return { ...state, ...FROM_THE_TOP, order: action.order };
     default:
       return reducePrompt(state, action);
   }

@@ -1,22 +1,22 @@
+import type { ObjectName } from "../../kube/objects.ts";
+import type { Field } from "../../store/fields.ts";
 import { type EventRef, sameEvent } from "../../store/order.ts";
 import type { Editor } from "./editor.ts";
 
+/** Those that have a tab and a number. */
 export const VIEWS = ["events", "requests", "patterns", "findings", "story"] as const;
-export type View = (typeof VIEWS)[number];
+export type View = (typeof VIEWS)[number] | "history";
 
-export const PANE_FIELDS = ["severity", "component", "namespace", "program", "host", "input", "origin"] as const;
-export type PaneField = (typeof PANE_FIELDS)[number];
+export type Focus = "list" | "detail" | Field;
 
-export type Focus = "list" | "detail" | PaneField;
-
-export const isPane = (focus: Focus): focus is PaneField => focus !== "list" && focus !== "detail";
+export const isPane = (focus: Focus): focus is Field => focus !== "list" && focus !== "detail";
 
 /** What Tab offers, to put in place of the text between `start` and the caret. */
 export type Completions = { start: number; options: readonly string[] };
 
 export type Prompt = {
   /** `mark` asks for a new mark's note, and `note` edits that of an old one. */
-  kind: "query" | "narrow" | "time" | "save" | "mark" | "note";
+  kind: "query" | "narrow" | "time" | "save" | "mark" | "note" | "grouping" | "pane";
   /** The event that is being marked. */
   event?: EventRef;
   editor: Editor;
@@ -45,6 +45,11 @@ export type ViewState = {
   /** The cursor, unset until it is moved, and the first row shown, in the other views. */
   tableIndex?: number;
   tableTop: number;
+  /** Of the Requests view, and of any table that has a choice of orders. Unset until the user chooses. */
+  grouping?: string;
+  order?: string;
+  /** Whose history is shown. */
+  object?: ObjectName;
 };
 
 export type State = Readonly<
@@ -71,13 +76,11 @@ export type State = Readonly<
     toggled: readonly EventRef[];
     panesHidden: boolean;
     /** The value under each pane's cursor. It is not an index, since live counts reorder the values. */
-    paneCursors: Partial<Record<PaneField, string | null>>;
+    paneCursors: Partial<Record<Field, string | null>>;
     /** Narrows the values of the pane that has the focus. */
     narrowing: string;
-    /** How often each choice has been stepped: the views take it modulo their number of choices. */
-    grouping: number;
-    requestOrder: number;
-    patternOrder: number;
+    /** The panes that the user has added (true) or removed. */
+    paneChoices: Partial<Record<Field, boolean>>;
     prompt?: Prompt;
     history: readonly string[];
     /** The first row shown of the help, while it is open. */
@@ -104,9 +107,7 @@ export const initialState = (query: string, tailing: boolean, history: readonly 
   panesHidden: false,
   paneCursors: {},
   narrowing: "",
-  grouping: 0,
-  requestOrder: 0,
-  patternOrder: 0,
+  paneChoices: {},
   history,
 });
 

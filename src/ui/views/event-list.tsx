@@ -6,6 +6,7 @@ import { flightAxis, flightRow, flightTree } from "../draw/flight.ts";
 import { MARK, severityLetter } from "../draw/summary.ts";
 import { waterfall } from "../draw/waterfall.ts";
 import type { ListItem } from "../model/listing.ts";
+import { readJoined } from "../model/request-records.ts";
 import type { Results } from "../model/results.ts";
 import { type EventRun, holds } from "../model/runs.ts";
 import type { Scene } from "../model/scene.ts";
@@ -39,7 +40,7 @@ function leadOf(scene: Scene, run: EventRun, hasCursor: boolean): Line {
 
 function eventRows(scene: Scene, run: EventRun, hasCursor: boolean): Line[] {
   const { results, layout, flight, columns } = scene;
-  const { event } = results.read(run.ref);
+  const { event } = readJoined(results, run.ref);
   const lead = leadOf(scene, run, hasCursor);
   if (flight)
     return [

@@ -21,30 +21,41 @@ const PROMPT_HINTS: Record<Prompt["kind"], Line[]> = {
   save: [hint("Enter", "save"), hint("Esc", "cancel"), [span("a new file; JSON Lines if it ends in .jsonl", DIM)]],
   mark: [hint("Enter", "mark"), hint("Esc", "cancel"), [span("the note may be empty", DIM)]],
   note: [hint("Enter", "save"), hint("Ctrl-x", "remove the mark"), hint("Esc", "cancel")],
+  grouping: [hint("Enter", "group"), hint("Esc", "cancel"), [span("fields, keys or an interval: user,verb 1m", DIM)]],
+  pane: [hint("Enter", "add or remove"), hint("Esc", "cancel")],
 };
 
 function promptLine({ results }: Scene, prompt: Prompt, width: number): Line {
-  if (prompt.kind === "query") {
-    const { options } = prompt.completing ?? completionsFor(results, prompt.editor);
-    const chosen = prompt.completing?.index ?? -1;
-    const offered = options.map((option, index) => [span(option, index === chosen ? CURSOR : DIM)]);
-    if (offered.length > 0)
-      return joinedWithin([[span("Tab", CYAN)], ...offered.slice(Math.max(0, chosen - 1))], width, SPACING);
-    if (results.queryError) return [span(results.queryError.message, RED)];
-  }
+  const { options } = prompt.completing ?? completionsFor(results, prompt);
+  const chosen = prompt.completing?.index ?? -1;
+  const offered = options.map((option, index) => [span(option, index === chosen ? CURSOR : DIM)]);
+  if (offered.length > 0)
+    return joinedWithin([[span("Tab", CYAN)], ...offered.slice(Math.max(0, chosen - 1))], width, SPACING);
+  if (prompt.kind === "query" && results.queryError) return [span(results.queryError.message, RED)];
   return joinedWithin(PROMPT_HINTS[prompt.kind], width, SPACING);
 }
 
 /** The keys most worth knowing here, in that order. */
 function usefulKeys(scene: Scene): string[] {
   const { state, table, event } = scene;
-  if (isPane(state.focus)) return [" ", "x", "/", "tab"];
+  if (isPane(state.focus)) return [" ", "x", "/", "tab", "P"];
   if (state.focus === "detail") return ["tab", "y"];
   const request = event && scene.results.read(event).event.request;
-  const onRequest = [...(request ? ["i"] : []), ...(request?.auditId ? ["a"] : [])];
+  const onRequest = [...(request?.name ? ["h"] : []), ...(request ? ["i"] : []), ...(request?.auditId ? ["a"] : [])];
   // While there is no query, the line above says what / does.
   const search = state.query ? ["/"] : [];
-  if (table) return ["enter", "b", "o", "x", ...onRequest, ...(table.picture ? ["+"] : []), ...search, "y"];
+  if (table)
+    return [
+      "enter",
+      "b",
+      "o",
+      ...(scene.tableRow?.query ? ["x"] : []),
+      ...onRequest,
+      "B",
+      ...(table.picture ? ["+"] : []),
+      ...search,
+      "y",
+    ];
   const panes = scene.layout.paneColumns > 0 ? ["tab"] : [];
   const headline = state.query === "" && headlineOf(scene.results.diagnosis.value, scene.isLive) ? ["!"] : [];
   const marks = scene.results.markList.length > 0 ? ["'", "m"] : ["m"];

@@ -59,8 +59,12 @@ function PaneView({ scene, pane, rows }: { scene: Scene; pane: Pane; rows: numbe
 }
 
 export function Panes({ scene }: { scene: Scene }): ReactElement {
-  const { panes, layout, state } = scene;
-  const spacing = Number(layout.bodyRows >= ROOMY_ROWS);
+  const { layout, state } = scene;
+  const all = scene.panes;
+  // Each needs a title and a value. Tab brings those that do not fit into sight.
+  const most = Math.floor(layout.bodyRows / 2);
+  const panes = all.slice(Math.max(0, all.findIndex(({ field }) => field === state.focus) + 1 - most)).slice(0, most);
+  const spacing = Number(layout.bodyRows >= Math.max(ROOMY_ROWS, 4 * panes.length));
   const shares = shareRows(
     panes.map(({ values }) => Math.max(1, values.length)),
     layout.bodyRows - panes.length - spacing * (panes.length - 1),

@@ -2,6 +2,7 @@ import type { ReactElement } from "react";
 import type { Highlight } from "../../query/highlights.ts";
 import { formatCount } from "../../util/units.ts";
 import { percent } from "../draw/summary.ts";
+import { isAuditLog } from "../model/record-counts.ts";
 import type { Scene } from "../model/scene.ts";
 import type { Editor } from "../state/editor.ts";
 import type { Prompt } from "../state/state.ts";
@@ -16,6 +17,8 @@ const LEADS: Record<Prompt["kind"], string> = {
   save: "Save to:",
   mark: "Mark, with a note:",
   note: "Note:",
+  grouping: "Group by:",
+  pane: "Add or remove the pane:",
 };
 
 /** The text with its caret, scrolled so that the caret shows. */
@@ -56,7 +59,8 @@ export function QueryLine({ scene }: { scene: Scene }): ReactElement {
   const right = figuresOf(scene, Math.floor(width * 0.6));
   const lead = [span(LEADS[prompt?.kind ?? "query"], CYAN | BOLD), gap(1)];
   const fault: Highlight[] = queryError && prompt?.kind === "query" ? [[queryError.start, queryError.end]] : [];
-  const resting = query ? [span(query, BOLD)] : [span("search, or filter: ns:shop took>1s", DIM)];
+  const example = isAuditLog(scene.results.records) ? "is:write code>=400" : "ns:shop took>1s";
+  const resting = query ? [span(query, BOLD)] : [span(`search, or filter: ${example}`, DIM)];
   const text = prompt ? editorLine(prompt.editor, fault, width - widthOf(lead) - widthOf(right) - 1) : resting;
   return <Rows lines={[[gap(1), ...spread([...lead, ...text], right, width)]]} width={scene.layout.columns} />;
 }

@@ -3,7 +3,7 @@ import { columnWidths, GUTTER } from "../../output/table.ts";
 import { percent } from "../draw/summary.ts";
 import type { Scene } from "../model/scene.ts";
 import { hasTitles, type Table } from "../model/table.ts";
-import { alignRight, fitted, gap, type Line, restyle, rule, span, spread } from "../text/line.ts";
+import { alignRight, fitted, gap, type Line, restyle, rule, span, spread, widthOf } from "../text/line.ts";
 import { CURSOR, CYAN, DIM, REVERSE } from "../text/style.ts";
 import { Rows } from "./rows.tsx";
 
@@ -14,9 +14,9 @@ function laidOut(table: Table, cells: readonly Line[], width: number): Line[] {
   const shown = [...table.columns.entries()].filter(
     ([, { from = 0, below = Number.POSITIVE_INFINITY }]) => width >= from && width < below,
   );
-  const ranges = shown.map(([, { width: fixed, most }]) => ({
+  const ranges = shown.map(([, { width: fixed, least, most }]) => ({
     wanted: fixed ?? most ?? width,
-    least: fixed ?? Math.floor((most ?? 0) * KEPT_SHARE),
+    least: fixed ?? least ?? Math.floor((most ?? 0) * KEPT_SHARE),
   }));
   const widths = columnWidths(ranges, width);
   return shown.map(([index, { right }], at) => (right ? alignRight : fitted)(cells[index], widths[at]));
@@ -40,11 +40,10 @@ export function TableView({ scene, table }: { scene: Scene; table: Table }): Rea
   const progress = isDone ? [] : [span(`counting ${percent(table.analysis.progress)}`, CYAN)];
   const titles = table.columns.map(({ title }) => [span(title, DIM)]);
   const empty = [[], [gap(2), span(isDone ? table.empty : "", DIM)]];
+  const heading = widthOf(table.heading) > width ? (table.briefHeading ?? table.heading) : table.heading;
   const lines = [
     ...scene.laneRows,
-    table.picture
-      ? rule(table.heading, progress, layout.listColumns)
-      : [gap(1), ...spread(table.heading, progress, width)],
+    table.picture ? rule(table.heading, progress, layout.listColumns) : [gap(1), ...spread(heading, progress, width)],
     ...(rows.length > 0 && hasTitles(table) ? [row(titles, false)] : []),
     ...(rows.length > 0 ? rows : empty),
   ];

@@ -32,7 +32,8 @@ export function Tabs({ scene }: { scene: Scene }): ReactElement {
   const tabs = VIEWS.flatMap((view, index) =>
     tab(String(index + 1), capitalised(view), view === state.view && !isHelp),
   );
-  const left = [...tabs, ...(isHelp ? tab("?", "Help", true) : [])];
+  const extra = isHelp ? tab("?", "Help", true) : state.view === "history" ? tab("h", "History", true) : [];
+  const left = [...tabs, ...extra];
   const width = layout.columns - 1;
   return <Rows lines={[spread(left, clockLine(scene, width - widthOf(left)), width)]} width={layout.columns} />;
 }
