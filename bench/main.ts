@@ -16,6 +16,7 @@ import { floors } from "./suites/floors.ts";
 import { follow } from "./suites/follow.ts";
 import { forms } from "./suites/forms.ts";
 import { goals } from "./suites/goals.ts";
+import { engineLines, opensearch } from "./suites/opensearch.ts";
 import { printing } from "./suites/printing.ts";
 import { recording } from "./suites/recording.ts";
 import { scaling } from "./suites/scaling.ts";
@@ -34,6 +35,7 @@ const SUITES: Record<string, { suite: Suite; title: (bench: Bench) => string }> 
   printing: { suite: printing, title: ({ medium }) => `Printing, from ${formatSize(medium)}` },
   forms: { suite: forms, title: ({ medium }) => `Other inputs: \`--count-by namespace\` on ${formatSize(medium)}` },
   recording: { suite: recording, title: ({ large }) => `A real log, repeated to ${formatSize(large)}` },
+  opensearch: { suite: opensearch, title: (bench) => `OpenSearch, with ${plural(engineLines(bench), "line")}` },
   soak: { suite: soak, title: ({ soakSeconds }) => `Following for ${soakSeconds} s` },
 };
 const USUAL = ["floors", "goals", "screen", "follow", "scaling"];
@@ -55,7 +57,7 @@ const program = new Command("npm run bench --")
     "Times kaplore beside lnav, ripgrep and DuckDB, and checks their answers. Exits 1 if an answer is wrong.",
   )
   .addArgument(
-    new Argument("[suites...]", '"all" is every suite but recording and soak')
+    new Argument("[suites...]", '"all" is every suite but recording, opensearch and soak')
       .choices([...Object.keys(SUITES), "all"])
       .default(USUAL, USUAL.join(" ")),
   )
