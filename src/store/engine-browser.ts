@@ -62,8 +62,8 @@ export class EngineBrowser {
   }
 
   /** The part that begins at this time. */
-  goTo(time: number): Promise<Store | undefined> {
-    return this.#move({ range: { start: Math.floor(time), end: this.range.end }, from: "start", server: this.#server });
+  goTo(time: number, server = this.#server): Promise<Store | undefined> {
+    return this.#move({ range: { start: Math.floor(time), end: this.range.end }, from: "start", server });
   }
 
   /** The part of one server that ends where this part does. `{}` is every server. */

@@ -8,15 +8,20 @@ const DEFAULT_RANGE_MS = HOUR;
 /** An engine goes by the shipper's time, and the filter by the event's own: a slow request is logged when it ends. */
 const MARGIN_MS = 2 * MINUTE;
 
+/** From the engine's oldest line to its newest. `offset` is how far their own clock is ahead of UTC, if it is known. */
+export type HeldLines = TimeRange & { offset?: number };
+
 export const utcText = (time: number): string => `${new Date(time).toISOString().slice(0, 19)}Z`;
 
 /**
- * In whole milliseconds, with both ends included. `end` is infinite when following with no `--until`. `held` is from
- * the engine's oldest line to its newest. Where the range is the default, the user is told.
+ * In whole milliseconds, with both ends included. `end` is infinite when following with no `--until`. Where the range
+ * is the default, the user is told.
  */
-export function rangeToFetch(name: string, held: TimeRange, { wanted = {}, follow, notes }: Context): TimeRange {
-  const { bounds = [], tz = "UTC" } = wanted;
-  const offsetAt = (time: number): number => tzOffset(tz, new Date(time)) * MINUTE;
+export function rangeToFetch(name: string, held: HeldLines, { wanted = {}, follow, notes }: Context): TimeRange {
+  const { bounds = [], tz } = wanted;
+  const offsetAt = (time: number): number => (tz ? tzOffset(tz, new Date(time)) * MINUTE : (held.offset ?? 0));
+  // The log's clock may have been put forward or back since the time that is asked for.
+  const margin = MARGIN_MS + (!tz && held.offset && bounds.some(({ moment }) => !("ago" in moment)) ? HOUR : 0);
   const instants = instantsOf(bounds, {
     ...held,
     offsetAt,
@@ -25,8 +30,8 @@ export function rangeToFetch(name: string, held: TimeRange, { wanted = {}, follo
   const timesOf = (kind: string): number[] =>
     bounds.filter((bound) => bound.kind === kind).map(({ moment }) => instants.get(moment) as number);
   const [since, until] = [Math.max(...timesOf("since")), Math.min(...timesOf("until"))];
-  const end = Math.min(Math.ceil(until + MARGIN_MS), follow ? Number.POSITIVE_INFINITY : held.end);
-  if (Number.isFinite(since)) return { start: Math.floor(since - MARGIN_MS), end };
+  const end = Math.min(Math.ceil(until + margin), follow ? Number.POSITIVE_INFINITY : held.end);
+  if (Number.isFinite(since)) return { start: Math.floor(since - margin), end };
 
   // `during` picks the requests that were in flight, which may be logged long after it.
   const last = Math.min(until, held.end, ...timesOf("during").map((time) => time + DEFAULT_RANGE_MS / 2));

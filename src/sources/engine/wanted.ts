@@ -10,7 +10,7 @@ import type { PartRequest } from "./overview.ts";
 export type Wanted = {
   /** `rangeToFetch` reads these. */
   bounds?: TimeBound[];
-  /** The zone of bounds that name none, if it is not UTC. */
+  /** The zone of bounds that name none, if the user gave it. */
   tz?: string;
   /** The event's program is one of these. They are in lower case, and `*` stands for any text. */
   programs?: string[];

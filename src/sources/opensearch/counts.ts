@@ -1,14 +1,27 @@
 // What the engine can tell of a scope without sending its lines.
-import { DAY, type TimeRange } from "../../util/time.ts";
+import { KLOG_STAMP } from "../../decode/header.ts";
+import { DAY, MAX_ZONE, QUARTER, readDated, type TimeRange } from "../../util/time.ts";
+import type { HeldLines } from "../engine/range.ts";
 import { byTime } from "./clauses.ts";
-import type { AggregationBucket } from "./client.ts";
+import type { AggregationBucket, Hit } from "./client.ts";
 import { timeOf } from "./pages.ts";
 import { queryIn, type Scope } from "./scope.ts";
 
 const SAMPLE_SIZE = 20;
 const BUCKETS = 200;
 
-export type Extent = TimeRange & { bytesPerDocument: number };
+export type Extent = HeldLines & { bytesPerDocument: number };
+
+const KLOG_VALUE = new RegExp(`"(${KLOG_STAMP})`);
+
+/** How far the clock in a klog header is ahead of the shipper's. */
+function offsetOf(hit: Hit): number[] {
+  const stamp = KLOG_VALUE.exec(JSON.stringify(hit._source))?.[1];
+  const year = new Date(timeOf(hit)).getUTCFullYear();
+  const wall = stamp && readDated(`${year}-${stamp.slice(1, 3)}-${stamp.slice(3)}`);
+  const offset = wall ? Math.round((wall.time - timeOf(hit)) / QUARTER) : Number.NaN;
+  return Math.abs(offset) <= MAX_ZONE ? [offset * QUARTER] : [];
+}
 
 /** From the oldest line to the newest. A line dated in the future, by a wrong clock, is not taken for the newest. */
 export async function extentOf(scope: Scope): Promise<Extent | undefined> {
@@ -25,7 +38,8 @@ export async function extentOf(scope: Scope): Promise<Extent | undefined> {
   );
   if (oldest.hits.length === 0 || newest.hits.length === 0) return undefined;
   const bytesPerDocument = (oldest.bytes + newest.bytes) / (oldest.hits.length + newest.hits.length);
-  return { start: timeOf(oldest.hits[0]), end: timeOf(newest.hits[0]), bytesPerDocument };
+  const [offset] = [...newest.hits, ...oldest.hits].flatMap(offsetOf);
+  return { start: timeOf(oldest.hits[0]), end: timeOf(newest.hits[0]), offset, bytesPerDocument };
 }
 
 /** Buckets begin at multiples of `ms`. Those with no lines are left out. */

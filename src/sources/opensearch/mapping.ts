@@ -5,7 +5,6 @@ import type { Address } from "./address.ts";
 import type { Client } from "./client.ts";
 import {
   AUDIT_PLACES,
-  FIELD_ROLES,
   type FieldRole,
   NAME_ROLES,
   type NameRole,
@@ -53,8 +52,9 @@ async function fieldsSeen(client: Client): Promise<string> {
 export async function readMapping(client: Client, { fields: named, globs }: Address): Promise<Mapping> {
   const pathsOf = (role: FieldRole): readonly string[] => (named[role] ? [named[role]] : USUAL_FIELDS[role]);
   const asked = [
-    ...FIELD_ROLES.flatMap(pathsOf),
-    ...NAME_ROLES.flatMap(pathsOf).map((path) => `${path}.keyword`),
+    ...(["time", "text", "order"] as const).flatMap(pathsOf),
+    // The star takes in `.keyword`. Naming both would bring the URL near the engine's limit of 4 kB.
+    ...NAME_ROLES.flatMap(pathsOf).map((path) => `${path}*`),
     ...AUDIT_PLACES.map((place) => `${place}auditID`),
     ...RECORD_PLACES.map((place) => `${place}msg`),
     ...PARTIAL_FIELDS,

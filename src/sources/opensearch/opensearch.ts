@@ -11,16 +11,18 @@ import type { Context, OpenedInput, SourceDraft } from "../opener.ts";
 import { type Address, parseAddress } from "./address.ts";
 import { every, hasAny, none } from "./clauses.ts";
 import { Client } from "./client.ts";
-import { extentOf } from "./counts.ts";
+import { type Extent, extentOf } from "./counts.ts";
 import { Server } from "./http.ts";
 import { readMapping } from "./mapping.ts";
-import { emptyExtent, planFetch } from "./plan.ts";
+import { planFetch } from "./plan.ts";
 import { readPlan } from "./read.ts";
 import { openScope, type Scope } from "./scope.ts";
 import { summarise } from "./summary.ts";
 import { bucketsOf, countsBy } from "./writers.ts";
 
 const PODS_SHOWN = 5;
+/** Whatever comes to an index that is empty is new, however it is dated. */
+const NO_LINES: Extent = { start: 0, end: 0, bytesPerDocument: 1 };
 
 async function nothingFound({ client, mapping }: Scope, { name, globs }: Address): Promise<UserError> {
   const { total, aggregations } = await client.search({ size: 0, aggs: countsBy(mapping, "pod", PODS_SHOWN) });
@@ -46,8 +48,7 @@ export async function openIndex(spec: string, context: Context): Promise<OpenedI
   const client = new Client(await Server.connect(address, context), address, { signal });
   const [scope, found] = await openScope(client, address, await readMapping(client, address), extentOf);
   if (!(found || context.follow)) throw await nothingFound(scope, address);
-  const extent = found ?? emptyExtent();
-  const [plan, untimed] = await Promise.all([planFetch(scope, extent, context), untimedLoss(scope)]);
+  const [plan, untimed] = await Promise.all([planFetch(scope, found ?? NO_LINES, context), untimedLoss(scope)]);
   const { asked, range, writers, count, needle } = plan;
   losses.push(...untimed);
   if (found && writers.count === 0 && !context.wanted?.part?.range) {
@@ -61,9 +62,9 @@ export async function openIndex(spec: string, context: Context): Promise<OpenedI
   const draft: SourceDraft = {
     naming: [address.index, name, spec],
     progress,
-    span: { start: extent.start, end: extent.end },
+    span: found && { start: found.start, end: found.end },
     isInTimeOrder: true,
-    overview: { range: asked, fetched: range, summarise: (request) => summarise(scope, asked, request) },
+    overview: found && { range: asked, fetched: range, summarise: (request) => summarise(scope, asked, request) },
     read: (reading) => readPlan(plan, progress, reading),
   };
   return { drafts: [draft] };

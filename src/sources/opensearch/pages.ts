@@ -10,7 +10,8 @@ import { queryIn, type Scope } from "./scope.ts";
 const FIRST_PAGE = 500;
 const [SMALLEST_PAGE, LARGEST_PAGE] = [50, 5000];
 const PAGE_BYTES = 8e6;
-const GROWTH = 4;
+/** Pages start small, as the reader may want only the first few lines. */
+const GROWTH = 2;
 
 export const timeOf = (hit: Hit): number => hit.sort[0];
 

@@ -1,5 +1,5 @@
 // Works out what to fetch, before any line is.
-import { HOUR, type TimeRange } from "../../util/time.ts";
+import type { TimeRange } from "../../util/time.ts";
 import { rangeToFetch } from "../engine/range.ts";
 import type { Context } from "../opener.ts";
 import { type Extent, partWith } from "./counts.ts";
@@ -34,9 +34,6 @@ async function rangeOf(scope: Scope, asked: TimeRange, extent: Extent, { tail, w
   const lines = Math.max(1, Math.floor(most * (1 - PART_SLACK)));
   return partWith(lines, scope, range, { from, slack: most * PART_SLACK });
 }
-
-/** An index that is being waited on has no lines yet. */
-export const emptyExtent = (): Extent => ({ start: Date.now() - HOUR, end: Date.now(), bytesPerDocument: 1 });
 
 export async function planFetch(whole: Scope, extent: Extent, context: Context): Promise<FetchPlan> {
   const { wanted = {}, follow, tail } = context;

@@ -63,7 +63,9 @@ async function controlPlane({ names, text, auditPlaces }: Mapping, matches: Name
 async function filterOf({ globs }: Address, mapping: Mapping, matches: NameMatcher): Promise<SearchClause> {
   const clauses = globs.pod || globs.unit || globs.container ? [] : await controlPlane(mapping, matches);
   for (const role of NAME_ROLES) {
-    if (globs[role]) clauses.push(await matches(role, globs[role].map(globAsRegexp).join("|")));
+    // `*` also picks the lines that have no such name.
+    if (globs[role] && !globs[role].includes("*"))
+      clauses.push(await matches(role, globs[role].map(globAsRegexp).join("|")));
   }
   return every(...clauses);
 }

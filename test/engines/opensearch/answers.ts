@@ -104,6 +104,18 @@ export function answerTests(engine: OpenSearch) {
     expect(jsonLines([named])).toMatchObject([{ message: "One line in two parts", host: "cp7" }]);
   });
 
+  test("by the log's own clock, on a host's journal", async () => {
+    const entry = (hour: number, unit: string) => ({
+      ...{ "@timestamp": `2026-01-02T0${hour - 9}:30:43Z`, _HOSTNAME: "cp1", SYSLOG_IDENTIFIER: unit },
+      MESSAGE: `${KLOG.replace("15:", `${hour}:`)} At ${hour} in Tokyo`,
+    });
+    const url = await engine.seed("journal", [entry(10, "k3s"), entry(14, "k3s"), entry(18, "k3s"), entry(18, "cron")]);
+    const events = jsonLines([url, "--since", "14:00", "--until", "15:00"]);
+    expect(events).toMatchObject([{ message: "At 14 in Tokyo", program: "k3s", host: "cp1" }]);
+    expect(jsonLines([url]).map(({ origin }) => origin)).toEqual(["cp1/k3s"]);
+    expect(jsonLines([`${url}?unit=*`]).map(({ origin }) => origin)).toEqual(["cp1/cron", "cp1/k3s"]);
+  });
+
   test("and keeps the pods of two clusters apart", async () => {
     const inCluster = (name: string) =>
       podLines(`${KLOG} In ${name}`).map((line) => ({ ...fluentBit(line), cluster: name }));

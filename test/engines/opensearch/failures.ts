@@ -76,7 +76,7 @@ export function failureTests(engine: OpenSearch) {
       ["copied", "sole"].map(async (index) => run([(await inMidRead(killOnceBothWait)).url(index)])),
     );
     expect(copied).toMatchObject({ status: 0, stdout: INCIDENT });
-    expect(sole).toMatchObject(failedWith(/shard/));
+    expect(sole).toMatchObject(failedWith(/sole answered 503: .*shard[^\n]*\n$/));
     expect(INCIDENT.startsWith(sole.stdout)).toBe(true);
   });
 }

@@ -31,6 +31,16 @@ export function followTests(engine: OpenSearch) {
     expect((await ended).status).toBe(130);
   });
 
+  test("an index that is still empty", async () => {
+    const mappings = { properties: { "@timestamp": { type: "date" }, log: { type: "text" } } };
+    await engine.seed("empty", [], { mappings });
+    const proxy = await startProxy(engine.port);
+    const { seen } = start(["-f", proxy.url("empty")]);
+    await expect.poll(() => proxy.passed.requests, PATIENCE).toBeGreaterThan(5);
+    await engine.add("empty", documents("cp1", line("10:00:00", "first")));
+    await expect.poll(() => seen.stdout, PATIENCE).toBe(line("10:00:00", "first"));
+  });
+
   test("a search, from before the lines that it remembers", async () => {
     const routine = Array.from({ length: 50 }, (_, at) => line(`01:${at + 10}:00`, "routine")).join("");
     const [old, recent, fresh] = [
