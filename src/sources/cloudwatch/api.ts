@@ -23,8 +23,10 @@ const PASSING_ERRORS = /^(?:Throttl|TooManyRequests|RequestLimitExceeded|LimitEx
 /** Node's codes for a certificate that it does not trust. Asking again would not help. */
 const UNTRUSTED = /CERT|SIGNATURE/;
 
+const PERMISSIONS = "kaplore needs logs:DescribeLogStreams and logs:FilterLogEvents on the log group";
 const ADVICE: Record<string, string> = {
-  AccessDeniedException: "kaplore needs logs:DescribeLogStreams and logs:FilterLogEvents on the log group",
+  AccessDeniedException: PERMISSIONS,
+  "status 403": PERMISSIONS,
   ExpiredTokenException: "sign in to AWS again",
   UnrecognizedClientException: "check your AWS keys, and that the region is enabled for the account",
 };
@@ -49,8 +51,9 @@ export class LogsApi {
     private readonly setup: AwsSetup,
     private readonly credentials: AwsCredentials,
   ) {
-    const proxy = setup.endpoint.protocol === "https:" && getProxyForUrl(setup.endpoint.href);
-    this.agent = proxy ? new HttpsProxyAgent(proxy, { keepAlive: true }) : undefined;
+    const proxy = setup.endpoint.protocol === "https:" ? getProxyForUrl(setup.endpoint.href) : "";
+    // ALL_PROXY often names a SOCKS proxy, which the aws CLI does not use either.
+    this.agent = /^https?:/.test(proxy) ? new HttpsProxyAgent(proxy, { keepAlive: true }) : undefined;
   }
 
   /** Throws a `PassingFailure` where another try may succeed. */
