@@ -1,5 +1,6 @@
 // Why a call over the network failed, and what to check about it.
 import type { Evidence } from "./evidence.ts";
+import type { SymptomKey } from "./symptom.ts";
 import { listed, optional } from "./wording.ts";
 
 type CallCause = { name: string; pattern: RegExp; why: string; check: string };
@@ -77,6 +78,8 @@ export const addressIn = (text: string): string | undefined =>
   /(?:Addr"?: "|to connect to \{(?:https?:\/\/)?)([\w.:[\]-]+:\d+)/.exec(text)?.[1];
 
 const causeNamed = (name: string | undefined): CallCause | undefined => CALL_CAUSES.find((each) => each.name === name);
+
+export const wordsOfCause = ({ cause }: SymptomKey): RegExp | undefined => causeNamed(cause)?.pattern;
 
 /** The commonest reason, for a title. */
 export const because = ({ cause }: Pick<Evidence, "cause">): string => optional(": ", causeNamed(cause)?.why);

@@ -1,5 +1,5 @@
 // Whose change began some trouble, where an audit log shows it.
-import { addTo, largestFirst, sum } from "../util/collections.ts";
+import { addTo, entryOf, firstIndex, groupBy, largestFirst, sum } from "../util/collections.ts";
 import { MINUTE, SECOND } from "../util/time.ts";
 import { formatCount } from "../util/units.ts";
 import type { ControlPlane } from "./control-plane.ts";
@@ -20,9 +20,10 @@ export function lastChange(
   fits: (object: string, verb: string, change: Episode) => boolean,
 ): Culprit | undefined {
   const verbOf = (change: Episode): string => detailOf(change, "verb") ?? "";
-  const episode = plane
-    .episodesOf("change")
-    .filter((change) => change.start <= start + DISORDER_MS && change.start >= start - RECENT_MS)
+  const changes = plane.episodesOf("change");
+  const indexAt = (time: number): number => firstIndex(changes.length, (at) => changes[at].start > time);
+  const episode = changes
+    .slice(indexAt(start - RECENT_MS), indexAt(start + DISORDER_MS))
     .findLast((change) => fits(change.symptom.subject ?? "", verbOf(change), change));
   const user = episode && detailOf(episode, "user");
   return user
@@ -51,9 +52,15 @@ function objectsIn(grant: string): string[] {
 /** Each server's authorizer learns of a change through its own watch. */
 const PROPAGATION_MS = 2 * SECOND;
 
+/** Thousands of users may be refused, and each asks. */
+const CALLERS_BY_USER = new WeakMap<ControlPlane, Map<string, ControlPlane["callers"]>>();
+
 /** Whoever took away the binding or role by which a user had been allowed. */
 export function rightsRemover(evidence: Evidence, plane: ControlPlane): Culprit | undefined {
-  const allowed = plane.callers.filter(({ user }) => user === evidence.subject);
+  const allowed = entryOf(CALLERS_BY_USER, plane, () => groupBy(plane.callers, ({ user }) => user)).get(
+    evidence.subject ?? "",
+  );
+  if (!allowed) return undefined;
   return lastChange(evidence, plane, (object, verb, change) => {
     const through = allowed.filter(({ grant }) => objectsIn(grant).includes(object));
     const wasUsed = through.some(({ start }) => start <= change.start);

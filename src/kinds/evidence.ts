@@ -1,12 +1,17 @@
 // The episodes behind one finding, and what they come to.
 import { addTo, entryOf, largestFirst, sum } from "../util/collections.ts";
-import { SECOND } from "../util/time.ts";
+import { HOUR, MINUTE, SECOND } from "../util/time.ts";
 import type { ControlPlane } from "./control-plane.ts";
 import type { Lifecycle } from "./episode.ts";
 import { type Episode, firstLogged, partsOf, tallyOf, touches } from "./episode.ts";
 import { isAudited } from "./requests.ts";
 import type { DetailName } from "./symptom.ts";
 import { listed } from "./wording.ts";
+
+/** Retries and periodic tasks come more often than this. */
+const LONGEST_PAUSE_MS = 10 * MINUTE;
+/** Fewer than this have no pace to go by. */
+const LEAST_FOR_PACE = 3;
 
 export class Evidence {
   /** In order of time. There is at least one. */
@@ -58,6 +63,17 @@ export class Evidence {
     return sum(this.episodes, ({ count }) => count);
   }
 
+  /** The most that happened within any hour. A few a day add up in a long log, and are still no incident. */
+  get peakCount(): number {
+    let [peak, inHour, oldest] = [0, 0, 0];
+    for (const { start, count } of this.episodes) {
+      inHour += count;
+      while (this.episodes[oldest].end < start - HOUR) inHour -= this.episodes[oldest++].count;
+      peak = Math.max(peak, inHour);
+    }
+    return peak;
+  }
+
   /** Only lines that repeat or hint at it were logged. */
   get isOnlyEchoes(): boolean {
     return this.parts.every(({ symptom }) => symptom.isEcho);
@@ -89,9 +105,11 @@ export class Evidence {
     const { episodes } = this;
     const last = episodes[episodes.length - 1];
     if (episodes.length === 1 && last.count === 1) return false;
-    const withinLast = last.count > 1 ? (3 * (last.end - last.start)) / last.count : 0;
-    const between = episodes.length > 2 ? (1.5 * (this.end - this.start)) / (episodes.length - 1) : 0;
-    return this.#plane.end - last.end <= Math.max(SECOND, withinLast, between);
+    const withinLast = last.count >= LEAST_FOR_PACE ? (3 * (last.end - last.start)) / last.count : 0;
+    const pauseBefore = (back: number): number =>
+      episodes[episodes.length - back].start - episodes[episodes.length - back - 1].end;
+    const between = episodes.length >= LEAST_FOR_PACE ? 1.5 * Math.min(pauseBefore(1), pauseBefore(2)) : 0;
+    return this.#plane.end - last.end <= Math.min(LONGEST_PAUSE_MS, Math.max(SECOND, withinLast, between));
   }
 
   /** Those that logged it. */

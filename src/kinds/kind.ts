@@ -3,7 +3,7 @@ import type { ParsedEvent } from "../parse/parsed-event.ts";
 import type { ControlPlane } from "./control-plane.ts";
 import type { Episode, Lifecycle } from "./episode.ts";
 import type { Evidence } from "./evidence.ts";
-import type { Observation } from "./symptom.ts";
+import type { Observation, SymptomKey } from "./symptom.ts";
 
 export const FINDING_SEVERITIES = ["critical", "warning", "notice"] as const;
 export type FindingSeverity = (typeof FINDING_SEVERITIES)[number];
@@ -13,7 +13,10 @@ export type FindingSeverity = (typeof FINDING_SEVERITIES)[number];
  * backslashes taken off its quotes. Whatever it has of an `Observation` is what each match shows.
  */
 export type Signature = Observation & {
-  /** Text of seven characters or more, in any case, that the message has: one of these, if there are several. */
+  /**
+   * Text of seven characters or more, in any case, that the message has: one of these, if there are several.
+   * The last seven are looked for before any backslashes are taken off, so a quote among them must be the message's own.
+   */
   literal: string | readonly string[];
   /** Must match as well. Its named groups give the `subject`, the `variant`, the time that it `took`, or any detail. */
   pattern?: RegExp;
@@ -94,6 +97,8 @@ export type Kind = FactKind & {
   alsoFromCause?: string;
   /** Each subject is one finding, or else one for each value of this. Evidence with no value joins any that it overlaps. */
   splitBy?(episode: Episode): string | undefined;
+  /** The words that tell a symptom's lines from those of its other findings, for a query to leave them out. */
+  wordsOf?(symptom: SymptomKey): RegExp | undefined;
   /** Replaces its episodes, where that takes a view of the whole log. Each is of one instance. */
   select?(episodes: Episode[], plane: ControlPlane): Episode[];
   /** How many things happened in an episode, if that is not the number of its symptoms. */

@@ -28,7 +28,7 @@ import { routine } from "./table/routine.ts";
 import { notReady, serverError, timeout } from "./table/serving.ts";
 import { crashLoop } from "./table/static-pods.ts";
 import { auditFailure, kmsFailure, storageUnreadable } from "./table/storage.ts";
-import { otherWorkload, unexplained } from "./table/unexplained.ts";
+import { otherPods, otherWorkload, unexplained } from "./table/unexplained.ts";
 import { conversionFailure, webhookDenied, webhookFailure, webhookSlow } from "./table/webhooks.ts";
 
 export const KINDS: readonly Kind[] = [
@@ -74,6 +74,7 @@ export const KINDS: readonly Kind[] = [
   slowRequests,
   deprecatedApi,
   restart,
+  otherPods,
   routine,
   unexplained,
   otherWorkload,

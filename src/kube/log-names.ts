@@ -65,11 +65,19 @@ const HOST_PATHS: readonly RegExp[] = [
 
 const FILE_ENDING = /(?:\.(?:log|txt|json|jsonl|out|err)(?![a-z]).*|\.(?:gz|xz|zst|bz2))$/i;
 
+/** What follows the program in a file's name is a host only if it looks like one, unlike `-old` or `-1.30`. */
+const HOST_LIKE = /^[-_.]((?:[a-z\d]+-)*(?:cp|master|control-?plane|node|ip)-?\d[\w.-]*)$/;
+
+function hintsInFile(file: string): NameHints {
+  const named = programNamed(file);
+  return { program: named?.program, host: HOST_LIKE.exec(named?.rest ?? "")?.[1] };
+}
+
 export function hintsInLocation(location: string): NameHints {
   const host = HOST_PATHS.map((path) => path.exec(location)?.[1]).find(Boolean);
   const inPod = POD_PATHS.map((path) => path.exec(location)?.groups).find(Boolean);
   const file = location.replace(/^.*[/:]/, "").replace(FILE_ENDING, "");
-  const hints = inPod ? hintsInPod(inPod.pod, inPod.container) : { program: programNamed(file)?.program };
+  const hints = inPod ? hintsInPod(inPod.pod, inPod.container) : hintsInFile(file);
   return { ...hints, host: hints.host ?? host };
 }
 

@@ -1,5 +1,5 @@
 // The programs of a control plane, and how to tell which of them wrote a log.
-import { SECOND } from "../util/time.ts";
+import { MINUTE, SECOND } from "../util/time.ts";
 
 /** One program on one host. Either is null where nothing tells. */
 export type Instance = { program: string | null; host: string | null };
@@ -14,6 +14,8 @@ type Program = {
   isCombined?: true;
   /** For this long after it begins to serve, its errors are those of a start. */
   warmUpMs?: number;
+  /** A start that takes longer than this is trouble in itself. A minute, unless given. */
+  longestStartMs?: number;
 };
 
 export const API_SERVER = "kube-apiserver";
@@ -78,7 +80,14 @@ const PROGRAMS: readonly Program[] = [
   },
   { name: "kubelite", named: /^(?:microk8s\.daemon-)?kubelite/, isCombined: true, warmUpMs: 30 * SECOND },
   { name: SEVERAL, named: /^(?:hyperkube|localkube|microshift)/, isCombined: true, warmUpMs: 30 * SECOND },
-  { name: "rke2", named: /^rke2(?:-server|-agent)?$/, sign: /msg="Starting rke2 /, warmUpMs: 30 * SECOND },
+  {
+    name: "rke2",
+    named: /^rke2(?:-server|-agent)?$/,
+    sign: /msg="Starting rke2 /,
+    warmUpMs: 30 * SECOND,
+    // It pulls the images of etcd and the API server, and waits for both.
+    longestStartMs: 5 * MINUTE,
+  },
   { name: "k0s", named: /^k0s(?:controller|worker)?$/, warmUpMs: 30 * SECOND },
   { name: "konnectivity", named: /^konnectivity(?:-server)?(?!-agent)/ },
   { name: "k8s-dqlite", named: /^k8s-dqlite/ },
@@ -89,7 +98,7 @@ const PROGRAMS: readonly Program[] = [
 /** Any server that is built on the API server's libraries logs from these files. */
 const WEAK_SERVER_SIGN = sourceFiles(
   "cacher dispatcher apf_controller writers wrap finisher",
-  "quota admission added|apiserver received an error|Unable to authenticate the request|etcd3",
+  "quota admission added|apiserver received an error|Unable to authenticate the request|etcd3|\\.go:\\d+\\] [^\\n]{0,60}createTransport[^\\n]{0,80}:2379",
 );
 
 const programOf = (name: string | null): Program | undefined => PROGRAMS.find((program) => program.name === name);
@@ -104,6 +113,8 @@ export const hasApiServer = (program: string | null): boolean =>
   program === null || program === API_SERVER || isCombined(program);
 
 export const warmUpMsOf = (program: string | null): number => programOf(program ?? API_SERVER)?.warmUpMs ?? 0;
+
+export const longestStartMsOf = (program: string | null): number => programOf(program)?.longestStartMs ?? MINUTE;
 
 /** What snaps and systemd put round a program's name. */
 const UNIT_DRESS = /^snap\.|microk8s\.daemon-|\.service$|\.daemon(?=\.|$)/g;
@@ -139,5 +150,7 @@ export function programOfLog(signs: ReadonlySet<string>, named?: string, workloa
   if (own.length > 1) return own.includes("rke2") ? "rke2" : SEVERAL;
   // Operators and add-ons have files of the same names as the controller manager's.
   if (own.length && (!workload || own[0] === API_SERVER || own[0] === ETCD || own[0] === "kubelet")) return own[0];
+  // A file is often named after the trouble, and etcd itself does not log as its clients do.
+  if (named === ETCD && signs.has(WEAK)) return API_SERVER;
   return named ?? workload ?? (signs.has(WEAK) ? API_SERVER : null);
 }

@@ -50,14 +50,14 @@ export function summaryOf(selection: Selection, diagnosis: Diagnosis, losses: re
     ...effects.filter(({ severity }) => severity === "critical"),
     ...effects.filter(({ severity }) => severity === "warning"),
   ];
-  const unrelated = others.filter(isLoud);
+  const unlinked = others.filter(isLoud);
   return [
     ...caution,
     `${root.title}.`,
     began && `It began at ${began}${root.ongoing ? ", and was still going on when the log ends" : ""}.`,
     root.culprit && root.details[0],
     worst.length && `As a result: ${someTitles(worst, EFFECTS_TOLD)}.`,
-    unrelated.length && `Apart from that: ${someTitles(unrelated, OTHER_ROOTS_TOLD)}.`,
+    unlinked.length && `Also: ${someTitles(unlinked, OTHER_ROOTS_TOLD)}.`,
   ]
     .filter(Boolean)
     .join(" ");

@@ -23,6 +23,14 @@ describe.each(
     }
   });
 
+  test("is found as well inside a quoted error", () => {
+    const quotable = samplesOf(signature).filter((sample) => !/^"|\w="|\n/.test(sample));
+    for (const sample of signature.pattern?.source.includes("^") ? [] : quotable) {
+      const wrapped = `"Unhandled Error" err=${JSON.stringify(sample)}`;
+      expect(matchMessage(wrapped, SOURCE, false), wrapped).toMatchObject({ kind: kind.name });
+    }
+  });
+
   test.runIf(kind.judge && kind.name !== "routine")("gives a finding in whole words", async () => {
     for (const sample of samplesOf(signature)) {
       const log = Array.from({ length: 60 }, (_, at) => klog(clockAt(at * 5), sample, { letter: "E" })).join("");
@@ -30,7 +38,7 @@ describe.each(
       expect(
         findings.map((finding) => finding.kind),
         sample,
-      ).toContain(kind.name);
+      ).toContain(kind.depth === "unknown" ? "unexplained" : kind.name);
       for (const { title, details, advice } of findings)
         expect([title, ...details, advice].join("\n")).not.toMatch(/undefined|NaN|\[object|: $/m);
     }

@@ -3,9 +3,10 @@ import type { ControlPlane } from "../../kinds/control-plane.ts";
 import { type Episode, rangeFinder } from "../../kinds/episode.ts";
 import { Evidence } from "../../kinds/evidence.ts";
 import type { Kind, Mechanism, Verdict } from "../../kinds/kind.ts";
+import { CLOCK_SLACK_MS } from "../../kinds/mechanisms.ts";
 import { KINDS } from "../../kinds/table.ts";
 import { entryOf, groupBy } from "../../util/collections.ts";
-import { SECOND } from "../../util/time.ts";
+import { MINUTE, SECOND } from "../../util/time.ts";
 import { evidenceFor } from "./evidence.ts";
 
 /** A finding before it is ranked and numbered, with those that it caused. */
@@ -23,10 +24,17 @@ export type FindingTree = {
 type Candidate = Pick<FindingTree, "kind" | "evidence" | "verdict"> & { find: ReturnType<typeof rangeFinder<Episode>> };
 type Link = { candidate: Candidate; episode: Episode };
 
-/** Hosts' clocks differ a little, and some lines have only whole seconds. */
-const CLOCK_SLACK_MS = 3 * SECOND;
 const OVERLAP_SLACK_MS = SECOND;
+/** What begins or ends this far outside another trouble is more than a part of it. */
+const OVERHANG_MS = 2 * MINUTE;
+const FEW = 10;
 const MOST_TOLD = 5;
+
+/** A lasting or a loud trouble must not vanish into a brief or a quiet one. */
+const canHold = ({ evidence, verdict }: Candidate, own: Candidate, part: Episode): boolean =>
+  part.start >= evidence.start - OVERHANG_MS &&
+  part.end <= evidence.end + OVERHANG_MS &&
+  (verdict.severity !== "notice" || own.verdict.severity === "notice" || part.count <= FEW);
 
 class Linker {
   readonly candidates: Candidate[];
@@ -50,8 +58,8 @@ class Linker {
       own,
       effect,
       own.kind.partOf?.mechanisms,
-      ({ find }, { beforeMs = OVERLAP_SLACK_MS, afterMs = OVERLAP_SLACK_MS }) =>
-        find(effect.start - afterMs, effect.end + beforeMs),
+      (whole, { beforeMs = OVERLAP_SLACK_MS, afterMs = OVERLAP_SLACK_MS }) =>
+        canHold(whole, own, effect) ? whole.find(effect.start - afterMs, effect.end + beforeMs) : undefined,
     );
   }
 

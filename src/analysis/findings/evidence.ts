@@ -21,17 +21,24 @@ function episodesOfKind({ name, alsoFromCause, isNeverRoutine, select }: Kind, p
 
 const knownIn = ({ subject, split }: Group): number => Number(subject !== undefined) + Number(split !== undefined);
 
-/** A line that does not name its subject, say, is about whichever one was named at the same time. */
+/** A line that does not name its subject, say, is about whichever one was named at the same time, by its own writer if any. */
 function joinVague(groups: Group[], gapMs: number): void {
   const most = groups.reduce((known, group) => Math.max(known, knownIn(group)), 0);
   for (const vague of groups.filter((group) => knownIn(group) < most)) {
-    const hosts = groups
+    const named = groups
       .filter((other) => knownIn(other) > knownIn(vague))
       .filter(({ subject, split }) => (vague.subject ?? subject) === subject && (vague.split ?? split) === split)
-      .map((group) => ({ group, isNear: touches(group.episodes, Math.max(0, gapMs)) }));
-    vague.episodes = vague.episodes.filter(
-      (episode) => !hosts.find(({ isNear }) => isNear(episode))?.group.episodes.push(episode),
-    );
+      .map((group) => ({
+        group,
+        writers: new Set(group.episodes.map(({ instance }) => instance)),
+        isNear: touches(group.episodes, Math.max(0, gapMs)),
+      }));
+    vague.episodes = vague.episodes.filter((episode) => {
+      const near = named.filter(({ isNear }) => isNear(episode));
+      const best = near.find(({ writers }) => writers.has(episode.instance)) ?? near[0];
+      best?.group.episodes.push(episode);
+      return !best;
+    });
   }
 }
 

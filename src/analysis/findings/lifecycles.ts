@@ -7,13 +7,11 @@ import {
   type ProcessRun,
   rangeFinder,
 } from "../../kinds/episode.ts";
-import { ETCD, isCombined, warmUpMsOf } from "../../kube/programs.ts";
+import { ETCD, isCombined, longestStartMsOf, warmUpMsOf } from "../../kube/programs.ts";
 import { MINUTE, SECOND, type TimeRange } from "../../util/time.ts";
 
 /** A process logs its flags only moments before its version, so anything much earlier is from an earlier run. */
 const LAUNCH_MS = 30 * SECOND;
-/** A start that takes longer than this is trouble in itself. */
-const LONGEST_START_MS = MINUTE;
 const LONGEST_SHUTDOWN_MS = 2 * MINUTE;
 /** A dying process logs its error, then a panic, and then systemd its status. */
 const DYING_MS = 2 * SECOND;
@@ -45,7 +43,8 @@ function runsOf(instance: Lifecycle, events: readonly Episode[]): ProcessRun[] {
       const banner = bannerOf(event, instance);
       const isInner = hasSupervisor && !/k3s$|systemd/.test(banner);
       const isLate =
-        event.start - (run?.start?.start ?? instance.range.start) > (run?.start ? LONGEST_START_MS : LAUNCH_MS);
+        event.start - (run?.start?.start ?? instance.range.start) >
+        (run?.start ? longestStartMsOf(instance.program) : LAUNCH_MS);
       if (isInner && run) continue;
       if (!run && isLate) runs.push({});
       isNew = !run?.start || hasEnded(run) || banners.has(banner) || isLate;
@@ -65,9 +64,9 @@ function runsOf(instance: Lifecycle, events: readonly Episode[]): ProcessRun[] {
 function startUpOf({ start, serving, failure }: ProcessRun, { program, range }: Lifecycle): TimeRange | undefined {
   const began = start?.start ?? range.start;
   // A banner alone is no sign that the start succeeded, unless the log goes on.
-  const wentOn = start && !failure && range.end - began > LONGEST_START_MS;
+  const wentOn = start && !failure && range.end - began > longestStartMsOf(program);
   const ready = serving?.start ?? (wentOn ? began : undefined);
-  if (ready === undefined || ready - began > LONGEST_START_MS) return undefined;
+  if (ready === undefined || ready - began > longestStartMsOf(program)) return undefined;
   return { start: began - SECOND, end: ready + warmUpMsOf(program) };
 }
 

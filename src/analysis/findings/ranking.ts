@@ -39,7 +39,7 @@ function isLikelyCause(tree: FindingTree, other: FindingTree): boolean {
   if (DEPTHS.indexOf(other.kind.depth) <= DEPTHS.indexOf(tree.kind.depth)) return false;
   // What it is proved to have caused at one time, it may have caused at others.
   if (tree.effects.some(({ kind }) => kind === other.kind)) return true;
-  const isComparable = levelOf(other) === levelOf(tree) || other.kind.depth === "symptom";
+  const isComparable = levelOf(other) === levelOf(tree) || other.kind.depth === "symptom" || tree.kind.depth === "etcd";
   return isComparable && other.evidence.episodes.some(touches(tree.evidence.episodes, SECOND));
 }
 

@@ -35,7 +35,7 @@ export const ipAllocation: Kind = {
       literal: [
         "is not within the service CIDR",
         "is not within any service CIDR",
-        "is not within the configured Service CIDR",
+        "is not within any configured Service CIDR",
         "is not within the port range",
       ],
       cause: "out-of-range",

@@ -4,7 +4,7 @@ import { plural } from "../../util/units.ts";
 import { because, whatToCheck } from "../calls.ts";
 import { detailOf } from "../episode.ts";
 import type { Kind, Verdict } from "../kind.ts";
-import { abridged, listed, optional, times } from "../wording.ts";
+import { abridged, gist, listed, optional, times } from "../wording.ts";
 
 export const authProviderFailure: Kind = {
   name: "auth-provider-failure",
@@ -17,12 +17,7 @@ export const authProviderFailure: Kind = {
   isCall: true,
   signatures: [
     {
-      literal: [
-        "oidc authenticator: initializing plugin",
-        "oidc: failed to get keys",
-        "oidc: get keys failed",
-        "fetching keys oidc",
-      ],
+      literal: ["oidc authenticator: initializing plugin", "oidc: get keys failed", "fetching keys oidc"],
       read: (text) => ({ subject: /https?:\/\/([^/\s":]+)/.exec(text)?.[1], details: { mark: "oidc" } }),
       samples: [
         'oidc authenticator: initializing plugin: Get "https://sso.example.com/.well-known/openid-configuration": EOF',
@@ -41,8 +36,8 @@ export const authProviderFailure: Kind = {
   ],
   judge: (evidence) => ({
     severity: evidence.longestMs >= MINUTE ? "critical" : "warning",
-    title: `The ${evidence.has("oidc") ? "OIDC issuer" : "authentication or authorization webhook"}${optional(" ", evidence.subject)} could not be used${because(evidence)}`,
-    details: ["Users who log in through it are refused meanwhile. It is not an admission webhook."],
+    title: `The ${evidence.has("oidc") ? "OIDC issuer" : "authentication or authorization webhook"}${optional(" ", evidence.subject)} could not be used${because(evidence) || `: ${gist(evidence.message).replace(/^.*initializing plugin: |:$/g, "")}`}`,
+    details: ["Requests that depend on it are refused meanwhile. It is not an admission webhook."],
     advice: evidence.has("oidc")
       ? "Fetch the issuer's /.well-known/openid-configuration from the server's host; check --oidc-ca-file, and the issuer's exact spelling."
       : `Call it from the server's host, and check ${whatToCheck(evidence)}.`,
@@ -98,13 +93,16 @@ export const authFailure: Kind = {
   name: "auth-failure",
   help: {
     seen: `A request could not be authenticated, or got 401. One for each \`cause\`: ${AUTH_CAUSES.map(({ name }) => `\`${name}\``).join(", ")}.`,
-    severity: "A warning from 10, or if the control plane itself is refused",
+    severity: "A warning from 10 in an hour, or if the control plane itself is refused",
   },
   depth: "symptom",
   splitBy: ({ symptom }) => symptom.cause,
+  wordsOf: ({ cause }) => AUTH_CAUSES.find(({ name }) => name === cause)?.pattern,
   signatures: [
     {
       literal: "Unable to authenticate the request",
+      // A kubelet asks the API server about each token, and may not reach it.
+      pattern: /^(?!.*\/tokenreviews\b)/,
       unless: /context canceled\]?"?\s*$/,
       read: (text) => ({
         cause: AUTH_CAUSES.find(({ pattern }) => pattern.test(text))?.name,
@@ -132,9 +130,12 @@ export const authFailure: Kind = {
   causedBy: [
     {
       kinds: ["certificate-expired"],
-      when: (effect, cause) => cause.subject !== "apiserver" && cause.subject !== "etcd" && !effect.cause,
+      when: (effect, cause) => (cause.subject === "client" || cause.subject === "kubelet") && effect.isOnlyEchoes,
     },
-    { kinds: ["clock-skew"], when: ({ cause }) => !cause || cause === "token-expired" },
+    {
+      kinds: ["clock-skew"],
+      when: (effect, skew) => (effect.isOnlyEchoes && !skew.values("id").length) || effect.cause === "token-expired",
+    },
     { kinds: ["auth-provider-failure"], when: ({ cause }) => !cause || cause === "oidc" },
   ],
   judge(evidence): Verdict | undefined {
@@ -145,7 +146,7 @@ export const authFailure: Kind = {
     const [reasons, callers] = [evidence.values("reason"), evidence.values("agent")];
     const clients = [...new Set(complaints.flatMap(({ instance }) => instance.label || []))];
     return {
-      severity: count >= MANY_FAILURES || (isOnlyComplaints && count > 1) ? "warning" : "notice",
+      severity: evidence.peakCount >= MANY_FAILURES || (isOnlyComplaints && count > 1) ? "warning" : "notice",
       title: isOnlyComplaints
         ? `${evidence.who("A client")} was refused as Unauthorized ${times(count)}`
         : `${plural(count, "request")} could not be authenticated${optional(": ", known?.what ?? reasons[0])}`,

@@ -2,17 +2,23 @@
 
 import { MINUTE } from "../../util/time.ts";
 import { plural } from "../../util/units.ts";
-import { because, whatToCheck, whyItFailed } from "../calls.ts";
+import { because, callCauseIn, whatToCheck, whyItFailed } from "../calls.ts";
 import { lastChange, serviceRemover } from "../culprits.ts";
 import type { Kind, Verdict } from "../kind.ts";
 import { THROUGH_TUNNEL } from "../mechanisms.ts";
 import { forSoLong, listed, optional } from "../wording.ts";
 
+/** Every group fails when it is the API server that is gone. */
+const SERVER_IS_GONE = /dial tcp|Unauthorized/;
+
+/** A check is repeated within seconds, so one or two failures are a pod that was restarting. */
+const SEVERAL_CHECKS = 3;
+
 export const apiserviceUnavailable: Kind = {
   name: "apiservice-unavailable",
   help: {
     seen: "An aggregated API failed its availability check, its OpenAPI download or a client's discovery. One more cause: `rejected`.",
-    severity: "A warning; a notice during a start",
+    severity: "A warning; a notice during a start, or for one or two checks long ago",
   },
   depth: "call",
   isCall: true,
@@ -40,6 +46,21 @@ export const apiserviceUnavailable: Kind = {
       ],
     },
     {
+      literal: "Couldn't get resource list",
+      pattern: / (?:gv|groupVersion)="(?<name>[a-z][\w.-]*\.[\w.-]+)\/(?<version>v\d\w*)/,
+      unless: SERVER_IS_GONE,
+      isEcho: true,
+      read: (_, { name, version }) => ({ subject: `${version}.${name}` }),
+      samples: [
+        `"Couldn't get resource list" err="the server is currently unable to handle the request" gv="metrics.k8s.io/v1beta1"`,
+      ],
+    },
+    {
+      literal: "unable to handle the request (get pods.metrics.k8s.io)",
+      subject: "v1beta1.metrics.k8s.io",
+      isEcho: true,
+    },
+    {
       literal: [
         "unable to retrieve the complete list of server APIs",
         "failed to discover some groups",
@@ -47,8 +68,7 @@ export const apiserviceUnavailable: Kind = {
         "stale GroupVersion discovery",
       ],
       pattern: /(?:APIs: |map\[|list for |discovery: )(?<name>[a-z][\w.-]*\.[\w.-]+)\/(?<version>v\d\w*)/,
-      // Every group fails when it is the API server that is gone.
-      unless: /dial tcp|: Unauthorized/,
+      unless: SERVER_IS_GONE,
       isEcho: true,
       isInfo: true,
       read: (text, { name, version }) => ({
@@ -63,10 +83,11 @@ export const apiserviceUnavailable: Kind = {
   causedBy: [{ ...THROUGH_TUNNEL, beforeMs: MINUTE, afterMs: MINUTE }],
   judge(evidence, plane): Verdict | undefined {
     const { subject, count, episodes } = evidence;
+    const isPassing = evidence.peakCount < SEVERAL_CHECKS && plane.end - evidence.end > 10 * MINUTE;
     const stuck = evidence.values("namespace");
     return {
-      severity: episodes.every((episode) => episode.instance.isRoutine(episode)) ? "notice" : "warning",
-      title: `APIService ${subject} was unavailable: ${plural(count, "check")} failed`,
+      severity: isPassing || episodes.every((episode) => episode.instance.isRoutine(episode)) ? "notice" : "warning",
+      title: `APIService ${subject} was unavailable: ${plural(count, "check")} failed${because(evidence).replace(": ", ", as ")}`,
       details: [
         whyItFailed(evidence),
         stuck.length
@@ -94,6 +115,7 @@ export const kubeletUnreachable: Kind = {
     {
       literal: ["/containerLogs/", "error dialing backend", ":10250/exec/", ":10250/portForward/", ":10250/attach/"],
       pattern: /^(?:.*?(?:https:\/\/|dial tcp |dialing )\[?(?<subject>[\w.:-]+?)\]?:10250\b)?/s,
+      read: (text) => (callCauseIn(text) || /dialing backend|context canceled/.test(text) ? {} : undefined),
       unless: /context canceled/,
       samples: [
         'Get "https://10.0.0.23:10250/containerLogs/shop/cart/web": remote error: tls: internal error',
@@ -127,7 +149,7 @@ export const tunnelDown: Kind = {
   name: "tunnel-down",
   help: {
     seen: "The tunnel to the cluster's network has no agent: konnectivity, or that of k3s and RKE2.",
-    severity: "Critical",
+    severity: "Critical; a warning for a few 502s",
   },
   depth: "dependency",
   gapMs: MINUTE,
@@ -136,14 +158,28 @@ export const tunnelDown: Kind = {
     { literal: ["No agent available", "failed to find Session for client"], isInfo: true },
     {
       literal: "proxy error from",
-      pattern: /while dialing \S+ code 50[23]/,
+      pattern: /while dialing \S+ code 502/,
       samples: ["proxy error from 127.0.0.1:9345 while dialing 10.42.0.9:443, code 502: Bad Gateway"],
     },
   ],
-  judge: (evidence) => ({
-    severity: "critical",
-    title: `The tunnel from the API server to the cluster was down${forSoLong(evidence.lastedMs)}: ${plural(evidence.count, "call")} failed`,
-    details: ["Webhooks, aggregated APIs and kubelets are all reached through it."],
-    advice: "Check the tunnel's agents, and that each can reach every server, not just one behind a load balancer.",
-  }),
+  judge(evidence): Verdict | undefined {
+    const { count, lastedMs, message } = evidence;
+    const calls = plural(count, "call");
+    const advice =
+      "Check the tunnel's agents, and that each can reach every server, not just one behind a load balancer.";
+    if (message.includes("proxy error from")) {
+      return {
+        severity: lastedMs >= MINUTE ? "critical" : "warning",
+        title: `${calls} through the tunnel from the API server to the cluster failed${forSoLong(lastedMs)}: its proxy answered 502`,
+        details: ["It answers so when it has no tunnel to the node, and also when nothing listens at the far end."],
+        advice: `If only one address fails, check the pod or kubelet there. If all do: ${advice.replace("Check", "check")}`,
+      };
+    }
+    return {
+      severity: "critical",
+      title: `The tunnel from the API server to the cluster was down${forSoLong(lastedMs)}: ${calls} failed`,
+      details: ["Webhooks, aggregated APIs and kubelets are all reached through it."],
+      advice,
+    };
+  },
 };

@@ -3,9 +3,9 @@
 import { API_SERVER, hasApiServer } from "../../kube/programs.ts";
 import { MINUTE, SECOND } from "../../util/time.ts";
 import { plural } from "../../util/units.ts";
-import { because, callCauseIn, whyItFailed } from "../calls.ts";
+import { because, callCauseIn, whyItFailed, wordsOfCause } from "../calls.ts";
 import type { Kind, Verdict } from "../kind.ts";
-import { etcdHoldsUp, inOneInstance, SERVER_OUTAGE } from "../mechanisms.ts";
+import { etcdHoldsUp, inOneInstance, onlyIf, SERVER_OUTAGE } from "../mechanisms.ts";
 import { annotationOf, clientOf, isBuiltIn } from "../requests.ts";
 import type { Observation } from "../symptom.ts";
 import { forSoLong, listed, optional, times } from "../wording.ts";
@@ -28,6 +28,7 @@ export const apiserverUnreachable: Kind = {
   // A client backs off for up to this long.
   gapMs: MINUTE,
   splitBy: ({ symptom }) => symptom.cause,
+  wordsOf: wordsOfCause,
   signatures: [
     {
       literal: [
@@ -53,10 +54,27 @@ export const apiserverUnreachable: Kind = {
       ],
     },
     {
-      literal: ["unable to return a response in the time allotted", "client rate limiter Wait returned an error"],
+      literal: [
+        "unable to return a response in the time allotted",
+        "client rate limiter Wait returned an error",
+        "Wait(n=1) would exceed context deadline",
+      ],
       unless: /context canceled/,
       cause: "timeout",
       isEcho: true,
+    },
+    {
+      // The server's own timeout names no URL.
+      literal: [
+        "error retrieving resource lock",
+        "Error retrieving lease lock",
+        "Failed to update lock",
+        "Failed to update lease",
+      ],
+      pattern: /deadline exceeded|request did not complete/,
+      cause: "timeout",
+      isEcho: true,
+      samples: ["Failed to update lock: rpc error: code = Unknown desc = context deadline exceeded"],
     },
     { literal: "http2: client connection lost", cause: "reset", isEcho: true },
   ],
@@ -73,18 +91,17 @@ export const apiserverUnreachable: Kind = {
     ],
   },
   causedBy: [
-    { kinds: ["certificate-expired"], when: ({ cause }) => cause === "certificate" },
     {
-      ...SERVER_OUTAGE,
-      when: (effect, cause) =>
-        effect.cause !== "certificate" && effect.cause !== "dns" && Boolean(SERVER_OUTAGE.when?.(effect, cause)),
+      kinds: ["certificate-expired"],
+      when: ({ cause }, { subject }) => cause === "certificate" && subject === "apiserver",
     },
+    onlyIf(SERVER_OUTAGE, ({ cause }) => cause !== "certificate" && cause !== "dns"),
     {
       kinds: ["resource-exhausted"],
       when: (_, { subject }) => subject !== undefined && hasApiServer(subject),
       afterMs: LASTING_MS,
     },
-    etcdHoldsUp(RENEWAL_MS, ({ cause }) => cause === "timeout"),
+    onlyIf(etcdHoldsUp(RENEWAL_MS), ({ cause }) => cause === "timeout"),
   ],
   judge(evidence): Verdict | undefined {
     const { subject, cause = "", count, longestMs, lastedMs, message } = evidence;
@@ -94,7 +111,7 @@ export const apiserverUnreachable: Kind = {
       details: [`${plural(count, "call")} failed.`, evidence.causes.length > 1 && whyItFailed(evidence)],
       advice: evidence.causedBy
         ? "Mend the cause above."
-        : message.includes("use of closed network connection")
+        : message.includes("use of closed network connection") && evidence.isOngoing
           ? "Restart the client: it keeps using a connection that is dead."
           : (UNREACHABLE_ADVICE[cause] ??
             "Check that the API server was running at those times, and then any load balancer in front of it."),
@@ -113,7 +130,8 @@ export const apiMissing: Kind = {
   signatures: [
     {
       literal: "the server could not find the requested resource",
-      pattern: /(?:ailed to (?:list|watch) |type=")\*?(?<subject>\w+\.\w+)/,
+      pattern:
+        /(?:ailed to (?:list|watch) |type=")(?<subject>\*?\w+\.\w+(?![\w./-])|[\w.-]+\/v\w+, (?:Kind|Resource)=\w+)/,
       unless: /PartialObjectMetadata|unstructured\.Unstructured/,
       samples: [
         "Failed to watch *v1beta1.CSIStorageCapacity: failed to list *v1beta1.CSIStorageCapacity: the server could not find the requested resource",
@@ -124,7 +142,7 @@ export const apiMissing: Kind = {
   judge: (evidence) => ({
     severity: evidence.longestMs >= MINUTE ? "warning" : "notice",
     title: `${evidence.who("A client")} watches ${evidence.subject}, which the API server does not serve`,
-    details: ["A client does no work until all its caches have filled."],
+    details: ["If it needs that type as it starts, it does no work at all."],
     advice: "Compare the client's version with the server's, and check --runtime-config, or that the CRD is installed.",
   }),
 };

@@ -8,9 +8,13 @@ const CARRIER =
   /^(?:runtime[./]|panic\(|created by|net\/http\.|go\.uber\.org\/zap|golang\.org\/x\/net|.*(?:util\/runtime|klog|[pP]anicRecovery|timeoutHandler|finisher\.))/;
 
 function firstFrame(message: string): string | undefined {
-  const frames = Array.from(message.matchAll(/(?:^|\\n)\t?([\w./-]+\.[\w.()*[\]]+)\(/gm), ([, frame]) => frame);
+  const frames = Array.from(message.matchAll(/(?:^|\\n)[\t ]*([\w./-]+\.[\w.()*[\]]+)\(/gm), ([, frame]) => frame);
   return frames.find((frame) => !CARRIER.test(frame));
 }
+
+/** The runtime's own complaints. A program also panics on purpose, at what it cannot go on from. */
+const GO_FAULT =
+  /runtime error|nil pointer|nil map|concurrent map|interface conversion|closed channel|stack overflow|out of range/;
 
 export const crash: Kind = {
   name: "crash",
@@ -35,7 +39,12 @@ export const crash: Kind = {
     },
   ],
   lookAlikes: ["panic: F0304 10:00:00.000000 812 server.go:10] giving up"],
-  causedBy: [{ kinds: ["resource-exhausted", "etcd-corrupt"], when: inOneInstance }],
+  causedBy: [
+    {
+      kinds: ["resource-exhausted", "etcd-corrupt"],
+      when: (effect, cause) => inOneInstance(effect, cause) && !GO_FAULT.test(effect.message),
+    },
+  ],
   judge(evidence): Verdict | undefined {
     const { message, count } = evidence;
     const words = /panic="((?:[^"\\]|\\.)+)"/.exec(message)?.[1] ?? message.replace(/^(?:Observed a )?panic: /, "");
@@ -47,7 +56,9 @@ export const crash: Kind = {
         optional("In ", firstFrame(message), "."),
         !hasDied && evidence.has("survived") && "The panic was in one request's handler, and the process went on.",
       ],
-      advice: "This is a bug: try the newest patch release, and search its issues for that message and function.",
+      advice: GO_FAULT.test(words)
+        ? "This is a bug: try the newest patch release, and search its issues for that message and function."
+        : "Check what the message names. If nothing is wrong there, try the newest patch release, and search its issues.",
     };
   },
 };

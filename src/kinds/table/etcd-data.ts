@@ -7,6 +7,7 @@ import { mainWriter } from "../culprits.ts";
 import type { Lifecycle } from "../episode.ts";
 import { recast } from "../episode.ts";
 import type { Kind, Verdict } from "../kind.ts";
+import { onOneHost } from "../mechanisms.ts";
 import { isAudited } from "../requests.ts";
 import { forSoLong, gist, listed, optional, times } from "../wording.ts";
 
@@ -73,7 +74,7 @@ export const etcdFull: Kind = {
     return {
       severity: "critical",
       title: `etcd's database reached its quota${optional(" of ", evidence.values("status")[0])}${evidence.isOnlyEchoes ? "" : `: ${plural(evidence.count, "write")} failed`}`,
-      details: ["It refuses every write until the alarm is cleared. Reads go on."],
+      details: ["It stores nothing new until the alarm is cleared. Reads go on."],
       advice: `${culprit ? `Stop ${culprit.user} first. ` : ""}Take a snapshot, compact, defragment each member in turn, and run \`etcdctl alarm disarm\`. ${culprit ? "Raise --quota-backend-bytes if that leaves no room." : "Then find what grew: apiserver_storage_objects."}`,
       culprit,
     };
@@ -95,6 +96,11 @@ export const etcdCorrupt: Kind = {
         "wal: crc mismatch",
         "snap: crc mismatch",
         "cannot be repaired",
+        "snap file is corrupt",
+        "corrupted snapshot file",
+        "failed to find [SNAPSHOT-INDEX].snap.db",
+        "wal: file not found",
+        "mismatched hashes",
         "failed to repair WAL",
         "wal: max entry size limit exceeded",
         "freepages: failed to get all reachable pages",
@@ -113,13 +119,24 @@ export const etcdCorrupt: Kind = {
       samples: ['"alarm raised" alarm="CORRUPT" from="8e9e05c52164694d"'],
     },
     {
+      literal: ["failed to open database", "cannot open database at"],
+      pattern: /invalid database|checksum error|file size too small/,
+      samples: ['"failed to open database" path="/var/lib/etcd/member/snap/db" error="invalid database"'],
+    },
+    {
       literal: ["go.etcd.io/bbolt", "coreos/bbolt"],
       pattern: /^panic: (?:page \d+ already freed|invalid page type|assertion failed)/,
       samples: ["panic: page 3092 already freed\n\ngoroutine 1 [running]:\ngo.etcd.io/bbolt.(*freelist).free()"],
     },
   ],
   lookAlikes: ['"initial corruption checking passed; no corruption" local-member-id="8e9e05c52164694d"'],
-  causedBy: [{ kinds: ["resource-exhausted"], when: (_, { cause }) => cause === "disk", afterMs: 10 * MINUTE }],
+  causedBy: [
+    {
+      kinds: ["resource-exhausted"],
+      when: (damage, full) => full.cause === "disk" && onOneHost(damage, full),
+      afterMs: 10 * MINUTE,
+    },
+  ],
   judge: (evidence) => ({
     severity: "critical",
     title: `etcd's data${optional(" on ", listed(evidence.instances.flatMap(({ host }) => host ?? [])))} is damaged: ${gist(evidence.message)}`,

@@ -11,6 +11,12 @@ import { forSoLong, listed, optional, times } from "../wording.ts";
 
 const REFUSED_CERTIFICATE = /remote error: tls: (?:bad certificate|unknown certificate|certificate required)/;
 
+const NO_LEADER = /no (?:available dqlite )?leader/i;
+const NO_CONNECTION = /addrConn|retrying of unary/;
+
+/** Clients retry for longer than this, so few of them notice. */
+const BRIEF_MS = 5 * SECOND;
+
 const DOWN_ADVICE: Record<string, string> = {
   "no-leader":
     "Check that most of etcd's members are running and can reach one another: `etcdctl endpoint status --cluster`.",
@@ -29,12 +35,13 @@ export const etcdDown: Kind = {
   name: "etcd-down",
   help: {
     seen: "A client cannot connect to etcd, or etcd has no leader. More causes: `no-leader`, `client-certificate`, and `sql` for another datastore. Connections that gRPC itself gave up do not count.",
-    severity: "Critical; a warning where it is one member of several",
+    severity: "Critical; a warning for one member of several, or if it was over within 5 s",
   },
   depth: "call",
   isCall: true,
   alsoFromCause: "storage",
   splitBy: ({ symptom: { cause } }) => (cause === "storage" ? undefined : cause === "no-leader" ? cause : "connection"),
+  wordsOf: ({ cause }) => (cause === "no-leader" ? NO_LEADER : NO_CONNECTION),
   signatures: [
     {
       literal: [
@@ -65,13 +72,19 @@ export const etcdDown: Kind = {
     { literal: "etcd cluster is unavailable or misconfigured" },
     { literal: ["sql: database is closed", "kine.sock: connect:"], cause: "sql" },
     {
-      literal: "retrying of unary invoker failed",
+      // k3s and RKE2 test their own member as they start.
+      literal: [
+        "retrying of unary invoker failed",
+        "Failed to test data store connection",
+        "Failed to check local etcd status",
+      ],
       pattern: /connection refused|no route to host|connection timed out|i\/o timeout|handshake failed/,
+      unless: /handshake failed: context canceled/,
       isEcho: true,
       read: (text) => ({
         cause: REFUSED_CERTIFICATE.test(text)
           ? "client-certificate"
-          : callCauseIn(text.replace("deadline exceeded", "")),
+          : (callCauseIn(text.replace("deadline exceeded", "")) ?? "timeout"),
       }),
       samples: [
         '"retrying of unary invoker failed" error="rpc error: code = Unavailable desc = error reading from server: read: connection timed out"',
@@ -87,7 +100,7 @@ export const etcdDown: Kind = {
   causedBy: [
     { kinds: ["certificate-expired"], when: (_, { subject }) => subject === "etcd" },
     { kinds: ["etcd-corrupt"], afterMs: 6 * MINUTE },
-    { kinds: ["etcd-member-down"], afterMs: 10 * SECOND },
+    { kinds: ["etcd-member-down"], when: ({ cause }) => !cause?.endsWith("certificate"), afterMs: 10 * SECOND },
     { kinds: ["etcd-slow-disk", "etcd-election"], when: ({ cause }) => cause === "no-leader" || cause === "timeout" },
     outageOf((program) => program === "etcd"),
   ],
@@ -102,15 +115,19 @@ export const etcdDown: Kind = {
       places.length === 1 &&
       plane.members.length > 2 &&
       evidence.causedBy?.kind === "etcd-member-down";
+    const isBrief = lastedMs < BRIEF_MS && plane.end - evidence.end > MINUTE;
     const store = storeName(evidence);
     const reason = cause === "client-certificate" ? ": it refused the server's certificate" : because({ cause });
     return {
-      severity: isOneOfSeveral ? "warning" : "critical",
+      severity: isOneOfSeveral || isBrief ? "warning" : "critical",
       title:
         cause === "no-leader"
           ? `${store} had no leader${when}`
           : `${store}${optional(" at ", listed(places))} was unreachable${when}${reason}`,
-      details: [`${evidence.who("The server")} logged ${plural(count, "failed attempt")}.`, whyItFailed(evidence)],
+      details: [
+        `${evidence.who("The server")} logged ${plural(count, cause === "no-leader" ? "such error" : "failed attempt")}.`,
+        whyItFailed(evidence),
+      ],
       advice:
         DOWN_ADVICE[cause ?? ""] ??
         `Check etcd${optional(" at ", addresses[0])}: ${whatToCheck({ cause })}. \`etcdctl endpoint status --cluster\` shows whether it is one member or all.`,

@@ -56,14 +56,15 @@ export const etcdElection: Kind = {
           "Most members must be running and able to reach one another: check each, and the peer port between them.",
       };
     }
+    const wasLong = !evidence.isOnlyEchoes && campaigns > 3 && evidence.longestMs > LEADERLESS_MS;
+    const lost = evidence.isOnlyEchoes ? "etcd's leader changed" : "etcd lost its leader";
     return {
-      severity: evidence.count > 1 ? "warning" : "notice",
-      title:
-        evidence.has("won") || evidence.isOnlyEchoes
-          ? `etcd's leader changed ${times(evidence.count)}${optional(", to ", listed(winners))}`
-          : `etcd lost its leader ${times(evidence.count)}`,
+      severity: evidence.count > 1 || wasLong ? "warning" : "notice",
+      title: `${lost} ${times(evidence.count)}${optional(", and elected ", listed(winners))}${wasLong ? ` after ${plural(campaigns, "attempt")}` : ""}`,
       details: ["Requests that are under way during an election wait for it, or fail."],
-      advice: "Check the old leader's disk, CPU and network just before each election.",
+      advice: evidence.causedBy
+        ? "Mend the cause above."
+        : "Check the old leader's disk, CPU and network just before each election.",
     };
   },
 };

@@ -51,6 +51,14 @@ const memberBack: FactKind = {
       isInfo: true,
       samples: [`rafthttp: peer ${PEER} became active`, `"peer became active" peer-id="${PEER}"`],
     },
+    {
+      // A member that is taken out of the cluster is no longer missed.
+      literal: ["removed remote peer", "rafthttp: removed peer"],
+      pattern: withId(`(?:removed-remote-peer-id="|removed peer )(?<subject>ID)`),
+      variant: "removed",
+      isInfo: true,
+      samples: [`"removed remote peer" local-member-id="91bc3c398fb3c146" removed-remote-peer-id="${PEER}"`],
+    },
   ],
 };
 

@@ -3,14 +3,14 @@
 import { ETCD } from "../../kube/programs.ts";
 import type { ParsedEvent } from "../../parse/parsed-event.ts";
 import { readDuration } from "../../util/go.ts";
-import { SECOND } from "../../util/time.ts";
+import { MINUTE, SECOND } from "../../util/time.ts";
 import { formatDuration, plural } from "../../util/units.ts";
 import type { ControlPlane } from "../control-plane.ts";
 import type { Episode } from "../episode.ts";
 import { touches } from "../episode.ts";
 import type { Evidence } from "../evidence.ts";
 import type { Kind, Verdict } from "../kind.ts";
-import { etcdHoldsUp } from "../mechanisms.ts";
+import { etcdHoldsUp, overlap } from "../mechanisms.ts";
 import { clientOf, INNER_TRACE, isSlow, witnessOf } from "../requests.ts";
 import type { Observation } from "../symptom.ts";
 import { listed, times } from "../wording.ts";
@@ -35,19 +35,21 @@ function isLeaderLock({ target: { resource, name = "" }, namespace }: ParsedEven
 function stallAdvice(evidence: Evidence, plane: ControlPlane): string {
   if (storeName(evidence) !== ETCD) return "Check the datastore's disk, and the size of its database.";
   if (evidence.causedBy) return "Mend the cause above.";
-  const isCovered = plane.instances.some(
-    ({ program, range }) => program === "etcd" && range.start <= evidence.start && range.end >= evidence.start,
-  );
-  return isCovered
-    ? "etcd's log shows no sync of over a second at those times. Check etcd_disk_wal_fsync_duration_seconds for shorter ones, its CPU, the network between its members, and large lists."
-    : "Open etcd's log beside this one: 'slow fdatasync' there proves the disk. Check etcd_disk_wal_fsync_duration_seconds too.";
+  const etcds = plane.instances.filter(({ program, logs }) => logs.length && program === ETCD);
+  const covering = etcds.filter(({ range }) => range.start <= evidence.start && range.end >= evidence.end - SECOND);
+  const metric = "etcd_disk_wal_fsync_duration_seconds";
+  if (evidence.alongside("etcd-slow-disk", MINUTE).length)
+    return `etcd logged slow syncs close to those times: check its disk, and ${metric}.`;
+  if (covering.length)
+    return `The log of ${listed(covering.map(({ label }) => label))} shows no sync of over a second at those times. Check ${metric} for shorter ones, etcd's CPU, the network between its members, and large lists.`;
+  return `Look for 'slow fdatasync' in each etcd member's log for those times${etcds.length ? ", which this one does not cover" : ""}: it proves the disk. Check ${metric} too.`;
 }
 
 export const etcdStall: Kind = {
   name: "etcd-stall",
   help: {
     seen: "Requests spent their time in storage, or etcd timed them out. Those within half a second of each other are one stall. Time in a webhook, a queue or a write to the client is not etcd's. `cause` is `sql` for k3s's and MicroK8s's datastores.",
-    severity: "Critical from 20 requests or 5 s; a notice under 3 requests",
+    severity: "Critical from 20 requests in an hour, or 5 s; a notice under 3 in an hour",
   },
   depth: "stall",
   // A stall is over when nothing has been slow for as long as it takes to be traced.
@@ -72,6 +74,14 @@ export const etcdStall: Kind = {
         '"apply request took too long" took="2.56s" expected-duration="100ms"',
         'etcdserver: read-only range request "key:/a" took too long (3.3s) to execute',
       ],
+    },
+    {
+      // etcd's own health check gives up after a second, and is no client's request.
+      literal: ["QGET fail", "Range fails"],
+      pattern: /timed out|deadline exceeded/,
+      isEcho: true,
+      leadMs: SECOND,
+      samples: ["/health error; QGET failed etcdserver: request timed out (status code 503)"],
     },
     { literal: "etcdserver: request timed out", leadMs: ETCD_TIMEOUT_MS, details: { mark: "timed out" } },
     { literal: "etcdserver: too many requests", leadMs: SECOND, details: { mark: "overloaded" } },
@@ -107,11 +117,21 @@ export const etcdStall: Kind = {
   },
   partOf: {
     mechanisms: [{ kinds: ["kms-failure"] }],
-    tell: ({ count }) => `${plural(count, "read")} or writes waited for the plug-in.`,
+    tell: ({ count }) => `${plural(count, "request")} waited for the plug-in.`,
   },
-  causedBy: [etcdHoldsUp(8 * SECOND), { kinds: ["heavy-client"] }],
+  causedBy: [
+    // Syncs are logged only from a second, and a member that falls silent is missed only after some seconds.
+    { kinds: ["etcd-slow-disk"], when: overlap, beforeMs: MINUTE },
+    {
+      kinds: ["etcd-member-down"],
+      when: (stall, down) => down.start >= stall.start && overlap(stall, down),
+      beforeMs: 10 * SECOND,
+    },
+    etcdHoldsUp(8 * SECOND),
+    { kinds: ["heavy-client"] },
+  ],
   judge(evidence, plane): Verdict | undefined {
-    const { count, worstMs, episodes } = evidence;
+    const { count, peakCount, worstMs, episodes } = evidence;
     // A user is the same client as its agent, so one sort of record has to do for the names.
     const named = evidence.byBestWitness;
     const [clients, namespaces] = [named.values("client"), named.values("namespace")];
@@ -120,7 +140,8 @@ export const etcdStall: Kind = {
       namespaces.length && `${plural(namespaces.length, "namespace")} (${listed(namespaces)})`,
     ].filter(Boolean);
     const hasTimedOut = evidence.has("timed out");
-    const isSevere = count >= MANY_REQUESTS || worstMs >= DANGEROUS_MS || (hasTimedOut && count >= SEVERAL_REQUESTS);
+    const isSevere =
+      peakCount >= MANY_REQUESTS || worstMs >= DANGEROUS_MS || (hasTimedOut && peakCount >= SEVERAL_REQUESTS);
     const store = storeName(evidence);
     const outcome = worstMs
       ? `waited, ${count > 1 ? "the worst " : ""}for ${formatDuration(worstMs)}`
@@ -128,7 +149,7 @@ export const etcdStall: Kind = {
         ? "timed out"
         : "had to wait";
     return {
-      severity: isSevere ? "critical" : count >= SEVERAL_REQUESTS || hasTimedOut ? "warning" : "notice",
+      severity: isSevere ? "critical" : peakCount >= SEVERAL_REQUESTS || hasTimedOut ? "warning" : "notice",
       title: `${store} stalled ${times(episodes.length)}: ${plural(count, "request")} ${outcome}`,
       details: [
         clients.length &&

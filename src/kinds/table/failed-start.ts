@@ -4,7 +4,7 @@ import { MINUTE, SECOND } from "../../util/time.ts";
 import type { Episode } from "../episode.ts";
 import type { Evidence } from "../evidence.ts";
 import type { Kind, Verdict } from "../kind.ts";
-import { inOneInstance, onOneHost } from "../mechanisms.ts";
+import { inOneInstance } from "../mechanisms.ts";
 import type { Observation } from "../symptom.ts";
 import { abridged, gist, listed, times } from "../wording.ts";
 
@@ -12,8 +12,9 @@ const START_CAUSES: readonly { name: string; pattern: RegExp; advice: string }[]
   {
     name: "flag",
     pattern:
-      /unknown (?:shorthand )?flag|unrecognized feature gate|flag provided but not defined|invalid argument .* flag|cannot set feature gate|unknown api group|is unknown/,
-    advice: "An upgrade has probably removed that flag, feature gate or plug-in: take it out of the manifest or unit.",
+      /unknown (?:shorthand )?flag|unrecognized feature gate|flag provided but not defined|invalid argument .* flag|cannot set feature gate|unknown api group|plugin \S+ is unknown/,
+    advice:
+      "This release does not take that flag, feature gate, plug-in or value, as often after an upgrade: mend it in the manifest or unit.",
   },
   {
     name: "port",
@@ -27,6 +28,13 @@ const START_CAUSES: readonly { name: string; pattern: RegExp; advice: string }[]
     advice: "It gave up waiting for etcd: check that etcd is running, and --etcd-servers.",
   },
   {
+    name: "membership",
+    pattern:
+      /has already been bootstrapped|member count is unequal|error validating peerURLs|couldn't find local name|cannot fetch cluster info from peer/,
+    advice:
+      "Compare --initial-cluster and --initial-cluster-state with `etcdctl member list`. A member that has lost its data must be removed and added again.",
+  },
+  {
     name: "hook",
     pattern: /PostStartHook|perform initial (?:IP|service nodePort)/i,
     advice:
@@ -35,7 +43,7 @@ const START_CAUSES: readonly { name: string; pattern: RegExp; advice: string }[]
   {
     name: "file",
     pattern: /no such file|permission denied|read-only file system/,
-    advice: "Check that the file exists, can be read, and is mounted into the pod.",
+    advice: "Check that the file exists, that the process may use it and, in a pod, that it is mounted.",
   },
   {
     name: "config",
@@ -71,7 +79,7 @@ export const failedStart: Kind = {
   depth: "process",
   gapMs: 0,
   isNeverRoutine: true,
-  splitBy: ({ instance }) => instance.label,
+  splitBy: ({ instance, symptom }) => `${instance.label} ${symptom.cause}`,
   signatures: [
     {
       literal: [
@@ -90,13 +98,20 @@ export const failedStart: Kind = {
         "starting kubernetes: ",
         "Failed to start networking",
         "Failed to reconcile with temporary etcd",
+        "has already been bootstrapped",
+        "error validating peerURLs",
+        "couldn't find local name",
+        "cannot fetch cluster info from peer urls",
+        "cluster cannot be downgraded",
+        "invalid downgrade; server version is lower",
+        "illegal v2store content",
       ],
       read: startFailure,
       samples: ['"command failed" err="failed to listen on 0.0.0.0:6443: bind: address already in use"'],
     },
     {
       literal: [
-        'PostStartHook "',
+        "PostStartHook",
         "Error: ",
         "discovery failed",
         "failed to start etcd",
@@ -133,8 +148,16 @@ export const failedStart: Kind = {
     return episodes.filter((episode, at) => !isRepeat(episode, at));
   },
   causedBy: [
-    { kinds: ["certificate-expired", "clock-skew", "etcd-corrupt"], when: inOneInstance, afterMs: MINUTE },
-    { kinds: ["resource-exhausted"], when: onOneHost, afterMs: MINUTE },
+    {
+      kinds: ["certificate-expired", "clock-skew", "etcd-corrupt"],
+      when: (effect, cause) => inOneInstance(effect, cause) && effect.cause !== "flag" && effect.cause !== "port",
+      afterMs: MINUTE,
+    },
+    {
+      kinds: ["resource-exhausted"],
+      when: (effect, cause) => !effect.cause && inOneInstance(effect, cause),
+      afterMs: MINUTE,
+    },
     {
       kinds: ["etcd-down"],
       when: (effect, cause) => inOneInstance(effect, cause) && [undefined, "storage", "hook"].includes(effect.cause),
@@ -142,7 +165,7 @@ export const failedStart: Kind = {
     },
     {
       kinds: ["kms-failure", "storage-unreadable", "webhook-failure", "etcd-full", "etcd-stall"],
-      when: ({ cause }) => cause === "hook",
+      when: ({ cause }, { variant }) => cause === "hook" && variant !== "open",
       afterMs: 30 * SECOND,
     },
     {
@@ -170,7 +193,7 @@ export const failedStart: Kind = {
     );
     return {
       severity: "critical",
-      title: `${evidence.who()} ${hadBeenRunning(evidence) ? "exited with an error" : "failed to start"} ${times(count)}: ${reasons[0]}`,
+      title: `${evidence.who()} ${hadBeenRunning(evidence) ? "exited with an error" : "failed to start"}${count > 1 ? ` ${times(count)}` : ""}: ${reasons[0]}`,
       details: [
         reasons.length > 1 && `Other reasons: ${listed(reasons.slice(1))}.`,
         hasRecovered ? "A later start succeeded." : "The log shows no later start that succeeded.",

@@ -1,9 +1,11 @@
+import { groupBy } from "../../util/collections.ts";
 import { SECOND } from "../../util/time.ts";
 import { because, callCauseIn } from "../calls.ts";
 import type { ControlPlane } from "../control-plane.ts";
 import { type Episode, recast } from "../episode.ts";
+import type { Evidence } from "../evidence.ts";
 import type { Kind, Mechanism, Verdict } from "../kind.ts";
-import { etcdHoldsUp, inOneInstance, SERVER_OUTAGE } from "../mechanisms.ts";
+import { etcdHoldsUp, inOneInstance, onlyIf, SERVER_OUTAGE } from "../mechanisms.ts";
 import { times } from "../wording.ts";
 
 /** A lease is given up after ten seconds of failed renewals, each of which may wait five. */
@@ -11,7 +13,8 @@ export const RENEWAL_MS = 20 * SECOND;
 
 /** The kinds that a failed renewal may belong to, with the cause that each gives. A failed call has its own. */
 const RENEWAL_FAILURES: Record<string, { cause?: string; why?: string }> = {
-  "certificate-expired": { cause: "certificate", why: "a certificate had expired" },
+  "certificate-expired": { cause: "certificate" },
+  "clock-skew": { cause: "certificate" },
   "auth-failure": { cause: "unauthorized", why: "it was refused as Unauthorized" },
   forbidden: { cause: "forbidden", why: "it was forbidden" },
   "etcd-full": { cause: "etcd-full", why: "etcd was full" },
@@ -23,18 +26,31 @@ const RENEWAL_FAILURES: Record<string, { cause?: string; why?: string }> = {
 };
 
 /** `failed to renew` gives a timeout whatever the cause. The errors before it carry the reason. */
-function withReason(lost: Episode, plane: ControlPlane): Episode {
-  const isRenewal = ({ instance, symptom, start, end }: Episode): boolean =>
-    instance === lost.instance &&
-    symptom.witness.startsWith("leaderelection ") &&
-    start <= lost.end &&
-    end >= lost.start - RENEWAL_MS;
+function withReason(lost: Episode, renewals: readonly Episode[]): Episode {
+  const recent = renewals.filter(({ start, end }) => start <= lost.end && end >= lost.start - RENEWAL_MS);
   for (const [kind, { cause }] of Object.entries(RENEWAL_FAILURES)) {
-    const failures = plane.episodesOf(kind).filter(isRenewal);
+    const failures = recent.filter(({ symptom }) => symptom.kind === kind);
     const telling = failures.find(({ symptom }) => symptom.cause !== "timeout") ?? failures[0];
-    if (telling) return recast(lost, { cause: cause ?? telling.symptom.cause });
+    if (telling) return recast(lost, { cause: cause ?? telling.symptom.cause, variant: "explained" });
   }
   return lost;
+}
+
+function withReasons(episodes: Episode[], plane: ControlPlane): Episode[] {
+  const failures = Object.keys(RENEWAL_FAILURES).flatMap(plane.episodesOf);
+  const renewals = groupBy(
+    failures.filter(({ symptom }) => symptom.witness.startsWith("leaderelection ")),
+    ({ instance }) => instance,
+  );
+  return episodes.map((lost) => withReason(lost, renewals.get(lost.instance) ?? []));
+}
+
+function reasonFor(evidence: Evidence): string {
+  const { cause, variant } = evidence;
+  const why = Object.values(RENEWAL_FAILURES).find((each) => each.why && each.cause === cause)?.why;
+  if (why) return `: ${why}`;
+  if (cause === "timeout" && !variant) return ": it could not renew it in time";
+  return because(evidence).replace(": it ", ": the API server ");
 }
 
 const through = (kinds: readonly string[], causes: readonly (string | undefined)[]): Mechanism => ({
@@ -71,34 +87,27 @@ export const leaderLost: Kind = {
     },
   ],
   lookAlikes: ["attempting to acquire leader lease kube-system/kube-scheduler..."],
-  select: (episodes, plane) => episodes.map((episode) => withReason(episode, plane)),
+  select: withReasons,
   causedBy: [
     through(["certificate-expired", "clock-skew"], ["unauthorized", "certificate"]),
     through(["auth-failure"], ["unauthorized"]),
-    {
-      ...through(["forbidden"], ["forbidden"]),
-      when: (effect, cause) => effect.cause === "forbidden" && inOneInstance(effect, cause),
-    },
+    onlyIf(through(["forbidden"], ["forbidden"]), inOneInstance),
     through(["etcd-full"], ["etcd-full", undefined]),
     through(["webhook-failure"], ["webhook"]),
-    etcdHoldsUp(RENEWAL_MS, ({ cause }) => !cause || cause === "timeout" || cause === "reset"),
+    onlyIf(etcdHoldsUp(RENEWAL_MS), ({ cause }) => !cause || cause === "timeout" || cause === "reset"),
     through(["heavy-client"], ["timeout"]),
-    {
-      ...SERVER_OUTAGE,
-      when: (effect, cause) => !inOneInstance(effect, cause) && Boolean(SERVER_OUTAGE.when?.(effect, cause)),
-    },
+    onlyIf(SERVER_OUTAGE, (effect, cause) => !inOneInstance(effect, cause)),
   ],
   judge(evidence): Verdict | undefined {
     const { subject, count, cause } = evidence;
-    const why = Object.values(RENEWAL_FAILURES).find((each) => each.why && each.cause === cause)?.why;
     const isOwn = evidence.instances.every(({ program }) => subject?.endsWith(`/${program}`));
     return {
       severity: "critical",
-      title: `${evidence.who("A program")} lost ${subject && !isOwn ? `the lease ${subject}` : "its lease"}${count > 1 ? ` ${times(count)}` : ""}${evidence.has("exited") ? " and exited" : ""}${why ? `: ${why}` : because(evidence).replace(": it ", ": the API server ")}`,
+      title: `${evidence.who("A program")} lost ${subject && !isOwn ? `the lease ${subject}` : "its lease"}${count > 1 ? ` ${times(count)}` : ""}${evidence.has("exited") ? " and exited" : ""}${reasonFor(evidence)}`,
       details: [evidence.has("exited") && "It exits on purpose, so that no two copies act at once."],
       advice: evidence.causedBy
         ? "Mend the cause above."
-        : why
+        : cause === "unauthorized" || cause === "forbidden"
           ? "Check its credentials and rights, and the API server's log."
           : "Read the API server's and etcd's logs for the 15 s before.",
     };

@@ -5,7 +5,7 @@ import { MINUTE, SECOND } from "../../util/time.ts";
 import { formatDuration, plural } from "../../util/units.ts";
 import { type Episode, joinEpisodes, partsOf, rangeFinder, recast, touches } from "../episode.ts";
 import type { Kind, Verdict } from "../kind.ts";
-import { HELD_UP } from "../mechanisms.ts";
+import { HELD_UP, onlyIf } from "../mechanisms.ts";
 import { clientOf, isAudited, isHealthCheck, isSlow, REQUEST_LINE } from "../requests.ts";
 import type { Observation } from "../symptom.ts";
 import { listed, optional, times, were } from "../wording.ts";
@@ -44,10 +44,7 @@ export const throttled: Kind = {
       return undefined;
     return { details: { name: / apf_pl="([^"]+)"/.exec(body)?.[1], client: clientOf(event) } };
   },
-  causedBy: HELD_UP.map((mechanism) => ({
-    ...mechanism,
-    when: (effect, cause) => !effect.cause && (mechanism.when?.(effect, cause) ?? true),
-  })),
+  causedBy: HELD_UP.map((mechanism) => onlyIf(mechanism, ({ cause }) => !cause)),
   judge(evidence): Verdict | undefined {
     const { count, worstMs } = evidence;
     if (evidence.cause) {
@@ -55,7 +52,7 @@ export const throttled: Kind = {
         severity: worstMs >= LONG_WAIT_MS && count > 1 ? "warning" : "notice",
         title: `${evidence.who("A client")} waited for its own rate limit ${times(count)}, for up to ${formatDuration(worstMs)}`,
         details: ["The client held these requests back itself, before the server saw them."],
-        advice: "Raise its --kube-api-qps and --kube-api-burst.",
+        advice: "Raise its --kube-api-qps and --kube-api-burst, or whatever sets its client's QPS.",
       };
     }
     const clients = evidence.byBestWitness.tally("client");
@@ -83,9 +80,16 @@ const BLOCKERS = ["etcd-slow-disk", "etcd-member-down", "etcd-down", "etcd-stall
 
 /** The runs of slow requests in which one client has most of the slow time. */
 function heavyRuns(slow: readonly Episode[], blockers: readonly Episode[]): Episode[] {
-  const findBlocker = rangeFinder(blockers);
-  // A blocker that begins well after the client does may be its doing, and excuses nothing.
-  const isExcused = ({ start }: Episode): boolean => findBlocker(start - SECOND, start + HEAD_START_MS) !== undefined;
+  const findBlocker = rangeFinder(joinEpisodes(blockers, HEAD_START_MS));
+  // A blocker that begins well after the client does, or is soon over, may be its doing, and excuses nothing.
+  const isExcused = ({ start, end }: Episode): boolean =>
+    findBlocker((start + end) / 2 - SECOND, start + HEAD_START_MS) !== undefined;
+  // A client that starts among stalls that hurt more requests than its own is one more victim.
+  const cameSecond = ({ start, count }: Episode): boolean =>
+    joinEpisodes(
+      blockers.filter(({ end }) => end < start && end >= start - MINUTE),
+      MINUTE,
+    ).some((before) => before.count >= count);
   return [...groupBy(slow, ({ symptom }) => symptom.variant)].flatMap(([caller, all]) => {
     const runs = caller
       ? joinEpisodes(
@@ -96,7 +100,9 @@ function heavyRuns(slow: readonly Episode[], blockers: readonly Episode[]): Epis
     return runs
       .filter(
         (run) =>
-          run.count >= LEAST_SLOW && 2 * run.totalMs > sum(slow.filter(touches([run])), ({ totalMs }) => totalMs),
+          run.count >= LEAST_SLOW &&
+          !cameSecond(run) &&
+          2 * run.totalMs > sum(slow.filter(touches([run])), ({ totalMs }) => totalMs),
       )
       .flatMap((run) => partsOf([run]).map((part) => recast(part, { kind: "heavy-client", subject: caller })));
   });
@@ -152,7 +158,10 @@ const PLACES: Record<string, string> = {
 
 export const slowRequests: Kind = {
   name: "slow-requests",
-  help: { seen: "Slow requests whose own records blame neither storage nor a webhook.", severity: "A warning from 20" },
+  help: {
+    seen: "Slow requests whose own records blame neither storage nor a webhook.",
+    severity: "A warning from 20 in an hour",
+  },
   depth: "symptom",
   gapMs: 2.5 * SECOND,
   isNeverRoutine: true,
@@ -169,10 +178,10 @@ export const slowRequests: Kind = {
     const { count, worstMs, causedBy } = evidence;
     const places = evidence.values("wait").flatMap((wait) => PLACES[wait] ?? []);
     return {
-      severity: count >= MANY_REQUESTS ? "warning" : "notice",
+      severity: evidence.peakCount >= MANY_REQUESTS ? "warning" : "notice",
       title: `${were(count, "request")} slow${causedBy ? "" : " for no reason found"}, up to ${formatDuration(worstMs)}`,
       details: [
-        `Mostly ${listed(evidence.values("object"))}.`,
+        `Commonest first: ${listed(evidence.values("object"))}.`,
         places.length
           ? `Where the log says, the time went to ${places.join("; ")}.`
           : "The log does not say where the time went.",

@@ -1,6 +1,7 @@
 import { MINUTE, SECOND } from "../../util/time.ts";
+import type { Evidence } from "../evidence.ts";
 import type { Kind, Verdict } from "../kind.ts";
-import { onOneHost, SERVER_OUTAGE } from "../mechanisms.ts";
+import { onlyIf, onOneHost, SERVER_OUTAGE } from "../mechanisms.ts";
 import { forSoLong, gist, optional, times } from "../wording.ts";
 
 const NODE_FAULTS: Record<string, Omit<Verdict, "severity">> = {
@@ -16,6 +17,20 @@ const NODE_FAULTS: Record<string, Omit<Verdict, "severity">> = {
 
 /** A new node waits this long for its network plug-in to be installed. */
 const NETWORK_SETUP_MS = 3 * MINUTE;
+
+const RUNTIME_RESTART_MS = 30 * SECOND;
+
+function nodeFault({ lastedMs, isOnlyEchoes, instances, message }: Evidence, cause: string): Verdict {
+  const { title, advice } = NODE_FAULTS[cause];
+  const isRuntime = cause === "runtime";
+  const isLasting = lastedMs >= (isRuntime ? RUNTIME_RESTART_MS : NETWORK_SETUP_MS);
+  const reason = /NetworkPluginNotReady message:([^"]+)/.exec(message)?.[1] ?? gist(message);
+  return {
+    severity: isRuntime && !isOnlyEchoes ? "critical" : isLasting ? "warning" : "notice",
+    title: `${title}${optional(" on ", instances[0].host ?? undefined)}${forSoLong(lastedMs)}: ${reason}`,
+    advice,
+  };
+}
 
 export const nodeNotReady: Kind = {
   name: "node-not-ready",
@@ -34,6 +49,13 @@ export const nodeNotReady: Kind = {
       read: (_, { subject, name }) => ({ subject: subject ?? name }),
       samples: ['"Event occurred" object="w1" reason="NodeNotReady" message="Node w1 status is now: NodeNotReady"'],
     },
+    {
+      literal: "Recording status change",
+      pattern: /(?:change NodeNotReady event message for node |status="NodeNotReady" node=")(?<subject>[\w.-]+)/,
+      isEcho: true,
+      isInfo: true,
+      samples: ['"Recording status change event message for node" status="NodeNotReady" node="w1"'],
+    },
     { literal: "Entering master disruption mode", isEcho: true, isInfo: true, details: { mark: "all" } },
     {
       literal: [
@@ -47,8 +69,15 @@ export const nodeNotReady: Kind = {
       isInfo: true,
     },
     {
-      literal: ["from runtime service failed", "Failed to list pod sandboxes", "GenericPLEG: Unable to retrieve pods"],
-      pattern: /code = Unavailable/,
+      literal: [
+        "from runtime service failed",
+        "Failed to list pod sandboxes",
+        "GenericPLEG: Unable to retrieve pods",
+        "containerd.sock",
+        "crio.sock",
+        "dockerd.sock",
+      ],
+      pattern: /code = Unavailable|^"?(?:ListContainers|ListPodSandbox|Status|Version) .*DeadlineExceeded/,
       cause: "runtime",
       isEcho: true,
       samples: ['"Version from runtime service failed" err="rpc error: code = Unavailable desc = connection error"'],
@@ -62,34 +91,22 @@ export const nodeNotReady: Kind = {
         symptom.cause !== "network" || end - start >= NETWORK_SETUP_MS || instance.range.end - end < 10 * SECOND,
     ),
   causedBy: [
-    {
-      ...SERVER_OUTAGE,
-      when: (effect, cause) => !effect.cause && Boolean(SERVER_OUTAGE.when?.(effect, cause)),
-      beforeMs: 0,
-      afterMs: MINUTE,
-    },
+    { ...onlyIf(SERVER_OUTAGE, ({ cause }) => !cause), beforeMs: 0 },
     {
       kinds: ["certificate-expired", "etcd-full"],
-      when: (effect, { subject }) => !effect.cause && subject !== "etcd",
+      // One client's certificate need not be this node's, but when all go at once it is no coincidence.
+      when: (effect, { subject }) => !effect.cause && subject !== "etcd" && (subject !== "client" || effect.has("all")),
       afterMs: MINUTE,
     },
     {
       kinds: ["resource-exhausted"],
-      when: (effect, cause) => effect.cause === "runtime" && onOneHost(effect, cause),
+      when: (effect, cause) => effect.cause === "runtime" && !cause.has("limit") && onOneHost(effect, cause),
       afterMs: MINUTE,
     },
   ],
   judge(evidence): Verdict | undefined {
-    const { subject, cause, count, lastedMs } = evidence;
-    if (cause) {
-      const { title, advice } = NODE_FAULTS[cause];
-      const severity = cause === "runtime" ? "critical" : lastedMs >= NETWORK_SETUP_MS ? "warning" : "notice";
-      return {
-        severity,
-        title: `${title}${optional(" on ", evidence.instances[0].host ?? undefined)}${forSoLong(lastedMs)}: ${gist(evidence.message)}`,
-        advice,
-      };
-    }
+    const { subject, cause, count } = evidence;
+    if (cause) return nodeFault(evidence, cause);
     const isAll = evidence.has("all");
     // A new cluster's only node is not ready until it has a network.
     if (

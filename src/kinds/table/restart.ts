@@ -29,9 +29,9 @@ const ENDINGS = {
     advice: "Read what it was waiting for before each stop.",
   },
   host: {
-    what: "went down with its host or runtime, and restarted",
+    what: "went down with the host or its runtime",
     severity: "notice",
-    seen: "Other containers on its host ended at the same time.",
+    seen: "Several containers on that host ended at the same time.",
     advice: "If nobody restarted that host, read its own log from before then.",
   },
   error: {
@@ -47,7 +47,7 @@ const ENDINGS = {
   silent: {
     what: "died and restarted",
     severity: "warning",
-    seen: "The old process fell silent with no shutdown logged, so it was probably killed, or its host went down.",
+    seen: "The old process fell silent with no shutdown logged, so it was probably killed, or its host went down, unless this log lacks its last lines.",
     advice: "Check the host for an out-of-memory kill (dmesg, the container's last state) or a reboot.",
   },
 } satisfies Record<string, Ending>;
@@ -117,7 +117,7 @@ export const restart: Kind = {
   gapMs: -1,
   isNeverRoutine: true,
   select: (_, plane) => plane.instances.flatMap((instance) => restartsOf(instance, plane)),
-  splitBy: ({ symptom, instance }) => `${instance.label} ${symptom.cause}`,
+  splitBy: ({ symptom: { cause }, instance }) => `${cause === "host" ? instance.host : instance.label} ${cause}`,
   partOf: {
     mechanisms: [
       { kinds: ["leader-lost"], when: (effect, cause) => effect.cause === "lease" && inOneInstance(effect, cause) },
@@ -153,7 +153,17 @@ export const restart: Kind = {
     const [instance] = evidence.instances;
     const isUnknown = evidence.cause === "silent" && QUIET_STOPPERS.has(instance.program);
     const ending: Ending = isUnknown ? UNKNOWN : ENDINGS[evidence.cause as keyof typeof ENDINGS];
-    const { count } = evidence;
+    const { count, instances } = evidence;
+    if (evidence.cause === "host") {
+      return {
+        severity: ending.severity,
+        advice: ending.advice,
+        title: `${listed(instances.map(({ program }) => program ?? ""))}${optional(" on ", instance.host ?? undefined)} ${ending.what}`,
+        details: [ending.seen],
+        clean: false,
+        ongoing: false,
+      };
+    }
     const failure = instance.runs.find((run) => run.failure && run.failure.start >= evidence.start)?.failure;
     const lastWords =
       evidence.cause === "error" && failure && !evidence.causedBy ? gist(plane.messageOf(failure)) : undefined;

@@ -15,7 +15,6 @@ const API_SERVER_LINES = [
   "Unable to remove old endpoints from kubernetes service",
   "Error removing old endpoints",
   "no RequestInfo found in the context",
-  "error resolving ",
   "is not allocated; repairing",
   "may have leaked",
   "Terminating all watchers from cacher",
@@ -30,7 +29,8 @@ const API_SERVER_LINES = [
   "slow openapi aggregation",
   "AUDIT: id=",
   "no API server IP addresses were listed in storage",
-  "failed to list /registry/",
+  "missing content for serving cert",
+  "watchlist request ended with an error, falling back",
 ];
 
 const ETCD_LINES = [
@@ -50,12 +50,15 @@ const ETCD_LINES = [
   "failed to send out heartbeat on time",
   "server is likely overloaded",
   "dropped internal Raft message",
+  "dropped Raft message",
   "check file permission",
   "found invalid file",
   "failed to receive watch request from gRPC stream",
   "failed to send watch",
   "failed to write status",
   "is deprecated",
+  "since ETCD_UNSUPPORTED_ARCH is set",
+  "ignored streaming request; ID mismatch",
 ];
 
 const CLIENT_LINES = [
@@ -94,8 +97,14 @@ const KUBELET_LINES = [
   "Accounting not enabled for pid",
   "failed GetNode: node",
   "unrecognized feature gate",
-  // Other pods' troubles are not the control plane's.
-  "Error syncing pod",
+  "RemoveStaleState: removing container",
+  "Failed to get system container stats",
+  '"kube-root-ca.crt" not found',
+  "Hostname for pod was too long",
+  // A FlexVolume driver's folder is probed while it is being installed.
+  "Failed to unmarshal output for command: init",
+  "FlexVolume: driver call failed",
+  "error creating Flexvolume plugin from directory",
   "network is not ready",
   "Probe failed",
   '"Container terminated"',
@@ -114,6 +123,11 @@ export const routine: Kind = {
   depth: "unknown",
   signatures: [
     { literal: [...API_SERVER_LINES, ...ETCD_LINES, ...CLIENT_LINES, ...KUBELET_LINES] },
+    {
+      literal: "error resolving ",
+      pattern: /^error resolving [\w-]+\/[\w-]+: /,
+      samples: ["error resolving shop/api: no endpoints"],
+    },
     { literal: '" not found', pattern: /^node "[^"]+" not found/, samples: ['node "cp1" not found'] },
   ],
   judge: ({ count, start, end, message }) =>

@@ -1,11 +1,13 @@
 // What the API server's clients and health checks get from it.
 
 import { hasApiServer } from "../../kube/programs.ts";
+import { groupBy } from "../../util/collections.ts";
 import { MINUTE, SECOND } from "../../util/time.ts";
 import { plural } from "../../util/units.ts";
 import { type Episode, tallyOf } from "../episode.ts";
+import type { Evidence } from "../evidence.ts";
 import type { Kind, Verdict } from "../kind.ts";
-import { etcdHoldsUp, HELD_UP, inOneInstance, SERVER_OUTAGE } from "../mechanisms.ts";
+import { etcdHoldsUp, HELD_UP, inOneInstance, onlyIf, SERVER_OUTAGE } from "../mechanisms.ts";
 import { isHealthCheck } from "../requests.ts";
 import type { Observation } from "../symptom.ts";
 import { abridged, listed, optional, were } from "../wording.ts";
@@ -17,6 +19,12 @@ const SLOWEST_START_MS = MINUTE;
 const isPersistent = ({ start, end }: Episode): boolean => end - start > SLOWEST_START_MS;
 const isOnlyStartUp = (episodes: readonly Episode[]): boolean =>
   tallyOf(episodes, "check").every(([check]) => START_UP_CHECK.test(check));
+
+/** One of these checks failed, or the log does not say which did. */
+const mayFail =
+  (checks: RegExp) =>
+  (failures: Evidence): boolean =>
+    failures.isOnlyEchoes || failures.values("check").some((check) => checks.test(check));
 
 export const notReady: Kind = {
   name: "not-ready",
@@ -45,20 +53,23 @@ export const notReady: Kind = {
   fromRequest: (event) => ((event.request?.code ?? 0) >= 500 && isHealthCheck(event) ? { isEcho: true } : undefined),
   select(episodes): Episode[] {
     // Where probes are minutes apart, many lone failures are persistent too.
-    const isOften = ({ instance }: Episode): boolean =>
-      episodes.filter((each) => each.instance === instance).length > 2 * (3 + instance.runs.length);
-    const often = new Map(episodes.map((episode) => [episode.instance, episode]));
-    const always = new Set([...often.values()].filter(isOften).map(({ instance }) => instance));
+    const always = new Set(
+      [...groupBy(episodes, ({ instance }) => instance)].flatMap(([instance, own]) =>
+        own.length > 2 * (3 + instance.runs.length) ? instance : [],
+      ),
+    );
     return episodes.filter(
       (episode) => isPersistent(episode) || always.has(episode.instance) || !isOnlyStartUp([episode]),
     );
   },
   causedBy: [
-    etcdHoldsUp(
-      10 * SECOND,
-      (effect) => effect.isOnlyEchoes || effect.values("check").some((check) => check.startsWith("etcd")),
-    ),
-    { kinds: ["kms-failure", "storage-unreadable", "etcd-full"], beforeMs: 30 * SECOND },
+    onlyIf(etcdHoldsUp(10 * SECOND), mayFail(/^(?:etcd|poststarthook)/)),
+    {
+      kinds: ["kms-failure", "storage-unreadable"],
+      when: mayFail(/^(?:kms|informer-sync|poststarthook)/),
+      beforeMs: 30 * SECOND,
+    },
+    { kinds: ["etcd-full"], when: mayFail(/^(?:etcd|poststarthook)/), beforeMs: 30 * SECOND },
     { kinds: ["failed-start"], when: inOneInstance, beforeMs: 2 * MINUTE },
   ],
   judge(evidence): Verdict | undefined {
@@ -87,21 +98,22 @@ export const timeout: Kind = {
   name: "timeout",
   help: {
     seen: "A request passed its deadline or lost its client. Aborted watches do not count. With the cause `unanswered`, an audit log has writes that were received and never answered.",
-    severity: "A warning from 5, or from 20 at once if their clients only hung up",
+    severity: "A warning from 5 in an hour, or from 20 at once if their clients only hung up",
   },
   depth: "symptom",
   gapMs: 2.5 * SECOND,
   splitBy: ({ symptom }) => (symptom.cause === "unanswered" ? "unanswered" : "logged"),
   signatures: [
     {
-      literal: ["imeout or abort while handling", "ost-timeout activity", "unable to write a JSON response"],
+      literal: ["imeout or abort while handling", "ost-timeout activity", "apiserver was unable to write a "],
+      pattern: /^(?!.*write a fallback)/,
       unless: /watch=(?:true|1)|follow=true|\/(?:exec|attach|portforward)\b/i,
       details: { mark: "deadline" },
       samples: ['timeout or abort while handling: method=GET URI="/api/v1/pods"'],
     },
     {
       literal: [
-        "unable to write a fallback JSON response",
+        "unable to write a fallback",
         "killing connection/stream because serving request timed out",
         "Timeout: request did not complete within",
       ],
@@ -144,7 +156,7 @@ export const timeout: Kind = {
       };
     }
     const isMany = evidence.has("deadline")
-      ? count >= MANY_TIMEOUTS
+      ? evidence.peakCount >= MANY_TIMEOUTS
       : episodes.some((episode) => episode.count >= MANY_HANG_UPS);
     return {
       severity: isMany ? "warning" : "notice",
@@ -163,7 +175,7 @@ export const serverError: Kind = {
   name: "server-error",
   help: {
     seen: "Answers of 5xx that no other kind explains. The subject is the resource.",
-    severity: "A warning from 3",
+    severity: "A warning from 3 in an hour",
   },
   depth: "symptom",
   fromRequest(event): Observation | undefined {
@@ -183,11 +195,11 @@ export const serverError: Kind = {
           "storage-unreadable",
           "object-too-large",
           "conversion-failure",
-          "kubelet-unreachable",
           "tunnel-down",
           "timeout",
         ],
       },
+      { kinds: ["kubelet-unreachable"], when: ({ subject }) => subject === "pods" || subject === "nodes" },
       { kinds: ["webhook-failure"], when: (_, { variant }) => variant === "closed" },
       {
         kinds: ["apiservice-unavailable"],
@@ -197,12 +209,12 @@ export const serverError: Kind = {
       },
     ],
     tell: (errors) =>
-      `${were(errors.count, "request")} for ${errors.subject} answered with ${listed(errors.values("status"))} meanwhile.`,
+      `${plural(errors.count, "request")} for ${errors.subject} failed with ${listed(errors.values("status"))} meanwhile.`,
   },
   judge(evidence): Verdict | undefined {
     const reason = /^\w+ \S+ 5\d\d (.+)/.exec(evidence.message)?.[1];
     return {
-      severity: evidence.count >= SEVERAL_ERRORS ? "warning" : "notice",
+      severity: evidence.peakCount >= SEVERAL_ERRORS ? "warning" : "notice",
       title: `${plural(evidence.count, "request")} for ${evidence.subject} failed with ${listed(evidence.values("status"))}${optional(": ", reason && abridged(reason))}`,
       advice: reason
         ? "Check what the error names."

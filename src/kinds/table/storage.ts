@@ -8,7 +8,7 @@ import { forSoLong, gist, listed, optional, times } from "../wording.ts";
 export const kmsFailure: Kind = {
   name: "kms-failure",
   help: {
-    seen: "The KMS plug-in that encrypts stored objects cannot be used. The data is intact.",
+    seen: "The KMS plug-in that encrypts stored objects cannot be used. Nothing shows damage to the data.",
     severity: "Critical",
   },
   depth: "dependency",
@@ -21,13 +21,12 @@ export const kmsFailure: Kind = {
         "failed to encrypt DEK",
         "status section of the healthz check for KMS",
         "healthz check for KMS Provider",
-        "kms-provider is not healthy",
       ],
       isInfo: true,
     },
     {
       literal: ["unable to transform key", "error while decrypting key", "failed to decrypt data"],
-      pattern: /rpc error|dial unix/,
+      pattern: /rpc error|dial unix|deadline exceeded|nil transformer/,
       samples: [
         'unable to transform key "/registry/secrets/shop/db": rpc error: code = Unavailable desc = dial unix /run/kms.sock: connect: connection refused',
       ],
@@ -54,7 +53,7 @@ export const storageUnreadable: Kind = {
         "unable to transform key",
         "no matching prefix found",
         "no matching key was found",
-        "failed to decrypt",
+        "failed to decrypt data",
         "invalid padding on input",
       ],
       pattern: /^(?:.*?key "(?<object>(?:\/registry)?\/?(?:[\w-]+\.[\w.-]+\/){0,2}(?<subject>[\w-]+)[^"]*))?/s,
@@ -105,7 +104,12 @@ export const auditFailure: Kind = {
       samples: ["Error in audit plugin 'log' affecting 1 audit events: can't rename log file: device or resource busy"],
     },
   ],
-  causedBy: [{ kinds: ["resource-exhausted"], when: onOneHost }],
+  causedBy: [
+    {
+      kinds: ["resource-exhausted"],
+      when: (audit, full) => audit.subject === "log" && full.cause !== "memory" && onOneHost(audit, full),
+    },
+  ],
   judge: ({ subject, count, message }) => ({
     severity: "warning",
     title: `The audit ${subject} backend failed ${times(count)}: ${gist(message).replace(/^.*?audit events: /, "")}`,

@@ -6,7 +6,7 @@ import { recast, tallyOf } from "../episode.ts";
 import type { Evidence } from "../evidence.ts";
 import type { Kind, Verdict } from "../kind.ts";
 import { inOneInstance } from "../mechanisms.ts";
-import { gist } from "../wording.ts";
+import { gist, listed } from "../wording.ts";
 import { ROUTINE, UNEXPLAINED } from "./routine.ts";
 
 /** A message that comes this often, for this long, is not going to go away. */
@@ -57,7 +57,7 @@ export const unexplained: Kind = {
   },
 };
 
-const HARMLESS = [ROUTINE, "deprecated-api", "throttled", "tls-handshake"];
+const HARMLESS = [ROUTINE, "other-pods", "deprecated-api", "throttled", "tls-handshake"];
 
 export const otherWorkload: Kind = {
   name: "other-workload",
@@ -83,6 +83,48 @@ export const otherWorkload: Kind = {
     kind: UNEXPLAINED,
     severity: "notice",
     title: `${subject}, outside the control plane, logged ${plural(count, "problem")}${count > 1 ? ", first" : ""}: ${gist(message)}`,
+    cause: null,
     advice: "Open its log alone for a report of its own.",
+  }),
+};
+
+export const otherPods: Kind = {
+  name: "other-pods",
+  help: {
+    seen: "A kubelet cannot run pods that are no part of the control plane. It is listed as `unexplained`.",
+    severity: "One notice for all",
+  },
+  depth: "unknown",
+  gapMs: 6 * MINUTE,
+  signatures: [
+    {
+      literal: "Error syncing pod",
+      pattern: /^(?:.*?(?: pod="|\(")(?<object>[\w./-]+))?/s,
+      unless: /network is not ready|context canceled/,
+      read: (text) => ({ details: { reason: / with ([A-Z]\w+):/.exec(text)?.[1] } }),
+      samples: [
+        '"Error syncing pod, skipping" err="failed to "StartContainer" for "web" with CrashLoopBackOff: back-off" pod="shop/web-0"',
+      ],
+    },
+    {
+      literal: [
+        "PullImage from image service failed",
+        "Failed to pull image",
+        " start failed in pod ",
+        "Failed to create sandbox for pod",
+        "CreatePodSandbox for pod failed",
+        "RunPodSandbox from runtime service failed",
+        "StopPodSandbox from runtime service failed",
+        "Failed to stop sandbox",
+        "killPodWithSyncResult failed",
+      ],
+      isEcho: true,
+    },
+  ],
+  judge: (evidence) => ({
+    kind: UNEXPLAINED,
+    severity: "notice",
+    title: `${evidence.who("A kubelet")} could not run ${listed(evidence.values("object")) || "some pods"}: ${listed(evidence.values("reason")) || gist(evidence.message)}`,
+    advice: "Run `kubectl describe pod` on each for its reason.",
   }),
 };

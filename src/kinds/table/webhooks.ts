@@ -43,6 +43,15 @@ const configurer = (evidence: Evidence, plane: ControlPlane): Culprit | undefine
 
 const OUTCOMES = { closed: "rejected", open: "let through unchecked" };
 
+const POLICY_WORDS: Record<string, RegExp> = {
+  open: /failing open|failed-open/,
+  closed: /failing closed|Internal error occurred/,
+};
+
+/** What follows the webhook's name, which a message may give twice. */
+const errorIn = (message: string): string =>
+  abridged(/^.*(?:webhook "[^"]+"|failing \w+ \S+): (.+)/.exec(message)?.[1] ?? "");
+
 export const webhookFailure: Kind = {
   name: "webhook-failure",
   help: {
@@ -53,9 +62,14 @@ export const webhookFailure: Kind = {
   isCall: true,
   isNeverRoutine: true,
   splitBy: ({ symptom }) => symptom.variant,
+  wordsOf: ({ variant = "" }) => POLICY_WORDS[variant],
   signatures: [
     {
-      literal: "Failed calling webhook, failing",
+      literal: [
+        "Failed calling webhook, failing",
+        "Panic calling webhook, failing",
+        "Failed evaluating match conditions, failing",
+      ],
       pattern: /failing (?<variant>open|closed) (?<subject>[^\s:]+)/,
       samples: [
         'Failed calling webhook, failing closed guard.example.com: failed calling webhook "guard.example.com": EOF',
@@ -71,7 +85,7 @@ export const webhookFailure: Kind = {
       samples: ['sync "shop/web" failed with Internal error occurred: failed calling webhook "guard.example.com": EOF'],
     },
     {
-      literal: ['failed calling webhook "', 'failed calling admission webhook "'],
+      literal: ["failed calling webhook", "failed calling admission webhook"],
       pattern: /webhook "(?<subject>[^"]+)/,
       isEcho: true,
       samples: ['failed calling webhook "guard.example.com": EOF'],
@@ -95,7 +109,7 @@ export const webhookFailure: Kind = {
         : "";
     return {
       severity: policy === "closed" ? "critical" : "warning",
-      title: `Webhook ${evidence.subject} failed${optional(" ", policy)}: ${plural(evidence.count, "request")} ${policy ? OUTCOMES[policy] : "affected"}`,
+      title: `Webhook ${evidence.subject} failed${optional(" ", policy)}: ${plural(evidence.count, "request")} ${policy ? OUTCOMES[policy] : "affected"}${evidence.cause ? "" : optional(": ", errorIn(evidence.message))}`,
       details: [
         whyItFailed(evidence),
         isNew &&
@@ -121,7 +135,7 @@ export const webhookDenied: Kind = {
   isNeverRoutine: true,
   signatures: [
     {
-      literal: 'rejected by webhook "',
+      literal: "rejected by webhook",
       pattern: /by webhook "(?<subject>[^"]+)/,
       samples: ['rejected by webhook "guard.example.com": &errors.StatusError{}'],
     },
@@ -149,7 +163,7 @@ export const webhookSlow: Kind = {
   name: "webhook-slow",
   help: {
     seen: "Requests spent their time in one webhook's call. For a conversion, the subject is the CRD.",
-    severity: "A warning from 3 calls",
+    severity: "A warning from 3 calls in an hour",
   },
   depth: "stall",
   gapMs: 2.5 * SECOND,
@@ -179,7 +193,7 @@ export const webhookSlow: Kind = {
     const isConversion = evidence.has("conversion");
     const name = isConversion ? `The conversion webhook of ${subject}` : subject ? `Webhook ${subject}` : "A webhook";
     return {
-      severity: count >= SEVERAL_CALLS ? "warning" : "notice",
+      severity: evidence.peakCount >= SEVERAL_CALLS ? "warning" : "notice",
       title: `${name} was slow: ${plural(count, "request")} waited up to ${formatDuration(worstMs)}`,
       details: ["These requests spent their time in the webhook's call, not in etcd."],
       advice: `Check the webhook's CPU limit and replicas, and ${isConversion ? "have clients ask for the stored version" : "narrow its rules or namespaceSelector so that fewer requests call it"}.`,
@@ -196,7 +210,7 @@ export const conversionFailure: Kind = {
   signatures: [
     {
       literal: "conversion webhook for",
-      pattern: /conversion webhook for (?<object>\S+ Kind=\w+)/,
+      pattern: /conversion webhook for (?<object>\S+\s+Kind=\w+)?/,
       isInfo: true,
       read: (text, { object }) => ({ subject: serviceIn(text) ?? addressIn(text) ?? object }),
       samples: [
@@ -209,9 +223,9 @@ export const conversionFailure: Kind = {
     const kinds = evidence.values("object").map((kind) => kind.replace(/(.*), Kind=(.*)/, "$2 ($1)"));
     return {
       severity: "critical",
-      title: `Conversion webhook ${evidence.subject} failed ${times(evidence.count)}`,
+      title: `Conversion webhook${optional(" ", evidence.subject)} failed ${times(evidence.count)}`,
       details: [
-        `${listed(kinds)} could not be read or watched in any version but the stored one.`,
+        `${listed(kinds) || "Its objects"} could not be converted, so reads and watches in another version than the stored one failed.`,
         whyItFailed(evidence),
       ],
       advice: `Check the conversion webhook that the CRD names: ${whatToCheck(evidence)}.`,
