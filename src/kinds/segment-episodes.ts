@@ -26,13 +26,19 @@ export type SegmentEpisodes = { series: Series[]; numbers: Float64Array; details
 
 export function unpacked({ numbers }: SegmentEpisodes, { from, to }: Series): SegmentEpisode[] {
   const episodes: SegmentEpisode[] = [];
-  let at = from;
-  const next = (): number => numbers[at++];
-  while (at < to) {
-    const [first, earliest, leadMs, latest] = [next(), next(), next(), next()];
-    const [count, worstMs, totalMs, tallies] = [next(), next(), next(), new Array<number>(next())];
-    for (let index = 0; index < tallies.length; index++) tallies[index] = next();
-    episodes.push({ first, earliest, leadMs, latest, count, worstMs, totalMs, tallies });
+  for (let at = from; at < to; ) {
+    const episode = {
+      first: numbers[at++] | 0,
+      earliest: numbers[at++] | 0,
+      leadMs: numbers[at++],
+      latest: numbers[at++] | 0,
+      count: numbers[at++] | 0,
+      worstMs: numbers[at++],
+      totalMs: numbers[at++],
+      tallies: new Array<number>(numbers[at++] | 0),
+    };
+    for (let index = 0; index < episode.tallies.length; index++) episode.tallies[index] = numbers[at++] | 0;
+    episodes.push(episode);
   }
   return episodes;
 }
@@ -64,6 +70,25 @@ const openEpisode = (index: number, time: number, leadMs: number): OpenEpisode =
   details: [],
 });
 
+function extend(episode: OpenEpisode, index: number, time: number, leadMs: number, durationMs: number): void {
+  if (time - leadMs < episode.start) {
+    episode.start = time - leadMs;
+    episode.earliest = index;
+    episode.leadMs = leadMs;
+  }
+  if (time < episode.firstTime) {
+    episode.firstTime = time;
+    episode.first = index;
+  }
+  if (time > episode.end) {
+    episode.end = time;
+    episode.latest = index;
+  }
+  episode.count++;
+  episode.worstMs = Math.max(episode.worstMs, durationMs);
+  episode.totalMs += durationMs;
+}
+
 /** A copy, decoded: a slice of a page would keep the whole page alive. */
 const keyOf = ({ kind, subject, cause, variant, witness, isEcho, isFatal, name }: Symptom): SymptomKey => ({
   kind,
@@ -93,26 +118,15 @@ export class EpisodesBuilder {
   /** Facts are noted even where the query does not match. */
   add(symptom: Symptom, origin: number, index: number, time: number, isSelected: boolean): void {
     this.#series[origin] ??= new Map();
-    const series = entryOf(this.#series[origin], symptom.id, () => ({
-      example: symptom,
-      gapMs: gapMsOf(symptom.kind),
-      isFact: isFact(symptom.kind),
-      episodes: [],
-    }));
+    const series = this.#series[origin].get(symptom.id) ?? this.#openSeries(symptom, origin);
     if (!isSelected && !series.isFact) return;
     const { durationMs = 0, leadMs = durationMs } = symptom;
-    const start = time - leadMs;
-    let episode = series.episodes.at(-1);
-    if (!episode || start > episode.end + series.gapMs || time < episode.start - series.gapMs) {
+    let episode: OpenEpisode | undefined = series.episodes[series.episodes.length - 1];
+    if (!episode || time - leadMs > episode.end + series.gapMs || time < episode.start - series.gapMs) {
       episode = openEpisode(index, time, leadMs);
       series.episodes.push(episode);
     }
-    if (start < episode.start) [episode.start, episode.earliest, episode.leadMs] = [start, index, leadMs];
-    if (time < episode.firstTime) [episode.firstTime, episode.first] = [time, index];
-    if (time > episode.end) [episode.end, episode.latest] = [time, index];
-    episode.count++;
-    episode.worstMs = Math.max(episode.worstMs, durationMs);
-    episode.totalMs += durationMs;
+    extend(episode, index, time, leadMs, durationMs);
     this.#addDetails(episode, symptom);
   }
 
@@ -137,6 +151,12 @@ export class EpisodesBuilder {
     return { series, numbers: new Float64Array(numbers), details };
   }
 
+  #openSeries(example: Symptom, origin: number): OpenSeries {
+    const series = { example, gapMs: gapMsOf(example.kind), isFact: isFact(example.kind), episodes: [] };
+    this.#series[origin].set(example.id, series);
+    return series;
+  }
+
   #addDetails(episode: OpenEpisode, { details }: Symptom): void {
     for (const key in details) {
       const name = key as DetailName;
@@ -147,7 +167,13 @@ export class EpisodesBuilder {
   }
 
   #addDetail(episode: OpenEpisode, name: DetailName, value: string): void {
+    if (!value) return;
     const byValue = entryOf(this.#details, name, () => new Map());
-    if (value) episode.details.push(entryOf(byValue, value, () => ({ name, value, id: -1, count: 0 })));
+    let detail = byValue.get(value);
+    if (!detail) {
+      detail = { name, value, id: -1, count: 0 };
+      byValue.set(value, detail);
+    }
+    episode.details.push(detail);
   }
 }
