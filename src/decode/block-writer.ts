@@ -12,7 +12,9 @@ export class BlockWriter {
   /** Goes out with the next block. */
   dateHint: number | undefined;
   private blocks: Block[] = [];
-  private parts: Buffer[] = [];
+  /** Has all of the block's text but `recent`. Never from Node's shared pool, so that it can move to another thread. */
+  private buffer = Buffer.alloc(0);
+  private expectedBytes = 0;
   private recent = "";
   private size = 0;
   private starts: number[] = [];
@@ -26,6 +28,19 @@ export class BlockWriter {
 
   constructor(private readonly isTimed: boolean) {}
 
+  /** About this much text is coming, so room for it is best made at once. */
+  expect(bytes: number): void {
+    this.expectedBytes = Math.min(bytes, BLOCK_BYTES);
+  }
+
+  /** Copies text to where a run would go. It becomes part of the block only by `addRun`. */
+  stage(text: string): Buffer {
+    if (this.size + text.length > BLOCK_BYTES) this.finishBlock();
+    this.encodeRecent();
+    this.encode(text, this.size);
+    return this.buffer.subarray(this.size, this.size + text.length);
+  }
+
   add(text: string, line: number, time: string | undefined, origin: string): void {
     if (this.size + text.length > BLOCK_BYTES) this.finishBlock();
     this.mark(0, line, time === undefined || !this.isTimed ? undefined : readWrapperTime(time), this.idOf(origin));
@@ -34,16 +49,14 @@ export class BlockWriter {
     if (this.recent.length > PART_BYTES) this.encodeRecent();
   }
 
-  addRun({ bytes, split: { starts, lines }, stampOf }: WrappedRun, firstLine: number, origin: string): void {
-    if (this.size + bytes.length > BLOCK_BYTES) this.finishBlock();
+  /** Takes the run whose text was staged last. */
+  addRun({ length, split: { starts, lines }, stampOf }: WrappedRun, firstLine: number, origin: string): void {
     const originId = this.idOf(origin);
     for (let index = 0; index < starts.length; index++) {
       const stamp = this.isTimed ? stampOf?.(lines[index]) : undefined;
       this.mark(starts[index], firstLine + lines[index] - 1, stamp, originId);
     }
-    this.size += bytes.length;
-    this.encodeRecent();
-    this.parts.push(bytes);
+    this.size += length;
   }
 
   /** Says that the next event is the remainder of the last. */
@@ -76,8 +89,26 @@ export class BlockWriter {
     }
   }
 
+  private encode(text: string, at: number): void {
+    if (at + text.length > this.buffer.length) {
+      const larger = Buffer.allocUnsafeSlow(Math.max(at + text.length, 2 * at, this.expectedBytes));
+      this.buffer.copy(larger, 0, 0, at);
+      this.buffer = larger;
+    }
+    this.buffer.write(text, at, "latin1");
+  }
+
+  /** A buffer that is mostly empty is kept for the next block. */
+  private takeText(): Buffer {
+    this.encodeRecent();
+    const { buffer, size } = this;
+    if (2 * size < buffer.length) return Buffer.allocUnsafeSlow(size).fill(buffer);
+    this.buffer = Buffer.alloc(0);
+    return buffer.subarray(0, size);
+  }
+
   private encodeRecent(): void {
-    if (this.recent) this.parts.push(Buffer.from(this.recent, "latin1"));
+    if (this.recent) this.encode(this.recent, this.size - this.recent.length);
     this.recent = "";
   }
 
@@ -90,11 +121,7 @@ export class BlockWriter {
   private finishBlock(): void {
     const count = this.starts.length;
     if (count === 0) return;
-    // Never from Node's shared pool, so that a block can be handed over to a worker.
-    const bytes = Buffer.allocUnsafeSlow(this.size);
-    this.encodeRecent();
-    let written = 0;
-    for (const part of this.parts.splice(0)) written += part.copy(bytes, written);
+    const bytes = this.takeText();
     const block: Block = { bytes, starts: new Uint32Array(this.starts), lines: new Uint32Array(this.lines) };
     if (this.times.length > 0) {
       block.stamps = { times: new Float64Array(count).fill(Number.NaN), zones: new Int8Array(count).fill(NO_ZONE) };

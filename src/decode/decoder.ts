@@ -70,6 +70,7 @@ export class Decoder {
 
   /** Takes UTF-8 that is cut anywhere, and gives the events that are known to be whole. */
   write(bytes: Buffer): Block[] {
+    this.writer.expect(bytes.length);
     for (let at = 0; at < bytes.length; at += SLICE_BYTES) {
       this.readJoined(this.rejoiner.write(bytes.toString("latin1", at, at + SLICE_BYTES)));
     }

@@ -42,6 +42,7 @@ export function lastCutIn(bytes: Buffer): number {
 /** Takes whole lines. Gives nothing if some need the whole decoder, or if the last events may be unfinished. */
 export function decodeRange(bytes: Buffer, isTimed: boolean): DecodedRange | undefined {
   const writer = new BlockWriter(isTimed);
+  writer.expect(bytes.length);
   const queue = new EventQueue(writer);
   const losses = new Set<string>();
   let needsDecoder = false;

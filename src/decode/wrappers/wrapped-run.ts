@@ -13,16 +13,19 @@ import { isLaterWrite, readWrapperTime } from "./times.ts";
 
 /** Whole events, without their wrappers. */
 export type WrappedRun = {
-  bytes: Buffer;
+  length: number;
   split: Split;
   /** Where it ended in the input: at a header, since the last event may go on. */
   end: number;
   /** The wrapper's time on a line, counted from 1. */
-  stampOf?: (line: number) => Stamp | undefined;
+  stampOf: ((line: number) => Stamp | undefined) | undefined;
 };
 
 /** A run's first line, and what the decoder made of it. */
 export type FirstLine = { line: string; text: string; time: string | undefined };
+
+/** Gives the bytes of a text. */
+type Encode = (text: string) => Buffer;
 
 /** Lines without their wrappers, and for each where it and its time lie in the input. */
 type Unwrapped = { text: string; starts: number[]; timeStarts: number[]; timeEnds: number[] };
@@ -95,15 +98,14 @@ function unwrapLike(input: string, from: number, { line, text, time = "" }: Firs
   return middle === undefined ? undefined : withoutDocker(input, from, middle);
 }
 
-function bareRun(input: string, from: number): WrappedRun | undefined {
+function bareRun(input: string, from: number, encode: Encode): WrappedRun | undefined {
   let end = input.length;
   do end = input.lastIndexOf("\n", end - 2) + 1;
   while (end > from && !formatAt(input, end));
   const text = input.slice(from, end);
   if (!formatAt(text, 0)) return undefined;
-  const bytes = Buffer.from(text, "latin1");
-  const split = splitPlain(text, viewOf(bytes));
-  return split && { bytes, split, end };
+  const split = splitPlain(text, viewOf(encode(text)));
+  return split && { length: text.length, split, end, stampOf: undefined };
 }
 
 /** Whether a line that the split joins to the one before is, by its time, an event of its own. */
@@ -120,13 +122,14 @@ function hasLaterWrite(input: string, { text, timeStarts, timeEnds }: Unwrapped,
 }
 
 /** Reads on from a header in whole lines, for as long as they are plain but for a wrapper like the first line's. */
-export function readRun(input: string, from: number, first: FirstLine): WrappedRun | undefined {
-  if (first.line === first.text) return bareRun(input, from);
+export function readRun(input: string, from: number, first: FirstLine, encode: Encode): WrappedRun | undefined {
+  if (first.line === first.text) return bareRun(input, from, encode);
   const lines = unwrapLike(input, from, first);
-  const run = lines && bareRun(lines.text, 0);
+  const run = lines && bareRun(lines.text, 0, encode);
   if (!run) return undefined;
   if (hasLaterWrite(input, lines, run.split)) return undefined;
   const { starts, timeStarts, timeEnds } = lines;
   const stampOf = (line: number): Stamp | undefined => readWrapperTime(input, timeStarts[line - 1], timeEnds[line - 1]);
-  return { ...run, end: starts[run.split.lineCount], stampOf: first.time === undefined ? undefined : stampOf };
+  const { length, split } = run;
+  return { length, split, end: starts[split.lineCount], stampOf: first.time === undefined ? undefined : stampOf };
 }

@@ -27,24 +27,36 @@ export type Indexed = { columns: Partial<Columns>; hits: Hits[]; stated?: Stated
 /** For a range, `plain` is what was found there. It is missing if the text has to be decoded instead. */
 type IndexOutput = Indexed & { plain?: Located & { lineCount: number } };
 
+type EventReader = (page: Page, at: number) => ExaminedEvent;
+
+function eventReader(programs: IndexTask["programs"], originIds: Uint32Array | undefined): EventReader {
+  const cache = newSymptomCache();
+  return (page, at) => new ExaminedEvent(page.record(at), programs[originIds ? originIds[at] : 0], cache);
+}
+
+/** Apart from `index`, whose tasks come in many shapes: V8 would compile this loop again for each. */
+function readEvents(page: Page, read: EventReader): ExaminedEvent[] {
+  const events = new Array<ExaminedEvent>(page.to - page.from);
+  for (let at = page.from; at < page.to; at++) events[at - page.from] = read(page, at);
+  return events;
+}
+
 export function index(
   task: IndexTask,
   { origins, stamps }: Pick<Located, "origins" | "stamps">,
   pages: Page[],
 ): Indexed {
   const count = eventsIn(pages);
-  const cache = newSymptomCache();
-  const read = (page: Page, at: number): ExaminedEvent =>
-    new ExaminedEvent(page.record(at), task.programs[origins ? origins.ids[at] : 0], cache);
+  const read = eventReader(task.programs, origins?.ids);
+  const settled = task.times;
   const timeOf = ({ record }: ExaminedEvent, at: number): number =>
-    task.times?.[at] ?? (record.stamp.time || (stamps?.times[at] ?? Number.NaN));
+    settled?.[at] ?? (record.stamp.time || (stamps?.times[at] ?? Number.NaN));
   const columns = task.columns.map((name) => columnBuilder(name, count));
   const times = task.timed ? new TimesBuilder(count, stamps) : undefined;
   const summary = task.summary ? new Summariser(timeOf, origins?.ids, task.mask) : undefined;
   const builders = [times, summary, ...columns].filter((builder) => builder !== undefined);
   for (const page of builders.length ? pages : []) {
-    const events = new Array<ExaminedEvent>(page.to - page.from);
-    for (let at = page.from; at < page.to; at++) events[at - page.from] = read(page, at);
+    const events = readEvents(page, read);
     for (const builder of builders) builder.add(events, page.from);
   }
   return {
