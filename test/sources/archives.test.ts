@@ -189,7 +189,8 @@ test("listings of pods and events are inputs", async () => {
       "pods.yaml": "apiVersion: v1\nitems:\n- kind: Pod\nkind: PodList\n",
       "events.yaml": "apiVersion: v1\nitems: []\nkind: EventList\n",
       "nodes.json": listing("NodeList", [{ kind: "Pod" }]),
+      "dump.txt": listing("NodeList", [{ metadata: {} }]),
     })(),
   ]);
-  expect(logs.map(({ name }) => name)).toEqual(["events.json", "pods.json", "pods.yaml"]);
+  expect(logs.map(({ name }) => name)).toEqual(["dump.txt", "events.json", "pods.json", "pods.yaml"]);
 });

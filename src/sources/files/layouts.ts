@@ -55,8 +55,10 @@ export function isRuledOutByPath(path: string): boolean {
   );
 }
 
-function isEvidence(sample: string): boolean {
+function isEvidence(path: string, sample: string): boolean {
   const kind = /"kind"\s*:\s*"(?!List")(\w+)"/.exec(sample)?.[1] ?? "";
+  // A cluster-info dump in one file begins with its nodes.
+  if (kind === "NodeList") return !/^nodes?\b/.test(basename(path));
   return EVIDENCE_KIND.test(kind) && !NO_ITEMS.test(sample);
 }
 
@@ -66,7 +68,7 @@ export function seemsALog(path: string, sample: string): boolean {
   if (hasLogName(path)) return !IMAGE_TABLE.test(sample);
   if (sample.includes("__REALTIME_TIMESTAMP")) return true;
   if (JSON_DOCUMENT.test(sample)) {
-    if (sample.includes('"auditID"') || isEvidence(sample)) return true;
+    if (sample.includes('"auditID"') || isEvidence(path, sample)) return true;
     return JSON_RECORD.test(sample) && !KUBERNETES_OBJECT.test(sample);
   }
   if (LOG_LINE.test(sample)) return true;
