@@ -8,7 +8,7 @@ export function joinBlocks(blocks: Block[]): Block {
   const skipped = (block: Block): number => Number(Boolean(block.continues) && block !== blocks[0]);
   const count = sum(blocks, (block) => block.starts.length - skipped(block));
   const joined: Block = {
-    bytes: Buffer.concat(blocks.map(({ bytes }) => bytes)),
+    bytes: Buffer.allocUnsafeSlow(sum(blocks, ({ bytes }) => bytes.length)),
     starts: new Uint32Array(count),
     lines: new Uint32Array(count),
     dateHint: blocks.find(({ dateHint }) => dateHint !== undefined)?.dateHint,
@@ -35,7 +35,7 @@ export function joinBlocks(blocks: Block[]): Block {
       );
     }
     at += starts.length - from;
-    offset += block.bytes.length;
+    offset += block.bytes.copy(joined.bytes, offset);
   }
   if (joined.origins) joined.origins.names = [...names.keys()];
   return joined;

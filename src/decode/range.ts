@@ -17,7 +17,7 @@ export type DecodedRange = { blocks: Block[]; losses: string[]; state: RangeStat
 
 const MAX_WRAPPERS = 4;
 /** Text that goes this far without a header is cut at any line. */
-const HEADER_SEARCH_BYTES = 32 * 1024;
+export const CUT_SEARCH_BYTES = 32 * 1024;
 
 function beginsRecord(line: string): boolean {
   let text: string | undefined = line;
@@ -31,7 +31,7 @@ function beginsRecord(line: string): boolean {
 /** Where to end a range: before the last whole line that begins a record, as the next then rarely depends on this one. */
 export function lastCutIn(bytes: Buffer): number {
   const lastLineEnd = bytes.lastIndexOf(NEWLINE) + 1;
-  for (let end = lastLineEnd; end > Math.max(1, lastLineEnd - HEADER_SEARCH_BYTES); ) {
+  for (let end = lastLineEnd; end > Math.max(1, lastLineEnd - CUT_SEARCH_BYTES); ) {
     const start = bytes.lastIndexOf(NEWLINE, end - 2) + 1;
     if (start > 0 && beginsRecord(clean(bytes.toString("latin1", start, end)).slice(0, -1))) return start;
     end = start;

@@ -32,7 +32,7 @@ export const mostEventsIn = (bytes: number): number => Math.ceil(bytes / SHORTES
 const MAX_LEAD_IN_LINES = 500;
 
 /** Whether the text reaches its first header with nothing that the decoder would treat specially. */
-function beginsPlainly(text: string): boolean {
+export function beginsPlainly(text: string): boolean {
   for (let at = 0, count = 0; at < text.length && count < MAX_LEAD_IN_LINES; count++) {
     const line = text.slice(at, lineEnd(text, at));
     if (line.includes("\r") || isCollapsed(line, true)) return false;

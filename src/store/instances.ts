@@ -21,10 +21,15 @@ export class Instances {
     this.#hints = hintsInLocation(location);
   }
 
+  /** Whether more text of these origins could tell anything. */
+  wants(origins: Block["origins"]): boolean {
+    return (origins?.names ?? [""]).some((origin) => this.#sampleOf(origin).bytes < PROGRAM_SAMPLE_BYTES);
+  }
+
   /** Is given each block of the input in order, before it is indexed. */
   learn({ bytes, starts, origins }: Pick<Block, "bytes"> & Partial<Block>): void {
+    if (!this.wants(origins)) return;
     const samples = (origins?.names ?? [""]).map((origin) => this.#sampleOf(origin));
-    if (samples.every((sample) => sample.bytes >= PROGRAM_SAMPLE_BYTES)) return;
     const pieces = samples.map((): string[] => []);
     const bounds = origins && starts ? starts : [0];
     for (let index = 0; index < bounds.length; index++) {

@@ -1,7 +1,7 @@
 // Holds the text that cannot be read again where it came from: a little in memory, the rest in nameless files.
 import { closeSync } from "node:fs";
 import { appendToTempFile, openTempFile } from "../util/temp-file.ts";
-import type { Text } from "./text.ts";
+import { inMemory, type Text } from "./text.ts";
 
 const MEMORY_BYTES = 16 * 2 ** 20;
 const MAX_FILE_BYTES = 64 * 2 ** 20;
@@ -22,7 +22,7 @@ export class Spool {
 
   put(bytes: Buffer): Text {
     if (this.#memoryBytes + bytes.length <= MEMORY_BYTES) {
-      const text = { bytes, length: bytes.length };
+      const text = inMemory(bytes);
       this.#memoryBytes += bytes.length;
       this.#inMemory.add(text);
       return text;

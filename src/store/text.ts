@@ -11,6 +11,8 @@ export type FileText = { fd: number; offset: number; length: number; snapshot?: 
 /** Where a segment's text lies: in a file or in memory. */
 export type Text = FileText | { bytes: Uint8Array; length: number };
 
+export const inMemory = (bytes: Uint8Array): Text => ({ bytes, length: bytes.length });
+
 export class TextGoneError extends UserError {
   constructor() {
     super(

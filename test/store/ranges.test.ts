@@ -1,10 +1,17 @@
+import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { Decoder } from "../../src/decode/decoder.ts";
 import { joinBlocks } from "../../src/decode/join-blocks.ts";
+import { openSources } from "../../src/sources/open.ts";
 import { Instances } from "../../src/store/instances.ts";
-import { Ranges } from "../../src/store/load/ranges.ts";
+import { Feeder } from "../../src/store/load/feeder.ts";
+import { Gatherer } from "../../src/store/load/ranges.ts";
+import { Turns } from "../../src/store/load/turns.ts";
+import { eventBytes, readLines } from "../../src/store/segment.ts";
 import { decodeBlocks, eventsOf } from "../decode/support.ts";
+import { saved } from "../support/command.ts";
+import { storeOn } from "../support/logs.ts";
 
 // With these, a few lines reach what takes a real log thousands.
 vi.mock("../../src/decode/limits.ts", async (original) => ({
@@ -102,9 +109,10 @@ async function decodeInRanges(start: Buffer, bytes: Buffer, rangeBytes: number, 
   let fromJobs = 0;
   const decoder = new Decoder({ note: (text) => notes.push(text) });
   const writer = {
+    turns: new Turns(),
     write: (decoded) => blocks.push(...decoded),
     writeIndexed({ events }, lineBase) {
-      const text = Buffer.from(events.bytes);
+      const text = Buffer.from(events.text.bytes);
       const lineAt = (start) => text.toString("latin1", 0, start).split("\n").length;
       const lines = (events.lines ?? events.starts.map(lineAt)).map((line) => line + lineBase);
       blocks.push({ ...events, bytes: text, lines });
@@ -115,18 +123,16 @@ async function decodeInRanges(start: Buffer, bytes: Buffer, rangeBytes: number, 
   const loading = {
     pool,
     indexOptions: { columns: [], probes: [], timed: true },
-    input: { instances: new Instances("") },
+    room() {},
+    input: { source: {}, instances: new Instances("") },
   };
   const decode = (part) => writer.write(decoder.write(part));
-  const ranges = new Ranges(loading, writer, { decoder, decode, skipTo() {} }, rangeBytes);
+  const feeder = new Feeder(loading, writer, { decoder, decode, skipTo() {} }, new Gatherer(rangeBytes));
   decode(start);
-  for (const [index, part] of [bytes.subarray(0, drainAt), bytes.subarray(drainAt)].entries()) {
-    for (let at = 0; at < part.length; at += 2 * rangeBytes) {
-      ranges.write(part.subarray(at, at + 2 * rangeBytes));
-      await ranges.turns.downTo(1);
-    }
-    await (index === 0 ? ranges.drain() : ranges.end());
-  }
+  await feeder.feed(bytes.subarray(0, drainAt));
+  await feeder.drain();
+  await feeder.feed(bytes.subarray(drainAt));
+  await feeder.end();
   writer.write(decoder.end());
   return { events: eventsOf([joinBlocks(blocks)]), notes, fromJobs };
 }
@@ -154,3 +160,35 @@ test.each(Object.entries(WRAPPERS))(
     expect(total / numRuns).toBeGreaterThan(1);
   },
 );
+
+const many = (wrap, count: number) =>
+  Array.from({ length: count }, (_, index) => RECORDS[index % 4].flatMap((line) => wrap(line, 0, index >> 8)))
+    .map((lines) => `${lines.join("\n")}\n`)
+    .join("");
+
+async function load(bytes: Buffer) {
+  const store = storeOn((await openSources([saved(bytes)], { follow: false })).initial);
+  store.pool.expect = () => {};
+  await store.until(() => store.ended);
+  const events = store.segments.flatMap((segment) =>
+    Array.from(readLines(segment), (line, index) => `${segment.lineBase + line} ${eventBytes(segment, index)}`),
+  );
+  const isInPlace = store.segments.map(({ text }) => "snapshot" in text);
+  store.close();
+  return { events, isInPlace };
+}
+
+const streamed = (text: string) => eventsOf(decodeBlocks(text)).map(({ line, text }) => `${line} ${text}`);
+
+test("after an odd stretch, a plain file is used in place again", async () => {
+  const text = `${many(WRAPPERS.bare, 3000)}\x1b[32m${header("coloured")}\x1b[0m\n${many(WRAPPERS.bare, 22_000)}`;
+  const { events, isInPlace } = await load(Buffer.from(text));
+  expect(events.join("") === streamed(text).join("")).toBe(true);
+  expect([isInPlace[0], isInPlace.includes(false), isInPlace.at(-1)]).toEqual([true, true, true]);
+});
+
+test("a gzip member after a large wrapped log is still unpacked", async () => {
+  const [first, second] = [many(WRAPPERS.CRI, 14_000), many(WRAPPERS.CRI, 9000)];
+  const { events } = await load(Buffer.concat([Buffer.from(first), gzipSync(second), Buffer.from(second)]));
+  expect(events.join("") === streamed(first + second + second).join("")).toBe(true);
+});

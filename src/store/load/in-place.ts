@@ -2,6 +2,7 @@
 import { closeSync, openSync } from "node:fs";
 import { BLOCK_BYTES } from "../../decode/limits.ts";
 import { wrappingOf } from "../../decode/repair/broken-lines.ts";
+import { beginsPlainly } from "../../decode/split.ts";
 import { mayKeepOpen } from "../../sources/files/descriptors.ts";
 import { PROGRAM_SAMPLE_BYTES } from "../instances.ts";
 import { INDEX_JOB } from "../jobs/index-job.ts";
@@ -12,9 +13,10 @@ import type { Loading } from "./loading.ts";
 /** A smaller file is copied instead: it then needs no descriptor, and cannot change under its reader. */
 export const IN_PLACE_BYTES = 2 * BLOCK_BYTES;
 /** The first rows come sooner from a short first segment, and a file that is not plain wastes less. */
-const FIRST_BYTES = 128 * 1024;
+export const FIRST_BYTES = 128 * 1024;
 
-export type Position = { offset: number; line: number };
+/** `file` is the file held open, if it could be. */
+export type Position = { offset: number; line: number; file?: FileText };
 
 function* ranges(from: number, length: number): Generator<[number, number]> {
   for (let at = from; at < length; at += BLOCK_BYTES) yield [at, at + BLOCK_BYTES];
@@ -42,7 +44,7 @@ export async function loadInPlace(loading: Loading, path: string): Promise<Posit
   signal.addEventListener("abort", () => closeSync(file.fd));
   pool.expect(file.length);
   const start = readText(file, 0, Math.min(file.length, PROGRAM_SAMPLE_BYTES));
-  if (wrappingOf(start)) return { offset: 0, line: 1 };
+  if (!beginsPlainly(start.toString("latin1")) || wrappingOf(start)) return { offset: 0, line: 1, file };
   input.instances.learn({ bytes: start });
   const options = { ...loading.indexOptions, programs: input.instances.programsOf(undefined) };
   let lineBase = 0;
@@ -50,7 +52,7 @@ export async function loadInPlace(loading: Loading, path: string): Promise<Posit
     for await (const result of inOrder(batch, ([from, to]) =>
       pool.run(INDEX_JOB, { ...options, range: { file, from, to } }, signal),
     )) {
-      if (!result.plain) return { offset: input.bytesInPlace, line: lineBase + 1 };
+      if (!result.plain) return { offset: input.bytesInPlace, line: lineBase + 1, file };
       const { lineCount, ...found } = result.plain;
       input.bytesInPlace += found.text.length;
       if (lineCount) loading.add({ ...found, lineBase }, result);

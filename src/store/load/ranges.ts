@@ -1,141 +1,53 @@
-// Cuts a stream into ranges, which jobs decode at the same time. A job knows nothing of the text before its range, so
-// where that text matters, the range and the one before it go through the input's own decoder instead.
-import type { Decoder } from "../../decode/decoder.ts";
+// Cuts an input into ranges of whole lines, each about a segment long.
 import { BLOCK_BYTES } from "../../decode/limits.ts";
-import { lastCutIn } from "../../decode/range.ts";
-import { type DecoderState, stateAfter } from "../../decode/state.ts";
-import { NEWLINE } from "../../util/latin1.ts";
-import { DECODE_JOB, type DecodeOutput, type IndexedRange } from "../jobs/decode-job.ts";
-import type { Loading } from "./loading.ts";
-import type { SegmentWriter } from "./segment-writer.ts";
-import { Turns } from "./turns.ts";
+import { CUT_SEARCH_BYTES, lastCutIn } from "../../decode/range.ts";
+import { type FileText, readText } from "../text.ts";
+import { FIRST_BYTES } from "./in-place.ts";
 
-/** The first rows come sooner from a short first range. */
-const FIRST_BYTES = 128 * 1024;
-/** After this many ranges in a row that were given to jobs in vain, only one in this many is. */
-const MAX_MISSES = 16;
+/** The ranges of a file from an offset on. Only the end of each is read. */
+export function* rangesOfFile(file: FileText, from: number): Generator<FileText> {
+  for (let offset = from, most = FIRST_BYTES; offset < file.length; most = BLOCK_BYTES) {
+    let end = Math.min(offset + most, file.length);
+    if (end < file.length)
+      end += (lastCutIn(readText(file, end - CUT_SEARCH_BYTES, end)) || CUT_SEARCH_BYTES) - CUT_SEARCH_BYTES;
+    yield { ...file, offset, length: end - offset };
+    offset = end;
+  }
+}
 
-/** The input's own decoder, with what is done round it. */
-export type InOrder = {
-  decoder: Decoder;
-  decode(bytes: Buffer): void;
-  /** The text from this line on is no longer known to the decoder, or is again. */
-  skipTo(line: number): void;
-};
-
-/** A range that is right if the next does not continue it. */
-type Candidate = { bytes: Uint8Array; range: IndexedRange; before: DecoderState; after: DecoderState };
-
-const asBuffer = ({ buffer, byteOffset, length }: Uint8Array): Buffer => Buffer.from(buffer, byteOffset, length);
-
-export class Ranges {
-  /** When bytes last went on to a job or the decoder. */
-  passedAt = performance.now();
-  readonly turns = new Turns();
-  readonly #loading: Loading;
-  readonly #writer: SegmentWriter;
-  readonly #inOrder: InOrder;
+/** Makes ranges of bytes that arrive in any pieces. Each has its memory to itself, so it can move to another thread. */
+export class Gatherer {
   readonly #rangeBytes: number;
-  #gathered: Buffer;
+  #buffer = Buffer.alloc(0);
   #length = 0;
-  #candidate: Candidate | undefined;
-  #misses = 0;
 
-  constructor(loading: Loading, writer: SegmentWriter, inOrder: InOrder, rangeBytes = BLOCK_BYTES) {
-    this.#loading = loading;
-    this.#writer = writer;
-    this.#inOrder = inOrder;
+  constructor(rangeBytes = BLOCK_BYTES) {
     this.#rangeBytes = rangeBytes;
-    this.#gathered = Buffer.allocUnsafeSlow(Math.min(FIRST_BYTES, rangeBytes));
   }
 
-  write(bytes: Buffer): void {
+  /** Gives the ranges that these bytes complete. */
+  write(bytes: Buffer): Buffer[] {
+    if (!this.#buffer.length) this.#buffer = Buffer.allocUnsafeSlow(Math.min(FIRST_BYTES, this.#rangeBytes));
+    const ranges: Buffer[] = [];
     for (let at = 0; at < bytes.length; ) {
-      const copied = bytes.copy(this.#gathered, this.#length, at);
+      const copied = bytes.copy(this.#buffer, this.#length, at);
       at += copied;
       this.#length += copied;
-      if (this.#length === this.#gathered.length) this.#pass(lastCutIn(this.#gathered) || this.#length);
+      if (this.#length < this.#buffer.length) break;
+      const full = this.#buffer;
+      const cut = lastCutIn(full) || full.length;
+      this.#buffer = Buffer.allocUnsafeSlow(this.#rangeBytes);
+      this.#length = full.copy(this.#buffer, 0, cut);
+      ranges.push(full.subarray(0, cut));
     }
+    return ranges;
   }
 
-  /** Brings the decoder up to the last byte that was written. */
-  async drain(): Promise<void> {
-    const bytes = Buffer.from(this.#gathered.subarray(0, this.#length));
+  /** Gives the bytes that are in no range yet. */
+  takeRest(): Buffer {
+    const rest = Buffer.allocUnsafeSlow(this.#length);
+    this.#buffer.copy(rest);
     this.#length = 0;
-    this.passedAt = performance.now();
-    this.turns.add(undefined, () => this.#decode(bytes));
-    await this.turns.downTo(0);
-  }
-
-  /** No more bytes will come, so nothing can continue the last range. */
-  async end(): Promise<void> {
-    if (this.#isIdle) return this.drain();
-    if (this.#length) this.#pass(this.#length);
-    await this.turns.downTo(0);
-    this.#accept();
-  }
-
-  get #isIdle(): boolean {
-    return !this.#candidate && this.turns.isIdle;
-  }
-
-  #pass(cut: number): void {
-    const bytes = this.#gathered.subarray(0, cut);
-    const next = Buffer.allocUnsafeSlow(this.#rangeBytes);
-    this.#length = this.#gathered.copy(next, 0, cut, this.#length);
-    this.#gathered = next;
-    this.passedAt = performance.now();
-    if (this.#isWorthAJob(bytes)) this.turns.add(this.#startJob(bytes), (output) => this.#judge(output));
-    else if (this.#isIdle) this.#decode(bytes);
-    else this.turns.add(undefined, () => this.#decode(bytes));
-  }
-
-  #isWorthAJob(bytes: Buffer): boolean {
-    if (bytes.at(-1) !== NEWLINE || (this.#isIdle && !this.#inOrder.decoder.save())) return false;
-    return this.#misses < MAX_MISSES || ++this.#misses % MAX_MISSES < 2;
-  }
-
-  #startJob(bytes: Buffer): Promise<DecodeOutput> {
-    const { pool, indexOptions, input, signal } = this.#loading;
-    pool.expect(bytes.length);
-    return pool.run(DECODE_JOB, { ...indexOptions, bytes, programs: input.instances.programs() }, signal);
-  }
-
-  #judge({ bytes, range }: DecodeOutput): void {
-    const { decoder, skipTo } = this.#inOrder;
-    const before = this.#candidate?.after ?? decoder.save();
-    const after = before && range && stateAfter(before, range.state);
-    if (!after) {
-      if (this.#misses < MAX_MISSES) this.#misses++;
-      this.#decode(bytes);
-      return;
-    }
-    if (!this.#candidate) {
-      this.#writer.write(decoder.suspend());
-      skipTo(before.line);
-    }
-    this.#accept();
-    this.#candidate = { bytes, range, before, after };
-  }
-
-  #accept(): void {
-    if (!this.#candidate) return;
-    const { range, before } = this.#candidate;
-    this.#candidate = undefined;
-    this.#misses = 0;
-    for (const text of range.losses) this.#inOrder.decoder.loss(text);
-    this.#writer.writeIndexed(range, before.line - 1);
-  }
-
-  #decode(bytes: Uint8Array): void {
-    const { decoder, decode, skipTo } = this.#inOrder;
-    const candidate = this.#candidate;
-    this.#candidate = undefined;
-    if (candidate) {
-      decoder.resume(candidate.before);
-      skipTo(candidate.before.line);
-      decode(asBuffer(candidate.bytes));
-    }
-    if (bytes.length) decode(asBuffer(bytes));
+    return rest;
   }
 }

@@ -3,8 +3,8 @@ import { joinBlocks } from "../../decode/join-blocks.ts";
 import { BLOCK_BYTES } from "../../decode/limits.ts";
 import type { IndexedRange } from "../jobs/decode-job.ts";
 import { INDEX_JOB, type Indexed } from "../jobs/index-job.ts";
-import { readText } from "../text.ts";
-import type { Loading } from "./loading.ts";
+import { inMemory, readText } from "../text.ts";
+import type { Loading, NewSegment } from "./loading.ts";
 import { Turns } from "./turns.ts";
 
 /** A newest segment smaller than this is indexed again with what arrives next. */
@@ -39,13 +39,13 @@ export class SegmentWriter {
 
   /** Takes a segment that a job has indexed. Its lines count from the one after `lineBase`. */
   writeIndexed({ events, programs, indexed }: IndexedRange, lineBase: number): void {
-    const { instances } = this.#loading.input;
+    const { input, spool } = this.#loading;
     this.#sendWaiting(true, []);
-    const block = { ...events, bytes: readText({ bytes: events.bytes, length: events.bytes.length }) };
-    this.eventCount += block.starts.length;
-    instances.learn(block);
-    const stands = instances.programsOf(block.origins).every((program, id) => program === programs[id]);
-    this.#send(block, false, lineBase, stands ? indexed : undefined);
+    this.eventCount += events.starts.length;
+    if (input.instances.wants(events.origins)) input.instances.learn({ ...events, bytes: readText(events.text) });
+    const stands = input.instances.programsOf(events.origins).every((program, id) => program === programs[id]);
+    const text = "fd" in events.text ? events.text : spool.put(readText(events.text));
+    this.#send({ ...events, text, lineBase }, false, stands ? indexed : undefined);
   }
 
   /** `preview` is shown after what has been written, until the next flush takes it away again. */
@@ -63,16 +63,20 @@ export class SegmentWriter {
     this.#waitingBytes = 0;
     const staysOpen = !block || (loading.mayGrow && !isFinal && block.bytes.length < OPEN_BYTES);
     this.#open = staysOpen ? block : undefined;
-    if (!staysOpen) this.#send(block, false);
-    if (this.#open || preview.length) this.#send(joinBlocks(this.#open ? [this.#open, ...preview] : preview), true);
+    if (!staysOpen) this.#sendBlock(block, false);
+    if (this.#open || preview.length)
+      this.#sendBlock(joinBlocks(this.#open ? [this.#open, ...preview] : preview), true);
   }
 
-  #send(block: Omit<Block, "lines"> & Partial<Block>, isOpen: boolean, lineBase = 0, known?: Indexed): void {
-    const { bytes, starts, lines, stamps, origins, dateHint } = block;
+  #sendBlock({ bytes, ...events }: Block, isOpen: boolean): void {
+    this.#send({ ...events, text: isOpen ? inMemory(bytes) : this.#loading.spool.put(bytes), lineBase: 0 }, isOpen);
+  }
+
+  #send(segment: NewSegment & Pick<Block, "stamps" | "dateHint">, isOpen: boolean, known?: Indexed): void {
+    const { text, starts, lines, lineBase, stamps, origins, dateHint } = segment;
     const loading = this.#loading;
     const replacesLast = this.#replacesLast;
     this.#replacesLast = isOpen;
-    const text = isOpen ? { bytes, length: bytes.length } : loading.spool.put(bytes);
     const located = { text, starts, origins };
     const options = { ...loading.indexOptions, programs: loading.input.instances.programsOf(origins) };
     const indexing =

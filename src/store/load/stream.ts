@@ -1,10 +1,9 @@
-// Everything but a plain file is decoded on the way in, and its text kept in the spool.
+// Everything but a plain file is decoded on the way in, and the text that this changes is kept in the spool.
 import { Decoder } from "../../decode/decoder.ts";
-import { JOBS_AT_ONCE } from "../jobs/pool.ts";
+import { Feeder } from "./feeder.ts";
 import type { Position } from "./in-place.ts";
 import type { Loading } from "./loading.ts";
 import { Preview } from "./preview.ts";
-import { Ranges } from "./ranges.ts";
 import { SegmentWriter } from "./segment-writer.ts";
 
 const TICK_MS = 30;
@@ -32,10 +31,8 @@ export async function loadStream(loading: Loading, from?: Position): Promise<voi
     writer.write(blocks);
   };
   const skipTo = (line: number): void => preview?.restart(line);
-  // A job can neither wait for a live log, nor take out repeats before it indexes.
-  const ranges =
-    follow || input.source.withoutRepeats ? undefined : new Ranges(loading, writer, { decoder, decode, skipTo });
-  let quietSince: number | undefined = performance.now();
+  const feeder = new Feeder(loading, writer, { decoder, decode, skipTo });
+  let quietSince: number | undefined;
   let hasBytes = false;
   let liveSince: number | undefined;
   let failure: unknown;
@@ -44,7 +41,7 @@ export async function loadStream(loading: Loading, from?: Position): Promise<voi
     const now = performance.now();
     const quiet = now - (quietSince ?? now);
     const isPaused = liveSince !== undefined && quiet >= QUIET_MS;
-    if (ranges && quietSince !== undefined && (isPaused || now - ranges.passedAt > GATHER_MS)) await ranges.drain();
+    if (quietSince !== undefined && (isPaused || now - feeder.fedAt > GATHER_MS)) await feeder.drain();
     // Only when following may the time at which bytes arrive change how they are decoded.
     if (liveSince !== undefined && follow) writer.write(quiet >= QUIET_MS ? decoder.idle(quiet) : decoder.tick());
     writer.flush(false, liveSince === undefined ? undefined : preview?.take());
@@ -59,24 +56,22 @@ export async function loadStream(loading: Loading, from?: Position): Promise<voi
   signal.addEventListener("abort", () => clearInterval(ticker));
 
   try {
-    for await (const arrival of input.source.read(from?.offset)) {
+    const offset = from?.file ? await feeder.feedFile(from.file, from.offset) : from?.offset;
+    quietSince = performance.now();
+    for await (const arrival of input.source.read(offset)) {
       if (failure) throw failure;
       if (signal.aborted) return;
       if (arrival.type === "bytes") {
         quietSince = undefined;
         hasBytes = true;
-        if (ranges) ranges.write(arrival.bytes);
-        else decode(arrival.bytes);
-        await ranges?.turns.downTo(JOBS_AT_ONCE / 2);
-        await writer.turns.downTo(JOBS_AT_ONCE / 2);
-        await loading.room();
+        await feeder.feed(arrival.bytes);
         quietSince = performance.now();
       } else if (arrival.type === "file") {
-        await ranges?.drain();
+        await feeder.drain();
         skipTo(1);
         writer.write(decoder.endFile());
       } else if (arrival.type === "name") {
-        await ranges?.drain();
+        await feeder.drain();
         input.files.push({ first: writer.eventCount + decoder.heldCount, name: arrival.name });
       } else if (arrival.type === "note") loading.note(arrival.text);
       else if (arrival.type === "loss") loading.loss(arrival.text);
@@ -91,7 +86,7 @@ export async function loadStream(loading: Loading, from?: Position): Promise<voi
   } finally {
     clearInterval(ticker);
     if (!signal.aborted) {
-      await ranges?.end();
+      await feeder.end();
       writer.write(decoder.end());
       writer.flush(true);
       await writer.turns.downTo(0);
