@@ -30,21 +30,17 @@ function noteOnLogging(address: EksAddress, region: string, streams: LogStream[]
     return `its newest line is from ${utcText(span.end)}; if logging is off, turn it on with: ${enableCommand(address, region)}`;
   }
   if (address.log || namesOf(streams).some((name) => logOfStream(name) === SERVER_LOG)) return undefined;
-  return `the API server's own log is off; turn it on with: ${enableCommand({ ...address, log: SERVER_LOG }, region)}`;
+  return `the API server's own log has no recent lines; if it is off, turn it on with: ${enableCommand({ ...address, log: SERVER_LOG }, region)}`;
 }
 
-/** Streams are named only where some are left out, so that a search of all also finds those that are new. */
-async function planHistory(
-  group: LogGroup,
-  range: TimeRange,
-  isWanted: (stream: string) => boolean,
-  isNarrowed: boolean,
-): Promise<EventSearch> {
-  const streams = await group.streams(isWanted, range.start);
-  const begun = streams.filter(({ firstEventTimestamp = 0 }) => firstEventTimestamp <= range.end);
-  const oldest = Math.min(range.end, ...begun.map(({ firstEventTimestamp = 0 }) => firstEventTimestamp));
-  return { start: Math.max(range.start, oldest), end: range.end, streams: isNarrowed ? namesOf(begun) : undefined };
+/** Streams are named only where some are left out, so that a search of all does not rest on the listing. */
+function searchOf(range: TimeRange, streams: readonly LogStream[], isNarrowed: boolean): EventSearch {
+  const begun = streams.filter(({ firstEventTimestamp = 0 }) => firstEventTimestamp <= range.end + DAY);
+  return { ...range, streams: isNarrowed ? namesOf(begun) : undefined };
 }
+
+const oldestIn = (streams: readonly LogStream[]): number =>
+  Math.min(...streams.map(({ firstEventTimestamp = Infinity }) => firstEventTimestamp));
 
 export async function openEks(spec: string, context: Context): Promise<OpenedInput> {
   const { signal, follow, tail, wanted = {}, notes } = context;
@@ -76,9 +72,11 @@ export async function openEks(spec: string, context: Context): Promise<OpenedInp
   const range = rangeToFetch(name, span, context);
   const past = { start: range.start, end: Math.min(range.end, span.end) };
   const isWanted = (stream: string): boolean => isAddressed(stream) && mayMatch(stream, wanted);
-  const history = await planHistory(group, past, isWanted, Boolean(log ?? wanted.programs ?? wanted.hosts));
-  const readsAll = tail === undefined && wanted.limit === undefined && history.start <= history.end;
-  const size = readsAll && sizeNotice(name, { bytes: await estimateBytes(group, history) });
+  const inRange = await group.streams(isWanted, past.start);
+  const history = searchOf(past, inRange, Boolean(log ?? wanted.programs ?? wanted.hosts));
+  const filled = { ...history, start: Math.max(past.start, oldestIn(inRange)) };
+  const readsAll = tail === undefined && wanted.limit === undefined && filled.start <= filled.end;
+  const size = readsAll && sizeNotice(name, { bytes: await estimateBytes(group, filled) });
   if (size) notes.push(size);
 
   const reader = groupReader({ group, history, range, isWanted }, context);
