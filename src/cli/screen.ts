@@ -1,6 +1,7 @@
 // `kaplore` on a terminal.
 
 import { exactly, joinQueries } from "../query/edit.ts";
+import type { PartChoice } from "../store/engine-browser.ts";
 import type { Store } from "../store/store.ts";
 import { DEFAULT_KEEP_BYTES, openStore, queryOf, timeBounds } from "./open.ts";
 import type { Options } from "./options.ts";
@@ -16,7 +17,7 @@ export async function showScreen(inputs: string[], options: Options): Promise<vo
   const isPipe = !inputs.length || inputs.includes("-");
   // A wrong guess costs only time: a log is read again for the columns that it lacks.
   const isAudit = inputs.length > 0 && inputs.every((input) => /audit/i.test(input));
-  const open = (follow: boolean): Promise<Store> =>
+  const open = (follow: boolean, part?: PartChoice): Promise<Store> =>
     openStore(
       inputs,
       { ...options, follow },
@@ -28,6 +29,8 @@ export async function showScreen(inputs: string[], options: Options): Promise<vo
         },
         keepBytes: options.keep ?? (follow || isPipe ? DEFAULT_KEEP_BYTES : undefined),
       },
+      // The parts of several inputs could not be moved about together.
+      inputs.length === 1 ? { part: { bytes: options.keep ?? DEFAULT_KEEP_BYTES, ...part } } : undefined,
     );
   // Once indexing has begun it would take turns with every step of loading the screen's code.
   const { explore } = await import("../ui/explore.ts");
@@ -36,7 +39,7 @@ export async function showScreen(inputs: string[], options: Options): Promise<vo
     store,
     query: joinQueries(...(options.query ?? []).map(exactly), ...(options.search ?? []), ...timeBounds(options)),
     following: Boolean(options.follow),
-    reopenFollowing: options.follow || isPipe ? undefined : () => open(true),
+    reopen: isPipe ? undefined : open,
     command: [
       "kaplore",
       ...valueOption("--year", options.year),

@@ -2,7 +2,7 @@
 import stringWidth from "string-width";
 
 // ASCII, Latin-1 and the marks that the screen draws with. Nearly all text is of these, and needs no measuring.
-const NARROW_SET = String.raw`\x20-\x7e\xa0-\xac\xae-\xff\u2010-\u2027\u203a\u2190-\u21ff\u2500-\u25fc`;
+const NARROW_SET = String.raw`\x20-\x7e\xa0-\xac\xae-\xff\u2010-\u2027\u203a\u2190-\u21ff\u2500-\u25fc\u2713`;
 const NOT_NARROW = new RegExp(`[^${NARROW_SET}]`);
 // The character before may be the base of an accent. Runs are short, as Node 20's segmenter is quadratic.
 const RUN_TO_MEASURE = new RegExp(`([${NARROW_SET}]?[^${NARROW_SET}]{1,200})`, "u");

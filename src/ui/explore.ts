@@ -28,7 +28,7 @@ export async function explore(options: ExploreOptions): Promise<void> {
     redraw: () => terminal.redraw(),
   });
   const { store } = options;
-  const { matches, diagnosis } = session.results;
+  const { matches } = session.results;
   const unreadable = store.until(() => store.error && store.eventCount === 0).then(() => Promise.reject(store.error));
   const firstRows = matches.until(() => matches.count > 0 || (store.loaded && matches.settled));
   await Promise.race([unreadable, firstRows, delay(FIRST_ROWS_MS)]);
@@ -38,8 +38,7 @@ export async function explore(options: ExploreOptions): Promise<void> {
       () => pacer.now(),
     );
     pacer.frame();
-    const diagnosed = diagnosis.until(() => store.loaded && diagnosis.settled).then(() => true);
-    void Promise.race([diagnosed, delay(HEADLINE_MS, false)]).then((isInTime) => isInTime && session.openOnHeadline());
+    void session.openOnHeadline(delay(HEADLINE_MS));
     await Promise.race([unreadable, canvas.failure()]);
   } finally {
     terminal.leave();

@@ -9,11 +9,14 @@ import { Selection } from "../query/selection.ts";
 import type { Query } from "../query/tree.ts";
 import { compareEvents, type EventRef } from "../store/order.ts";
 import type { Store } from "../store/store.ts";
-import { UserError } from "../util/errors.ts";
-import { safeJson } from "../util/printable.ts";
+import { messageOf, UserError } from "../util/errors.ts";
+import { printable, safeJson } from "../util/printable.ts";
 import { pastableWord } from "../util/shell.ts";
+import { formatCount, plural } from "../util/units.ts";
 import { lastOf } from "./model/listing.ts";
+import type { Scene } from "./model/scene.ts";
 import type { Table } from "./model/table.ts";
+import type { StatusMessage } from "./state/state.ts";
 import { textOf } from "./text/line.ts";
 
 const REFUSALS: Record<string, string> = {
@@ -22,12 +25,26 @@ const REFUSALS: Record<string, string> = {
   EACCES: "you may not write there",
 };
 
-/** `command` opened the inputs, and `words` say what to print of them. */
-export const commandLine = ([program, ...rest]: readonly string[], words: readonly string[], query: string): string =>
-  [program, ...words, ...rest, ...(query ? ["-s", query] : [])].map(pastableWord).join(" ");
+/** `what` tells the user what was copied. */
+export type Copy = { text: string; what: string };
+
+/** `opened` is the command that opened the inputs. */
+export function commandToCopy({ results: { engine, query }, table }: Scene, opened: readonly string[]): Copy {
+  const [program, ...rest] = engine?.narrow(opened) ?? opened;
+  const text = [program, ...(table?.command ?? []), ...rest, ...(query ? ["-s", query] : [])]
+    .map(pastableWord)
+    .join(" ");
+  return { text, what: text };
+}
+
+export function rowToCopy({ event, tableRow, results, state }: Scene): Copy | undefined {
+  // A write's own record may hold a Secret's data.
+  if (event && state.view !== "history") return { text: printable(results.read(event).text), what: "the event" };
+  return tableRow && { text: tableRow.detail().map(textOf).join("\n"), what: "the row" };
+}
 
 /** `missed` counts the matches that --keep dropped before they could be written. */
-export type SaveCounts = { saved: number; missed: number };
+type SaveCounts = { saved: number; missed: number };
 
 /** Ends at what is the last match now, however fast a live log grows. */
 async function writeMatches(selection: Selection, writer: EventWriter): Promise<SaveCounts> {
@@ -70,7 +87,9 @@ function rowsAsText({ columns, length, row }: Table): string[] {
 const rowsAsJson = ({ length, row }: Table): string[] =>
   Array.from({ length }, (_, index) => safeJson(JSON.stringify(row(index).json?.() ?? {})));
 
-export async function saveTable(table: Table, path: string): Promise<void> {
+async function saveTable({ results, isLive }: Scene, table: Table, path: string): Promise<SaveCounts> {
+  if (!results.store.loaded || !(table.analysis.settled || isLive))
+    throw new UserError("the table is still being counted");
   const format = formatOf(path);
   // The rows are taken at once, before a live log can change them.
   const lines = Array.from(table.print?.(format) ?? (format === "json" ? rowsAsJson : rowsAsText)(table));
@@ -79,6 +98,7 @@ export async function saveTable(table: Table, path: string): Promise<void> {
     lines.map((line) => `${line}\n`),
     file.createWriteStream(),
   );
+  return { saved: table.length, missed: 0 };
 }
 
 export async function saveMatches(store: Store, query: Query, path: string): Promise<SaveCounts> {
@@ -94,5 +114,20 @@ export async function saveMatches(store: Store, query: Query, path: string): Pro
   } finally {
     selection.close();
     await file.close();
+  }
+}
+
+/** Saves the table if there is one, and otherwise the matches. */
+export async function save(scene: Scene, path: string, say: (message: StatusMessage) => void): Promise<void> {
+  const { table, results } = scene;
+  say({ text: `Saving to ${path}…` });
+  try {
+    const { saved, missed } = await (table
+      ? saveTable(scene, table, path)
+      : saveMatches(results.store, results.matches.query, path));
+    const loss = missed ? `; ${formatCount(missed)} more were let go first, which a larger --keep prevents` : "";
+    say({ text: `Saved ${plural(saved, table ? "row" : "event")} to ${path}${loss}`, failed: missed > 0 });
+  } catch (error) {
+    say({ text: `Cannot save to ${path}: ${messageOf(error)}`, failed: true });
   }
 }

@@ -1,34 +1,33 @@
 // Joins keys, state and the engine, and carries out whatever reaches beyond the screen.
 
+import { EngineBrowser, type PartChoice } from "../store/engine-browser.ts";
 import { readQueries, saveQuery } from "../store/state/query-history.ts";
 import type { Store } from "../store/store.ts";
 import { messageOf, UserError } from "../util/errors.ts";
-import { printable } from "../util/printable.ts";
-import { formatCount, plural } from "../util/units.ts";
 import { outcomeOf } from "./control/outcome.ts";
 import { contextRow, pause } from "./control/steps.ts";
-import { commandLine, saveMatches, saveTable } from "./export.ts";
+import { type Copy, commandToCopy, rowToCopy, save } from "./export.ts";
+import { EngineRange } from "./model/engine.ts";
 import { headlineOf } from "./model/findings.ts";
 import { shownFields } from "./model/panes.ts";
 import { Results } from "./model/results.ts";
 import { Scene } from "./model/scene.ts";
 import { isGrowing } from "./model/status.ts";
 import type { Table } from "./model/table.ts";
-import type { Effect, KeyOutcome } from "./state/actions.ts";
+import type { Effect, KeyOutcome, PartMove } from "./state/actions.ts";
 import { commandFor } from "./state/keymap.ts";
 import { reduce } from "./state/reducer.ts";
-import { initialState, type State, type StatusMessage } from "./state/state.ts";
+import { carriedOver, initialState, type State, type StatusMessage } from "./state/state.ts";
 import type { Key } from "./terminal/keys.ts";
 import type { Size } from "./terminal/painter.ts";
-import { textOf } from "./text/line.ts";
 
 export type ExploreOptions = {
   store: Store;
   /** What the prompt starts with. */
   query: string;
   following: boolean;
-  /** Opens the same inputs again, this time to follow them. */
-  reopenFollowing?: () => Promise<Store>;
+  /** Opens the same inputs again: to follow them, or for another part of a log engine's range. A pipe has none. */
+  reopen?: (follow: boolean, part?: PartChoice) => Promise<Store>;
   /** The words of the command that opened these inputs, without a query. */
   command: string[];
 };
@@ -53,7 +52,8 @@ export class Session {
   readonly #options: ExploreOptions;
   readonly #display: Display;
   readonly #keys: Key[] = [];
-  #reopen: ExploreOptions["reopenFollowing"];
+  /** The inputs were opened to be followed. */
+  #isFollowing: boolean;
   #wasLive: boolean;
   #hasHadKey = false;
   #analysis: Table["analysis"] | undefined;
@@ -64,14 +64,14 @@ export class Session {
   constructor(options: ExploreOptions, display: Display) {
     this.#options = options;
     this.#display = display;
-    this.#reopen = options.reopenFollowing;
-    this.#wasLive = options.following;
+    this.#isFollowing = this.#wasLive = options.following;
     this.state = initialState(
       options.query,
       options.following,
       readQueries((text) => options.store.note(text)),
     );
-    this.results = this.#resultsFor(options.store);
+    this.results = this.#resultsFor(options.store, this.#engineOf(options.store));
+    if (this.results.engine?.isPartial && !options.following) this.state = { ...this.state, view: "engine" };
   }
 
   scene(): Scene {
@@ -85,9 +85,13 @@ export class Session {
     return !this.results.matches.settled || this.#analysis?.settled === false;
   }
 
-  /** Puts the cursor on the headline's first evidence, unless the user has already chosen where to be. */
-  openOnHeadline(): void {
-    const cursor = headlineOf(this.results.diagnosis.value, false)?.root.example;
+  /** Puts the cursor on the headline's first evidence, if that is known by the deadline and no key has come. */
+  async openOnHeadline(deadline: Promise<unknown>): Promise<void> {
+    const { store, diagnosis } = this.results;
+    const late = deadline.then(() => false);
+    const diagnosed = diagnosis.until(() => store.loaded && diagnosis.settled).then(() => true);
+    const isInTime = await Promise.race([late, diagnosed]);
+    const cursor = isInTime && headlineOf(diagnosis.value, false)?.root.example;
     if (!cursor || this.#hasHadKey || this.state.tailing || this.state.query !== "") return;
     this.#carryOut([{ type: "placeCursor", cursor, row: contextRow(this.scene()) }]);
     this.#display.changed(true);
@@ -99,8 +103,14 @@ export class Session {
     this.#handleKeys();
   }
 
-  #resultsFor(store: Store): Results {
-    const results = new Results(store, () => queueMicrotask(() => this.#resultsChanged()));
+  #engineOf(store: Store): EngineRange | undefined {
+    const { reopen } = this.#options;
+    const browser = reopen && EngineBrowser.of(store, (part) => reopen(this.#isFollowing, part));
+    return browser && new EngineRange(browser, () => this.#display.changed(true));
+  }
+
+  #resultsFor(store: Store, engine: EngineRange | undefined): Results {
+    const results = new Results(store, () => queueMicrotask(() => this.#resultsChanged()), engine);
     results.setQuery(this.state.query);
     return results;
   }
@@ -148,15 +158,14 @@ export class Session {
 
   #perform(effect: Effect): void {
     const { name } = effect;
-    if (name === "save") void this.#save(effect.path);
+    if (name === "save") void save(this.scene(), effect.path, (message) => this.#say(message));
     else if (name === "saveMark") this.#keep(() => this.results.setMark(effect.event, effect.note));
     else if (name === "saveQuery") this.#keep(() => saveQuery(effect.query, (text) => this.results.store.note(text)));
     else if (name === "follow") this.#follow();
-    else if (name === "copy") this.#copyRow();
-    else if (name === "copyCommand") {
-      const line = commandLine(this.#options.command, this.scene().table?.command ?? [], this.results.query);
-      this.#copy(line, line);
-    } else this.#display[name]();
+    else if (name === "fetch") this.#fetch(effect.to);
+    else if (name === "copy") this.#copy(rowToCopy(this.scene()));
+    else if (name === "copyCommand") this.#copy(commandToCopy(this.scene(), this.#options.command));
+    else this.#display[name]();
   }
 
   /** Work goes on even if it cannot be kept for another day. */
@@ -169,75 +178,52 @@ export class Session {
     }
   }
 
-  #copyRow(): void {
-    const { event, tableRow } = this.scene();
-    // A write's own record may hold a Secret's data.
-    if (event && this.state.view !== "history") this.#copy(printable(this.results.read(event).text), "the event");
-    else if (tableRow) this.#copy(tableRow.detail().map(textOf).join("\n"), "the row");
-  }
-
-  #copy(text: string, what: string): void {
-    this.#display.copy(text);
-    this.#say({ text: `Sent to the clipboard: ${what}` });
+  #copy(copy: Copy | undefined): void {
+    if (!copy) return;
+    this.#display.copy(copy.text);
+    this.#say({ text: `Sent to the clipboard: ${copy.what}` });
   }
 
   #follow(): void {
-    const reopen = this.#reopen;
-    if (this.scene().isLive || !reopen) {
+    const { reopen } = this.#options;
+    if (this.scene().isLive || this.#isFollowing || !reopen) {
       if (this.results.store.ended) this.#say({ text: "The input has ended: there is nothing more to follow." });
       else this.#carryOut([this.state.tailing ? pause(this.scene()) : { type: "tail" }]);
       return;
     }
-    this.#reopen = undefined;
+    this.#isFollowing = true;
     this.#say({ text: "Opening the log again, to follow it…" });
-    reopen().then(
-      (store) => this.#adopt(store),
+    reopen(true).then(
+      (store) => this.#adopt(store, this.#engineOf(store), { isLive: true, tailing: true }),
       (error) => {
-        this.#reopen = reopen;
+        this.#isFollowing = false;
         this.#say({ text: messageOf(error), failed: true });
       },
     );
   }
 
-  #adopt(store: Store): void {
-    const { query, view, history, panesHidden, paneChoices, allExpanded, wrapping, folding, grouping, object } =
-      this.state;
-    this.results.close();
-    this.results.store.close();
-    this.#wasLive = true;
-    this.#analysis = undefined;
-    this.state = {
-      ...initialState(query, true, history),
-      view,
-      panesHidden,
-      paneChoices,
-      allExpanded,
-      wrapping,
-      folding,
-      grouping,
-      object,
-    };
-    this.results = this.#resultsFor(store);
-    this.#display.changed(true);
+  /** The cursor lands at the end of the new part that is nearer to where it was. */
+  #fetch(to: PartMove): void {
+    const { engine } = this.results;
+    const tailing = typeof to === "string" ? to === "earlier" : to.time === undefined;
+    engine?.move(to).then(
+      (store) => (store ? this.#adopt(store, engine, { isLive: false, tailing }) : this.#display.changed(true)),
+      (error) => this.#say({ text: messageOf(error), failed: true }),
+    );
   }
 
-  async #save(path: string): Promise<void> {
-    const { table, isLive } = this.scene();
-    this.#say({ text: `Saving to ${path}…` });
-    try {
-      if (table) {
-        const isWhole = this.results.store.loaded && (table.analysis.settled || isLive);
-        if (!isWhole) throw new UserError("the table is still being counted");
-        await saveTable(table, path);
-        this.#say({ text: `Saved ${plural(table.length, "row")} to ${path}` });
-        return;
-      }
-      const { saved, missed } = await saveMatches(this.results.store, this.results.matches.query, path);
-      const loss = missed ? `; ${formatCount(missed)} more were let go first, which a larger --keep prevents` : "";
-      this.#say({ text: `Saved ${plural(saved, "event")} to ${path}${loss}`, failed: missed > 0 });
-    } catch (error) {
-      this.#say({ text: `Cannot save to ${path}: ${messageOf(error)}`, failed: true });
-    }
+  #adopt(
+    store: Store,
+    engine: EngineRange | undefined,
+    { isLive, tailing }: Record<"isLive" | "tailing", boolean>,
+  ): void {
+    this.results.close();
+    this.results.store.close();
+    this.#wasLive = isLive;
+    this.#analysis = undefined;
+    this.state = carriedOver(this.state, tailing);
+    this.results = this.#resultsFor(store, engine);
+    this.#display.changed(true);
   }
 
   #say(message: StatusMessage): void {

@@ -9,9 +9,10 @@ import { beyond, firstOf, tableTopFor } from "../model/listing.ts";
 import { recordsOf, standsForRequest } from "../model/request-records.ts";
 import type { EventRun } from "../model/runs.ts";
 import type { Scene } from "../model/scene.ts";
-import type { Action, Stride } from "../state/actions.ts";
+import type { Action, KeyOutcome, Stride } from "../state/actions.ts";
 import { type Focus, isPane } from "../state/state.ts";
 import { widthOf } from "../text/line.ts";
+import { moveOn } from "./engine.ts";
 import { goTo, pause, say } from "./steps.ts";
 
 const SHIFT_COLUMNS = 20;
@@ -19,9 +20,12 @@ const SHIFT_COLUMNS = 20;
 const rowsIn = (stride: Stride, page: number): number =>
   ({ row: 1, half: Math.ceil(page / 2), page, end: Number.POSITIVE_INFINITY })[stride];
 
-function moveInList(scene: Scene, stride: Stride, direction: Direction): Action[] {
+function moveInList(scene: Scene, stride: Stride, direction: Direction): KeyOutcome {
   if (stride === "end" && direction > 0) return [{ type: "tail" }];
   const from = scene.listing.cursor;
+  const isAtEdge = stride !== "end" && !(from && firstOf(scene.runsBeyond(from, direction < 0)));
+  const onward = isAtEdge && moveOn(scene, direction);
+  if (onward) return onward;
   if (!from || (scene.state.tailing && direction > 0)) return [];
   if (stride === "end") return goTo(scene, firstOf(scene.selection.walk()) ?? from.ref, direction);
   let reached: EventRun = from;
@@ -38,7 +42,7 @@ function moveInList(scene: Scene, stride: Stride, direction: Direction): Action[
     : [pause(scene), { type: "placeCursor", cursor, row: from.row }];
 }
 
-export function move(scene: Scene, stride: Stride, direction: Direction): Action[] {
+export function move(scene: Scene, stride: Stride, direction: Direction): KeyOutcome {
   const { state, layout, table } = scene;
   const stepped = (from: number, page: number, last: number): number =>
     clamp(from + direction * rowsIn(stride, page), 0, last);
@@ -70,7 +74,8 @@ export function jump(scene: Scene, to: JumpTarget | "match", direction: Directio
   const [selection, where] = to === "match" ? [scene.results.matches, undefined] : [scene.selection, to];
   for (const target of from ? beyond(selection, from, direction < 0, where) : [])
     if (to !== "slow" || isAnotherRequest(scene, target)) return goTo(scene, target, direction);
-  return say(`No ${to === "slow" ? "slow request" : to} ${direction > 0 ? "below" : "above"} this.`);
+  const within = scene.results.engine?.isPartial ? ", in the part fetched" : "";
+  return say(`No ${to === "slow" ? "slow request" : to} ${direction > 0 ? "below" : "above"} this${within}.`);
 }
 
 export function refocus(scene: Scene, direction: Direction): Action[] {

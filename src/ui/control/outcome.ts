@@ -6,6 +6,7 @@ import type { Scene } from "../model/scene.ts";
 import { zoomed } from "../model/time-window.ts";
 import type { Action, Command, KeyOutcome } from "../state/actions.ts";
 import { askForNote, goToHeadline, nextMark } from "./destinations.ts";
+import { openPart, stepInTime, zoomEngine } from "./engine.ts";
 import { jump, move, refocus, shift } from "./move.ts";
 import { hideRow, openRow, regroup, reorder, showHistory } from "./rows.ts";
 import { contextRow, pause, say, visit } from "./steps.ts";
@@ -71,6 +72,15 @@ function zoom({ results, timeWindow }: Scene, direction: Direction): Action[] {
   return say(direction > 0 ? "The timeline zooms no further." : "The timeline shows the whole log.");
 }
 
+/** The keys that mean something else in the Engine view. */
+function resolveOnEngine(command: Command, scene: Scene): KeyOutcome | undefined {
+  const [{ engine }, survey] = [scene.results, scene.table?.survey];
+  if (!engine || !survey) return undefined;
+  if (command.type === "shift") return stepInTime(engine, survey, command.direction / (scene.axisFrame?.width ?? 1));
+  if (command.type === "zoom") return zoomEngine(engine, survey, command.direction);
+  return command.type === "open" ? openPart(scene, engine, survey) : undefined;
+}
+
 function resolve(command: Command, scene: Scene): KeyOutcome {
   const onEvent = (act: (scene: Scene, ref: EventRef) => KeyOutcome): KeyOutcome =>
     scene.event ? act(scene, scene.event) : [];
@@ -97,6 +107,10 @@ function resolve(command: Command, scene: Scene): KeyOutcome {
       return regroup(scene);
     case "order":
       return reorder(scene);
+    case "engine":
+      return scene.results.engine
+        ? [{ type: "view", view: "engine" }]
+        : say("Only OpenSearch, opened alone, has counts of its own.");
     case "history":
       return onEvent(showHistory);
     case "zoom":
@@ -124,5 +138,5 @@ function resolve(command: Command, scene: Scene): KeyOutcome {
 export const outcomeOf = (command: Command, scene: Scene): KeyOutcome => [
   { type: "say", message: undefined },
   ...pin(scene),
-  ...resolve(command, scene),
+  ...(resolveOnEngine(command, scene) ?? resolve(command, scene)),
 ];

@@ -12,14 +12,16 @@ import type { Scene } from "../model/scene.ts";
 import type { Action, KeyOutcome } from "../state/actions.ts";
 import type { Prompt } from "../state/state.ts";
 import type { Key } from "../terminal/keys.ts";
+import { goToEngineTime } from "./engine.ts";
 import { move } from "./move.ts";
 import { goTo, say } from "./steps.ts";
 
 const ACCEPT: Action = { type: "accept" };
 
 function goToTime(scene: Scene, text: string): KeyOutcome {
-  const target = scene.listed.seek(readMoment(text, scene.results.store));
-  return target ? goTo(scene, target, 1) : [];
+  const time = readMoment(text, scene.results.store);
+  const target = scene.listed.seek(time);
+  return goToEngineTime(scene, time) ?? (target ? goTo(scene, target, 1) : []);
 }
 
 function choosePane({ results, state, layout }: Scene, text: string): KeyOutcome {

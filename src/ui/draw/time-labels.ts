@@ -9,9 +9,8 @@ export class TimeLabels {
   readonly needsDates: boolean;
   readonly #store: Store;
 
-  constructor(store: Store) {
+  constructor(store: Store, range = store.timeRange()) {
     this.#store = store;
-    const range = store.timeRange();
     this.needsDates =
       range !== undefined &&
       range.end - range.start >= SHORTEST_WITH_DATES &&

@@ -10,7 +10,7 @@ import { FINDING_STYLES, findingCaption, findingDetail, findingGlyph } from "../
 import { gap, span } from "../text/line.ts";
 import { BOLD, DIM, PLAIN } from "../text/style.ts";
 import type { Results } from "./results.ts";
-import { isWhole } from "./status.ts";
+import { partRead } from "./status.ts";
 import type { Table, TableRow } from "./table.ts";
 
 const WHEN_WIDTH = 20;
@@ -96,7 +96,7 @@ export function findingsTable(results: Results): Table {
   const { findings, blindSpots } = analysis.value;
   const summary = headingOf(
     findings,
-    results.query ? "among the events that match" : isWhole(results.store) ? "in this log" : "in what could be read",
+    results.query ? "among the events that match" : `in ${partRead(results) ?? "this log"}`,
   );
   return {
     analysis,

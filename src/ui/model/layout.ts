@@ -30,7 +30,9 @@ export const NARROWEST_WITH_PANES = 70;
 /** A table, or a chart of what was in flight, needs more room than the list of events before there is some to spare. */
 const NARROWEST_TABLE_WITH_PANES = 150;
 /** A time, with a space on either side. */
-const AXIS_MARGIN = 10;
+export const AXIS_MARGIN = 10;
+/** An engine's histogram is the way into its logs, so it is tall. */
+const ENGINE_BARS_SHARE = 0.17;
 const DETAIL_SHARE = 0.19;
 const LONG_DETAIL_SHARE = 0.45;
 const FOCUSED_DETAIL_SHARE = 0.75;
@@ -52,13 +54,14 @@ export function layoutOf(
   { hasBanner, isTabular, laneLabelWidth, shortListRows, detailRowsAt }: LayoutNeeds,
 ): Layout {
   const { columns, rows } = size;
-  const barRows = rows >= 56 ? 3 : rows >= 32 ? 2 : 1;
+  const isEngine = state.view === "engine";
+  const barRows = isEngine ? Math.max(1, Math.floor(rows * ENGINE_BARS_SHARE)) : rows >= 56 ? 3 : rows >= 32 ? 2 : 1;
   const hasBorders = rows >= SHORTEST_WITH_BORDERS;
   const timelineRows = barRows + 1 + Number(hasBorders);
   const bodyRows = Math.max(3, rows - FIXED_ROWS - timelineRows - Number(hasBanner) - 2 * Number(hasBorders));
   const narrowest = isTabular && !isPane(state.focus) ? NARROWEST_TABLE_WITH_PANES : NARROWEST_WITH_PANES;
   const paneColumns =
-    state.panesHidden || laneLabelWidth !== undefined || columns < narrowest
+    state.panesHidden || isEngine || laneLabelWidth !== undefined || columns < narrowest
       ? 0
       : clamp(Math.round(columns * 0.17), 21, 36);
   const listColumns = paneColumns === 0 ? columns : columns - paneColumns - 1;

@@ -14,6 +14,7 @@ import { type Mark, Marks } from "../../store/state/marks.ts";
 import type { Store } from "../../store/store.ts";
 import { entryOf } from "../../util/collections.ts";
 import { TimeLabels } from "../draw/time-labels.ts";
+import type { EngineRange } from "./engine.ts";
 import { type RecordCounts, recordCounts } from "./record-counts.ts";
 import { PatternKeys } from "./runs.ts";
 
@@ -35,6 +36,8 @@ export const USUAL_FACETS: readonly Field[] = [
 
 export class Results {
   readonly store: Store;
+  /** Set if the store holds a part of what a log engine has. */
+  readonly engine: EngineRange | undefined;
   readonly everything: Selection;
   /** Of the whole log, whatever the query. */
   readonly diagnosis: Analysis<Diagnosis>;
@@ -52,8 +55,9 @@ export class Results {
   readonly #cache = new Map<string, unknown>();
   readonly #onChange: () => void;
 
-  constructor(store: Store, onChange: () => void) {
+  constructor(store: Store, onChange: () => void, engine?: EngineRange) {
     this.store = store;
+    this.engine = engine;
     this.#onChange = onChange;
     this.#marks = new Marks(store);
     store.subscribe(() => this.#changed());
@@ -67,7 +71,7 @@ export class Results {
   }
 
   get times(): TimeLabels {
-    return this.cached("times", () => new TimeLabels(this.store));
+    return this.cached("times", () => new TimeLabels(this.store, this.engine?.browser.range));
   }
 
   get records(): RecordCounts {

@@ -48,7 +48,7 @@ export class Scene {
     this.state = state;
     this.wasLive = wasLive;
     this.banner = bannerOf(results.store);
-    this.table = tableFor(results, state);
+    this.table = tableFor(results, state, size);
     this.flight = state.view === "events" && !state.context ? flightOf(results) : undefined;
     const patterns = results.patternKeys(state.folding && !this.flight);
     // In context, a match is not folded in with what the query hides.
@@ -142,12 +142,13 @@ export class Scene {
 
   /** When the event under the cursor happened, or the row's first episode began. NaN if there is neither. */
   get cursorTime(): number {
-    const { event } = this;
-    return event ? timeOf(event) : (this.tableRow?.episodes?.[0]?.start ?? Number.NaN);
+    const { event, table } = this;
+    return event ? timeOf(event) : (table?.survey?.time ?? this.tableRow?.episodes?.[0]?.start ?? Number.NaN);
   }
 
   get timeWindow(): TimeRange | undefined {
     const { cursorTime: cursor, results, state, isLive } = this;
+    if (this.table?.survey) return this.table.survey.range;
     return timeWindow(results, { zoom: state.zoom, cursor, isLive, focus: this.table?.picture?.focus });
   }
 

@@ -1,14 +1,20 @@
 // How the reading of the log is going.
+
 import type { Input } from "../../store/input.ts";
 import type { Store } from "../../store/store.ts";
 import { plural } from "../../util/units.ts";
 import { type Line, span } from "../text/line.ts";
 import { AMBER, BOLD, DIM, RED } from "../text/style.ts";
+import type { Results } from "./results.ts";
 
 export const isGrowing = (store: Store): boolean =>
   store.inputs.some(({ state }) => state === "live" || state === "reconnecting");
 
-export const isWhole = ({ error, losses }: Store): boolean => !error && losses.length === 0;
+/** What a verdict is about, if that is less than the whole log. */
+export function partRead({ store: { error, losses }, engine }: Results): string | undefined {
+  if (error || losses.length > 0) return "what could be read";
+  return engine?.isPartial ? "the part fetched" : undefined;
+}
 
 function troubleOf({ name, state, detail = "" }: Input): string {
   const parts = [detail.includes(name) ? "" : name, state === "reconnecting" ? state : "", detail];

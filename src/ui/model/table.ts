@@ -1,3 +1,4 @@
+import type { EngineSummary, ServerChoice } from "../../sources/engine/overview.ts";
 import type { EventRef } from "../../store/order.ts";
 import type { TimeRange } from "../../util/time.ts";
 import type { StoryCursor, StoryLane } from "../draw/lanes.ts";
@@ -36,6 +37,9 @@ export type Column = {
   below?: number;
 };
 
+/** An engine's counts of one server over a range, and the cursor's time. `summary` is unset until they have come. */
+export type EngineSurvey = { range: TimeRange; time: number; server: ServerChoice; summary?: EngineSummary };
+
 export type Orders<Order extends string = string> = { options: readonly Order[]; chosen: Order };
 
 /** What every view but the list of events has in common. */
@@ -56,11 +60,13 @@ export type Table = {
   length: number;
   row(index: number): TableRow;
   /** Where the rows come from, which may still be at work. */
-  analysis: { settled: boolean; progress: number; error?: Error };
+  analysis: { settled: boolean; progress?: number; error?: Error };
   /** Shown in place of the rows when there are none. */
   empty: string;
   /** Where the cursor starts, if not on the first row. */
   firstIndex?: number;
+  /** Takes the place of the log's own events in the timeline. */
+  survey?: EngineSurvey;
   /** Lanes to draw above the rows, and the time that the timeline shows for them. */
   picture?: {
     lanes: StoryLane[];

@@ -1,7 +1,9 @@
 // The part of the log's time that the timeline shows.
-import { resolveMoments, type TimeBound } from "../../query/moment.ts";
+
+import { resolveMoments } from "../../query/moment.ts";
 import { requiredTerms, type Term } from "../../query/tree.ts";
 import { clamp } from "../../util/clamp.ts";
+import type { TimeBound } from "../../util/moments.ts";
 import { MINUTE, SECOND, type TimeRange } from "../../util/time.ts";
 import type { Zoom } from "../state/state.ts";
 import type { Results } from "./results.ts";
@@ -10,7 +12,7 @@ const FOLLOWING_MS = 5 * MINUTE;
 /** A followed log's window moves on in steps of this share, as each move redraws every bar. */
 const FOLLOWING_STEP = 1 / 20;
 const NARROWEST_MS = SECOND;
-const ZOOM_FACTOR = 4;
+export const ZOOM_FACTOR = 4;
 /** A focus that is more of the log than this gives way to the whole. */
 const WORTH_FOCUS = 0.8;
 

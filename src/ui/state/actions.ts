@@ -2,8 +2,10 @@
 // (see control/), and an effect reaches beyond the screen.
 
 import type { JumpTarget } from "../../query/jump-targets.ts";
+import type { ServerChoice } from "../../sources/engine/overview.ts";
 import type { Field } from "../../store/fields.ts";
 import type { Direction, EventRef } from "../../store/order.ts";
+import type { TimeRange } from "../../util/time.ts";
 import type { Key } from "../terminal/keys.ts";
 import type { Completions, Focus, Prompt, StatusMessage, View, ViewState, Zoom } from "./state.ts";
 
@@ -25,6 +27,7 @@ export type Action =
   | { type: "pause"; newest: EventRef | undefined }
   | { type: "toggleTrace"; ref: EventRef }
   | { type: "setZoom"; zoom: Zoom }
+  | { type: "placeEngineCursor"; time: number; range: TimeRange }
   | { type: "view"; view: View }
   | { type: "say"; message: StatusMessage | undefined }
   | { type: "tail" | "wrap" | "fold" | "expandAll" | "panes" | "help" | "back" }
@@ -45,11 +48,15 @@ export type Intent =
   | { type: "bound"; bound: "since" | "until" }
   | { type: "type"; key: Key }
   | { type: "expand" | "context" | "inFlight" | "sameRequest" | "history" | "mark" | "nextMark" | "headline" }
-  | { type: "open" | "hide" | "group" | "order" };
+  | { type: "open" | "hide" | "group" | "order" | "engine" };
 
 export type SimpleEffect = "quit" | "suspend" | "redraw" | "follow" | "copy" | "copyCommand";
 
+/** Which part of a log engine's range to fetch. */
+export type PartMove = "earlier" | "later" | { server: ServerChoice; time?: number };
+
 export type Effect =
+  | { type: "effect"; name: "fetch"; to: PartMove }
   | { type: "effect"; name: SimpleEffect }
   | { type: "effect"; name: "save"; path: string }
   | { type: "effect"; name: "saveQuery"; query: string }

@@ -72,6 +72,8 @@ function apply(state: State, action: Action): State {
       return { ...state, folding: !state.folding };
     case "setZoom":
       return { ...state, zoom: action.zoom };
+    case "placeEngineCursor":
+      return { ...state, engineTime: action.time, engineRange: action.range };
     case "say":
       return { ...state, message: action.message };
     case "back":

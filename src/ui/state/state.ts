@@ -1,11 +1,12 @@
 import type { ObjectName } from "../../kube/objects.ts";
 import type { Field } from "../../store/fields.ts";
 import { type EventRef, sameEvent } from "../../store/order.ts";
+import type { TimeRange } from "../../util/time.ts";
 import type { Editor } from "./editor.ts";
 
 /** Those that have a tab and a number. */
 export const VIEWS = ["events", "requests", "patterns", "findings", "story"] as const;
-export type View = (typeof VIEWS)[number] | "history";
+export type View = (typeof VIEWS)[number] | "history" | "engine";
 
 export type Focus = "list" | "detail" | Field;
 
@@ -69,6 +70,9 @@ export type State = Readonly<
     wrapping: boolean;
     folding: boolean;
     zoom?: Zoom;
+    /** The Engine view's cursor and the time that it shows. Unset until they are moved. */
+    engineTime?: number;
+    engineRange?: TimeRange;
     /** Unset until the detail pane is scrolled: it then shows the first search hit. */
     detailTop?: number;
     allExpanded: boolean;
@@ -110,6 +114,15 @@ export const initialState = (query: string, tailing: boolean, history: readonly 
   paneChoices: {},
   history,
 });
+
+/** What lasts when the log is opened again, or another part of it is: all but places in the old one. */
+export function carriedOver(state: State, tailing: boolean): State {
+  const { query, history, view, panesHidden, paneChoices, allExpanded, wrapping, folding, grouping, engineRange } =
+    state;
+  const kept = { panesHidden, paneChoices, allExpanded, wrapping, folding, grouping, engineRange };
+  const isTab = VIEWS.some((tab) => tab === view);
+  return { ...initialState(query, tailing, history), ...kept, view: isTab ? view : "events" };
+}
 
 /** Scrolls a table and the detail pane back to their first rows. */
 export const FROM_THE_TOP = { tableIndex: undefined, tableTop: 0, detailTop: undefined } as const;

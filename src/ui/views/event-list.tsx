@@ -87,10 +87,11 @@ function itemRows(scene: Scene, item: ListItem, hasCursor: boolean): Line[] {
   return (rows.length > height ? [...rows.slice(0, height - 1), rest] : rows).slice(Math.max(0, -row));
 }
 
-function whyEmpty({ results: { store, matches, query }, isLive, flight }: Scene): string {
+function whyEmpty({ results: { store, matches, query, engine }, isLive, flight }: Scene): string {
   if (matches.error) return "";
   if (!store.loaded || !matches.settled) return query ? "Searching…" : "Reading…";
   if (flight) return "No logged request was in flight then. Esc goes back.";
+  if (engine?.isPartial) return "Nothing in this part. ↑ ↓ fetch more, 6 shows all.";
   if (query) return `No event matches${isLive ? " yet" : ""}. Esc clears the query.`;
   return isLive ? "Waiting for the first event…" : "There are no events.";
 }

@@ -40,6 +40,7 @@ function usefulKeys(scene: Scene): string[] {
   const { state, table, event } = scene;
   if (isPane(state.focus)) return [" ", "x", "/", "tab", "P"];
   if (state.focus === "detail") return ["tab", "y"];
+  if (table?.survey) return ["+", "@"];
   const request = event && scene.results.read(event).event.request;
   const onRequest = [...(request?.name ? ["h"] : []), ...(request ? ["i"] : []), ...(request?.auditId ? ["a"] : [])];
   // While there is no query, the line above says what / does.
@@ -98,6 +99,7 @@ function keysLine(scene: Scene, width: number): Line {
     });
   const canGoBack = state.focus !== "list" || state.context || state.visits.length > 0;
   const first = [
+    ...(scene.table?.survey ? [hint("Enter", "fetch"), hint("← →", "time"), hint("↑ ↓", "server")] : []),
     ...(scene.isLive && !state.tailing && !scene.table ? [hint("G", "resume")] : []),
     ...(canGoBack ? [hint("Esc", "back")] : state.query ? [hint("Esc", "clear")] : []),
   ];

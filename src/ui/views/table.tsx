@@ -37,7 +37,8 @@ export function TableView({ scene, table }: { scene: Scene; table: Table }): Rea
     row(table.row(top + offset).cells, top + offset === tableIndex),
   );
   const isDone = table.analysis.settled || (scene.isLive && table.length > 0);
-  const progress = isDone ? [] : [span(`counting ${percent(table.analysis.progress)}`, CYAN)];
+  const share = table.analysis.progress;
+  const progress = isDone ? [] : [span(share === undefined ? "counting…" : `counting ${percent(share)}`, CYAN)];
   const titles = table.columns.map(({ title }) => [span(title, DIM)]);
   const empty = [[], [gap(2), span(isDone ? table.empty : "", DIM)]];
   const heading = widthOf(table.heading) > width ? (table.briefHeading ?? table.heading) : table.heading;

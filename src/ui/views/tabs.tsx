@@ -6,14 +6,11 @@ import { joined, type Line, span, spread, widthOf } from "../text/line.ts";
 import { BOLD, CURSOR, CYAN, DIM } from "../text/style.ts";
 import { Rows } from "./rows.tsx";
 
-/** In a narrower window only the open tab is named. */
-const ROOM_FOR_NAMES = 62;
-
 export const capitalised = (word: string): string => word[0].toUpperCase() + word.slice(1);
 
 /** The zone of every time on screen, and how much of the log the timeline shows if that is not all. */
 function clockLine({ results, timeWindow }: Scene, width: number): Line {
-  const whole = results.store.timeRange();
+  const whole = results.engine?.browser.range ?? results.store.timeRange();
   if (!whole || !timeWindow) return [];
   const [shown, all] = [timeWindow, whole].map(({ start, end }) => formatDuration(end - start).replace(/ 0 \w+$/, ""));
   const zone = [span(results.times.zone(timeWindow.start), DIM)];
@@ -23,18 +20,22 @@ function clockLine({ results, timeWindow }: Scene, width: number): Line {
 
 export function Tabs({ scene }: { scene: Scene }): ReactElement {
   const { state, layout } = scene;
-  const hasNames = layout.columns >= ROOM_FOR_NAMES;
-  const tab = (key: string, name: string, isOpen: boolean): Line =>
-    isOpen
-      ? [span(" "), span(` ${key} ${name} `, CURSOR | BOLD)]
-      : [span(`  ${key}`, CYAN | BOLD), span(hasNames ? ` ${name} ` : " ")];
-  const isHelp = state.helpTop !== undefined;
-  const tabs = VIEWS.flatMap((view, index) =>
-    tab(String(index + 1), capitalised(view), view === state.view && !isHelp),
-  );
-  const extra = isHelp ? tab("?", "Help", true) : state.view === "history" ? tab("h", "History", true) : [];
-  const left = [...tabs, ...extra];
+  const open = state.helpTop === undefined ? state.view : "help";
+  const tabs = [
+    ...VIEWS.map((view, index) => [String(index + 1), view]),
+    ...(scene.results.engine ? [["6", "engine"]] : []),
+    ...Object.entries({ h: "history", "?": "help" }).filter(([, name]) => name === open),
+  ];
+  const tabsLine = (hasNames: boolean): Line =>
+    tabs.flatMap(([key, name]) =>
+      name === open
+        ? [span(" "), span(` ${key} ${capitalised(name)} `, CURSOR | BOLD)]
+        : [span(`  ${key}`, CYAN | BOLD), span(hasNames ? ` ${capitalised(name)} ` : " ")],
+    );
   const width = layout.columns - 1;
+  // In a narrow window only the open tab is named.
+  const named = tabsLine(true);
+  const left = widthOf(named) <= width ? named : tabsLine(false);
   return <Rows lines={[spread(left, clockLine(scene, width - widthOf(left)), width)]} width={layout.columns} />;
 }
 

@@ -3,7 +3,9 @@ import type { TimeRange } from "../../util/time.ts";
 import { barGlyph, barHeight, instant, overwrite, track } from "../draw/charts.ts";
 import { MARK } from "../draw/summary.ts";
 import { type Tick, tickLabels, ticksOf } from "../draw/ticks.ts";
+import { bucketAt } from "../model/overview.ts";
 import type { Scene } from "../model/scene.ts";
+import type { EngineSurvey } from "../model/table.ts";
 import { alignRight, gap, type Line, type Span, span } from "../text/line.ts";
 import { AMBER, BOLD, CYAN, DIM, RED } from "../text/style.ts";
 import { Rows } from "./rows.tsx";
@@ -29,11 +31,22 @@ function barCell(bar: BarCounts, height: number, row: number): Span {
 const axisCell = ({ error, warning }: BarCounts): Span =>
   error ? span("×", RED) : warning ? span("•", AMBER) : PLAIN_CELL;
 
+function ownCounts({ results }: Scene, axis: TimeRange, width: number): BarCounts[] {
+  const { info, warning, error } = results.matches.histogram(axis.start, axis.end, width);
+  return Array.from(info, (_, at) => ({ info: info[at], warning: warning[at], error: error[at] }));
+}
+
+const engineCounts = ({ summary, range: { start, end } }: EngineSurvey, width: number): BarCounts[] =>
+  Array.from({ length: width }, (_, column) => {
+    const time = start + ((end - start) * column) / (width - 1);
+    const { lines = 0, warnings = 0, errors = 0 } = summary ? bucketAt(summary, time) : {};
+    return { info: lines - warnings - errors, warning: warnings, error: errors };
+  });
+
 /** The rows of bars from the top down, and the axis. */
-function chartOf({ results, layout }: Scene, axis: TimeRange, width: number): { bars: Line[]; severities: Line } {
-  return results.cached(`timeline ${axis.start} ${axis.end} ${width} ${layout.barRows}`, () => {
-    const { info, warning, error } = results.matches.histogram(axis.start, axis.end, width);
-    const counts = Array.from(info, (_, at): BarCounts => ({ info: info[at], warning: warning[at], error: error[at] }));
+function chartOf(scene: Scene, axis: TimeRange, width: number): { bars: Line[]; severities: Line } {
+  const { results, layout, table } = scene;
+  const drawn = (counts: BarCounts[]): { bars: Line[]; severities: Line } => {
     const most = Math.max(...counts.map(totalOf));
     const barRow = (row: number): Line =>
       counts.map((bar) => barCell(bar, barHeight(totalOf(bar), most, layout.barRows), row));
@@ -41,7 +54,11 @@ function chartOf({ results, layout }: Scene, axis: TimeRange, width: number): { 
       bars: Array.from({ length: layout.barRows }, (_, row) => barRow(row)).reverse(),
       severities: counts.map(axisCell),
     };
-  });
+  };
+  if (table?.survey) return drawn(engineCounts(table.survey, width));
+  return results.cached(`timeline ${axis.start} ${axis.end} ${width} ${layout.barRows}`, () =>
+    drawn(ownCounts(scene, axis, width)),
+  );
 }
 
 /** A tick hides nothing else. With no row of their own, labels go on the axis where it is clear. */

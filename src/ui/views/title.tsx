@@ -1,12 +1,14 @@
 import type { ReactElement } from "react";
 import { isKept } from "../../store/order.ts";
+import { sum } from "../../util/collections.ts";
 import { formatCount, plural } from "../../util/units.ts";
 import { findingGlyph } from "../draw/finding.ts";
 import { percent } from "../draw/summary.ts";
+import { serverText } from "../model/engine.ts";
 import { headlineOf } from "../model/findings.ts";
 import type { Results } from "../model/results.ts";
 import type { Scene } from "../model/scene.ts";
-import { isWhole } from "../model/status.ts";
+import { partRead } from "../model/status.ts";
 import { gap, joined, joinedWithin, type Line, span, spread, widthOf } from "../text/line.ts";
 import { AMBER, BOLD, CYAN, DIM, GREEN, RED } from "../text/style.ts";
 import { Rows } from "./rows.tsx";
@@ -26,12 +28,20 @@ function newSincePause({ state: { pausedAt }, results: { matches } }: Scene): nu
   return matches.count - (isKept(pausedAt) ? matches.rank(pausedAt) + Number(matches.has(pausedAt)) : 0);
 }
 
+function progressOf({ store }: Results): string {
+  if (store.progress === undefined) return "reading…";
+  const isFetched = store.inputs.every(({ source }) => source.overview);
+  if (!isFetched) return `reading ${percent(store.progress)}`;
+  const lines = sum(store.inputs, ({ source }) => source.progress?.total ?? 0);
+  return `fetching ${percent(store.progress)} of ${plural(lines, "line")}`;
+}
+
 function statusOf(scene: Scene): Line {
   const { store } = scene.results;
   if (store.error) return [span("× stopped", RED | BOLD)];
   if (store.inputs.some(({ state }) => state === "reconnecting")) return [span("○ reconnecting", RED | BOLD)];
-  if (!store.loaded)
-    return [span(store.progress === undefined ? "reading…" : `reading ${percent(store.progress)}`, CYAN)];
+  if (scene.results.engine?.isMoving) return [span("fetching…", CYAN)];
+  if (!store.loaded) return [span(progressOf(scene.results), CYAN)];
   if (!scene.wasLive) return [];
   if (!scene.isLive) return [span("■ ended", AMBER)];
   if (scene.state.tailing) return [span("● live", GREEN | BOLD)];
@@ -61,8 +71,8 @@ function headline({ results, layout, state, isLive }: Scene): Line {
     return [span("? ", AMBER | BOLD), span("No line has a time that kaplore knows. Is this a Kubernetes log?")];
   const more = hasNotices ? key(plural(findings.length, "notice")) : blindSpots.length > 0 ? key("blind spots") : [];
   const verdict = hasNotices ? "Nothing serious found" : "No trouble found";
-  if (!isWhole(results.store))
-    return spread([span("? ", AMBER | BOLD), span(`${verdict} in what could be read`)], more, width);
+  const part = partRead(results);
+  if (part) return spread([span("? ", AMBER | BOLD), span(`${verdict} in ${part}`)], more, width);
   return spread([span("✓ ", GREEN | BOLD), span(verdict)], more, width);
 }
 
@@ -73,8 +83,10 @@ export function Title({ scene }: { scene: Scene }): ReactElement {
   const namesFit = store.inputs.length === 1 || names.length <= layout.columns * NAMES_SHARE;
   const name = namesFit ? names : plural(store.inputs.length, "input");
   const { server } = results.diagnosis.value;
-  const right = joined([statusOf(scene), [span(plural(store.eventCount, "event"))]]);
-  const parts = [[span(name, BOLD)], [span(server ?? "")], [span(periodOf(results), DIM)]];
+  const part = [span(results.engine?.isPartial ? "a part" : "", AMBER)];
+  const right = joined([statusOf(scene), part, [span(plural(store.eventCount, "event"))]]);
+  const chosen = [span(serverText(results.engine?.browser.server ?? {}), GREEN)];
+  const parts = [[span(name, BOLD)], chosen, [span(server ?? "")], [span(periodOf(results), DIM)]];
   const title = spread(joinedWithin(parts, layout.columns - 3 - widthOf(right)), right, layout.columns - 2);
   const lines = [title, headline(scene), ...(banner ? [banner] : [])];
   return <Rows lines={lines.map((line) => [gap(1), ...line])} width={layout.columns} />;
