@@ -1,30 +1,17 @@
-/** A number for each of a million fingerprints. A Map would box every one, and hold the screen up for most of a second. */
-export class Fingerprints {
-  readonly #keys: Float64Array;
-  readonly #values: Uint32Array;
-
-  constructor(most: number) {
-    const slots = 2 ** Math.ceil(Math.log2(1.5 * most + 1));
-    this.#keys = new Float64Array(slots).fill(-1);
-    this.#values = new Uint32Array(slots);
+/**
+ * For each of a million fingerprints, the place of the first that is equal to it. A Map would box every one, and hold
+ * the screen up for most of a second.
+ */
+export function firstEquals(keys: Float64Array): Uint32Array {
+  // Places count from 1 here, so that 0 means a free slot.
+  const table = new Uint32Array(2 ** Math.ceil(Math.log2(2 * keys.length + 1)));
+  const last = table.length - 1;
+  const firsts = new Uint32Array(keys.length);
+  for (let at = 0; at < keys.length; at++) {
+    let slot = (keys[at] / 2 ** 21) & last;
+    while (table[slot] !== 0 && keys[table[slot] - 1] !== keys[at]) slot = (slot + 1) & last;
+    table[slot] ||= at + 1;
+    firsts[at] = table[slot] - 1;
   }
-
-  set(key: number, value: number): void {
-    const slot = this.#slotOf(key);
-    this.#keys[slot] = key;
-    this.#values[slot] = value;
-  }
-
-  get(key: number): number | undefined {
-    const slot = this.#slotOf(key);
-    return this.#keys[slot] === key ? this.#values[slot] : undefined;
-  }
-
-  /** Where the key is, or else the free slot in which it belongs. */
-  #slotOf(key: number): number {
-    const keys = this.#keys;
-    let slot = (key / 2 ** 21) & (keys.length - 1);
-    while (keys[slot] !== key && keys[slot] !== -1) slot = (slot + 1) & (keys.length - 1);
-    return slot;
-  }
+  return firsts;
 }

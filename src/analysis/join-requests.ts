@@ -8,7 +8,7 @@ import { coded, durationAt, numeric, traitsOf } from "../store/read-column.ts";
 import { type Segment, timingOf } from "../store/segment.ts";
 import { TRAITS } from "../store/traits.ts";
 import { sum } from "../util/collections.ts";
-import { Fingerprints } from "./fingerprints.ts";
+import { firstEquals } from "./fingerprints.ts";
 
 export const JOIN_COLUMNS: readonly ColumnName[] = ["traits", "duration", "auditKey", "code"];
 
@@ -78,6 +78,24 @@ function areApart(a: SegmentEvent, b: SegmentEvent): boolean {
   return startA > endB + slack || startB > endA + slack;
 }
 
+/** The events that have an audit id: the number of each, its id's fingerprint, and 1 if it matches. */
+function recordsWithIds(parts: readonly Matches[]): { numbers: Uint32Array; keys: Float64Array; isMatch: Uint8Array } {
+  const size = sum(parts, ({ segment }) => numeric(segment, "auditKey").indexes.length);
+  const [numbers, keys, isMatch] = [new Uint32Array(size), new Float64Array(size), new Uint8Array(size)];
+  let first = 0;
+  let filled = 0;
+  for (const { segment, mask } of parts) {
+    const { indexes, numbers: own } = numeric(segment, "auditKey");
+    keys.set(own, filled);
+    for (let at = 0; at < indexes.length; at++, filled++) {
+      numbers[filled] = first + indexes[at];
+      isMatch[filled] = mask[indexes[at]];
+    }
+    first += segment.count;
+  }
+  return { numbers, keys, isMatch };
+}
+
 /**
  * A request matches if any of its records does, and its fullest record is not excluded. Otherwise `-code:200` would
  * find every request, by a record that has no status. Events are numbered straight through the parts.
@@ -93,13 +111,6 @@ export function joinRequests(parts: readonly RequestRecords[]): JoinedRequests {
   }
   const firstOf = (segment: Segment): number => firsts.get(segment.id) ?? Number.NaN;
   const positionOf = positionsByNumber(parts.map(({ segment }) => segment));
-  const eachWithId = (visit: (key: number, number: number, isMatch: number) => void): void => {
-    for (const { segment, mask } of parts) {
-      const [first, { indexes, numbers }] = [firstOf(segment), numeric(segment, "auditKey")];
-      for (let at = 0; at < indexes.length; at++) visit(numbers[at], first + indexes[at], mask[indexes[at]]);
-    }
-  };
-
   const tracedOnly = isTracedOnly(parts);
   const isCounted = new Uint8Array(total);
   // Up to 1.21 a trace has no id, but where there are request lines it has one of those.
@@ -109,20 +120,23 @@ export function joinRequests(parts: readonly RequestRecords[]): JoinedRequests {
       if (ranks[first + index] >= leastWithoutId) isCounted[first + index] = mask[index];
     }
   }
-  const fullest = new Fingerprints(sum(parts, ({ segment }) => numeric(segment, "auditKey").indexes.length));
-  eachWithId((key, number) => {
-    const rival = fullest.get(key);
-    if (rival === undefined || ranks[number] > ranks[rival]) fullest.set(key, number);
-    isCounted[number] = 0;
-  });
+  const { numbers, keys, isMatch } = recordsWithIds(parts);
+  // The first record with an id stands for all that have it.
+  const groupOf = firstEquals(keys);
+  const fullest = numbers.slice();
+  for (let at = 0; at < numbers.length; at++) {
+    if (ranks[numbers[at]] > ranks[fullest[groupOf[at]]]) fullest[groupOf[at]] = numbers[at];
+    isCounted[numbers[at]] = 0;
+  }
   const traces = new Map<number, number>();
-  eachWithId((key, number, isMatch) => {
-    const best = fullest.get(key) ?? number;
+  for (let at = 0; at < numbers.length; at++) {
+    const number = numbers[at];
+    const best = fullest[groupOf[at]];
     const isAnother =
       best !== number && ranks[best] === ranks[number] && areApart(positionOf(best), positionOf(number));
-    isCounted[isAnother ? number : best] |= isMatch;
+    isCounted[isAnother ? number : best] |= isMatch[at];
     if (ranks[number] === TRACE && ranks[best] > TRACE) traces.set(best, number);
-  });
+  }
 
   const counted = parts.map(({ segment, exclusions }) => {
     const mask = isCounted.subarray(firstOf(segment), firstOf(segment) + segment.count);

@@ -1,4 +1,5 @@
 // What a request's URL says about it.
+import { Lasting } from "../util/recent.ts";
 
 export type Target = Readonly<Record<"resource" | "name" | "subresource", string | undefined>>;
 
@@ -33,18 +34,22 @@ const HTTP_VERBS = new Map([
   ["WATCHLIST", "WATCH"],
 ]);
 
-export function httpVerb(verb: string): string {
+const httpVerbs = new Lasting<string>();
+
+function findHttpVerb(verb: string): string {
   const upper = verb.toUpperCase();
   return HTTP_VERBS.get(upper) ?? upper;
 }
+
+export const httpVerb = (verb: string): string => httpVerbs.get(verb, findHttpVerb);
 
 /** The server takes any value but `false` and `0` for true, in any letter case. Python's client sends `True`. */
 const WATCHING = /[?&]watch(?:=(?!(?:[Ff][Aa][Ll][Ss][Ee]|0)(?:&|$))|&|$)|\/v\w+\/watch\//;
 
 /** Old request lines say `GET` for lists and watches too. */
-export function refinedVerb(verb: string, url: string): string {
-  const { resource, name } = verb === "GET" ? targetOf(url) : NO_TARGET;
-  return !resource ? verb : WATCHING.test(url) ? "WATCH" : name ? verb : "LIST";
+export function verbOfGet(url: string): string {
+  const { resource, name } = targetOf(url);
+  return !resource ? "GET" : url.includes("watch") && WATCHING.test(url) ? "WATCH" : name ? "GET" : "LIST";
 }
 
 const STREAMING_SUBRESOURCES = ["log", "exec", "attach", "portforward", "proxy"];
@@ -55,7 +60,8 @@ const MAY_STREAM = new RegExp(`watch|/(?:${STREAMING_SUBRESOURCES.join("|")})`);
 export function isStream(verb: string, url: string): boolean {
   if (verb === "WATCH" || verb === "CONNECT") return true;
   if (!MAY_STREAM.test(url)) return false;
-  return refinedVerb(verb, url) === "WATCH" || STREAMING_SUBRESOURCES.includes(targetOf(url).subresource ?? "");
+  if (verb === "GET" && verbOfGet(url) === "WATCH") return true;
+  return STREAMING_SUBRESOURCES.includes(targetOf(url).subresource ?? "");
 }
 
 /** `kubectl/v1.34.3 (linux/amd64) kubernetes/5d1c0e7` is `kubectl`. */

@@ -66,7 +66,7 @@ const TAIL = new RegExp(
 /** A pattern keeps a way back for each item of a list, and would run out of room for them. */
 const MOST_SCANNED = 2 ** 20;
 
-type Groups = RegExpExecArray | null;
+type Captures = RegExpExecArray | null;
 
 const NO_ANNOTATIONS: JsonObject = {};
 /** Most records have the annotations of many others. */
@@ -76,11 +76,11 @@ const annotationsByText = new Lasting<JsonObject>();
 export class Audit {
   readonly #line: string;
   /** The groups of the two patterns. A record that they do not fit has `#fields` from the start. */
-  readonly #head: Groups;
-  readonly #tail: Groups;
+  readonly #head: Captures;
+  readonly #tail: Captures;
   #fields: JsonObject | undefined;
 
-  constructor(line: string, head: Groups, tail: Groups, fields?: JsonObject) {
+  constructor(line: string, head: Captures, tail: Captures, fields?: JsonObject) {
     this.#line = line;
     this.#head = head;
     this.#tail = tail;
@@ -167,7 +167,7 @@ export class Audit {
     return this.#body("responseObject");
   }
 
-  #text(groups: Groups, group: number, key: string, inner?: string): string | undefined {
+  #text(groups: Captures, group: number, key: string, inner?: string): string | undefined {
     if (groups) return stringValue(groups[group]) || undefined;
     return asText(inner ? asObject(this.fields[key])[inner] : this.fields[key]);
   }

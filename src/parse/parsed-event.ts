@@ -1,14 +1,14 @@
 import { componentOf } from "../kube/components.ts";
 import { namespaceInKey, namespaceInText, namespaceInUrl } from "../kube/namespaces.ts";
-import { isStream, NO_TARGET, refinedVerb, type Target, targetOf } from "../kube/urls.ts";
+import { isStream, NO_TARGET, type Target, targetOf, verbOfGet } from "../kube/urls.ts";
 import type { JsonObject } from "../util/json.ts";
 import { withinDepth } from "../util/json.ts";
 import type { Audit } from "./audit.ts";
 import { storageDuration } from "./durations.ts";
-import type { Request } from "./event.ts";
+import type { LoggedRequest, Request } from "./event.ts";
 import { readStructured } from "./pairs.ts";
 import { AuditRecord, type LogRecord } from "./record.ts";
-import { type LoggedRequest, readRequest } from "./request.ts";
+import { readRequest } from "./request.ts";
 import { readTraceHead, type TraceHead, traceField } from "./trace/head.ts";
 import { auditedWait, componentOfWait, type MainWait, traceWait } from "./trace/waits.ts";
 
@@ -21,6 +21,8 @@ export class ParsedEvent {
   #request: LoggedRequest | undefined | null = null;
   #wait: MainWait | undefined | null = null;
   #target: Target | null = null;
+  #verb: string | undefined;
+  #isStream: boolean | undefined;
 
   constructor(record: LogRecord, program: string | null) {
     this.record = record;
@@ -45,12 +47,14 @@ export class ParsedEvent {
 
   get verb(): string | undefined {
     const { request } = this;
-    return request && refinedVerb(request.verb, request.url);
+    this.#verb ??= request && (request.verb === "GET" ? verbOfGet(request.url) : request.verb);
+    return this.#verb;
   }
 
   get isStream(): boolean {
     const { request } = this;
-    return request !== undefined && isStream(request.verb, request.url);
+    this.#isStream ??= request !== undefined && isStream(request.verb, request.url);
+    return this.#isStream;
   }
 
   /** The request as users see it. */

@@ -2,13 +2,10 @@
 import { httpVerb } from "../kube/urls.ts";
 import { toMicroseconds } from "../util/go.ts";
 import { readDated } from "../util/time.ts";
-import type { Audit } from "./audit.ts";
 import type { LoggedRequest } from "./event.ts";
 import { AuditRecord, type LogRecord } from "./record.ts";
 import { readRequestLine } from "./request-line.ts";
 import { type TraceHead, traceField } from "./trace/head.ts";
-
-export type { LoggedRequest };
 
 const REQUEST_TRACE = /^(?:Get|List|WatchList|Create|Update|Patch|Delete)(?: \/|$)/;
 
@@ -43,61 +40,60 @@ class TracedRequest implements LoggedRequest {
   }
 }
 
-const timeIn = (stamp = ""): number => readDated(stamp)?.time ?? Number.NaN;
-
-const durationOf = ({ stage, stagedAt, receivedAt }: Audit): number =>
-  stage === "ResponseComplete" || stage === "Panic"
-    ? toMicroseconds(timeIn(stagedAt) - timeIn(receivedAt))
-    : Number.NaN;
+function durationOf({ audit, stamp }: AuditRecord): number {
+  const { stage, stagedAt, receivedAt = "" } = audit;
+  if (!stagedAt || (stage !== "ResponseComplete" && stage !== "Panic")) return Number.NaN;
+  return toMicroseconds(stamp.time - (readDated(receivedAt)?.time ?? Number.NaN));
+}
 
 class AuditedRequest implements LoggedRequest {
-  readonly #audit: Audit;
+  readonly #record: AuditRecord;
   #verb: string | undefined;
   #url: string | undefined;
   #durationMs: number | undefined;
 
-  constructor(audit: Audit) {
-    this.#audit = audit;
+  constructor(record: AuditRecord) {
+    this.#record = record;
   }
 
   get verb(): string {
-    this.#verb ??= httpVerb(this.#audit.verb ?? "");
+    this.#verb ??= httpVerb(this.#record.audit.verb ?? "");
     return this.#verb;
   }
 
   get url(): string {
-    this.#url ??= this.#audit.url ?? "";
+    this.#url ??= this.#record.audit.url ?? "";
     return this.#url;
   }
 
   get client(): string | undefined {
-    return this.#audit.client;
+    return this.#record.audit.client;
   }
 
   get userAgent(): string | undefined {
-    return this.#audit.userAgent;
+    return this.#record.audit.userAgent;
   }
 
   get user(): string | undefined {
-    return this.#audit.user;
+    return this.#record.audit.user;
   }
 
   get code(): number | undefined {
-    return this.#audit.code;
+    return this.#record.audit.code;
   }
 
   get auditId(): string | undefined {
-    return this.#audit.auditId;
+    return this.#record.audit.auditId;
   }
 
   get durationMs(): number | undefined {
-    this.#durationMs ??= durationOf(this.#audit);
+    this.#durationMs ??= durationOf(this.#record);
     return Number.isNaN(this.#durationMs) ? undefined : this.#durationMs;
   }
 }
 
 export function readRequest(record: LogRecord, trace: TraceHead | undefined): LoggedRequest | undefined {
   if (trace) return REQUEST_TRACE.test(trace.name) && trace.url ? new TracedRequest(trace, trace.url) : undefined;
-  if (record instanceof AuditRecord) return new AuditedRequest(record.audit);
+  if (record instanceof AuditRecord) return new AuditedRequest(record);
   return readRequestLine(record.body);
 }
