@@ -112,7 +112,7 @@ test.skipIf(!kubectl)("kubectl completes its plug-in's words, and runs it", () =
 
 test.skipIf(!findTool("man"))("man shows every command and option, as text that can be pasted", () => {
   const env = { ...process.env, MANWIDTH: "200", LC_ALL: "C.UTF-8" };
-  const { stdout, stderr } = spawnSync("man", ["--warnings", "-l", join(ROOT, manifest.man)], {
+  const { stdout, stderr } = spawnSync("man", ["--warnings", "-l", join(ROOT, manifest.man[0])], {
     env,
     encoding: "utf8",
   });
