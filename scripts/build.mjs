@@ -4,19 +4,33 @@ import { execFileSync } from "node:child_process";
 import { rmSync, writeFileSync } from "node:fs";
 import { build } from "rolldown";
 import { inkPatches } from "./ink-patches.mjs";
+import { LAZY_INPUTS, lazyLibraries } from "./lazy-libraries.mjs";
 import { noticesFor } from "./notices.mjs";
 
-const bundle = (name, input, plugins = []) => ({
-  input: { [name]: input },
+const bundle = (input, plugins, output) => ({
+  input,
   plugins,
   platform: "node",
   // Yoga would load the whole of Node's fetch just to read its inline WebAssembly.
   transform: { target: "node20", define: { "process.env.NODE_ENV": '"production"', fetch: "undefined" } },
-  output: { dir: "dist", chunkFileNames: `${name}-[name].js`, minify: { compress: false, mangle: false } },
+  output: { dir: "dist", minify: { compress: false, mangle: false }, comments: false, ...output },
 });
 
 rmSync("dist", { recursive: true, force: true });
-const bundles = await build([bundle("cli", "src/cli/main.ts", [inkPatches()]), bundle("worker", "src/cli/worker.ts")]);
+const bundles = await build([
+  bundle({ cli: "src/cli/main.ts" }, [inkPatches(), lazyLibraries({ mustUseAll: true })], {
+    chunkFileNames: "cli-[name].js",
+  }),
+  bundle({ worker: "src/cli/worker.ts" }, [lazyLibraries({ mustUseAll: false })], {
+    chunkFileNames: "worker-[name].js",
+  }),
+  bundle(LAZY_INPUTS, [], {
+    format: "cjs",
+    exports: "named",
+    entryFileNames: "[name].cjs",
+    chunkFileNames: "lib-shared-[name].cjs",
+  }),
+]);
 const modules = bundles.flatMap(({ output }) => output.flatMap((chunk) => chunk.moduleIds ?? []));
 writeFileSync("dist/THIRD-PARTY-NOTICES.txt", noticesFor(modules));
 writeFileSync("dist/kaplore.1", execFileSync(process.execPath, ["bin/kaplore.js", "help", "--man"]));

@@ -5,6 +5,7 @@ import { dirname, join } from "node:path";
 import { build } from "rolldown";
 import { expect, test } from "vitest";
 import { inkPatches } from "../scripts/ink-patches.mjs";
+import { lazyLibraries } from "../scripts/lazy-libraries.mjs";
 import { noticesFor } from "../scripts/notices.mjs";
 import { BIN, sample, saved } from "./support/command.ts";
 
@@ -45,7 +46,18 @@ test.each([
 
 test("a patch to Ink that matches nothing fails the build", async () => {
   const building = build({ input: saved("export {};", "main.js"), plugins: [inkPatches()], write: false });
-  await expect(building).rejects.toThrow(/match nothing: ink\/build\/utils\.js.*string-width/);
+  await expect(building).rejects.toThrow(/match nothing: ink\/build\/utils\.js/);
+});
+
+test("a library that is loaded lazily, but that nothing imports, fails the build", async () => {
+  const plugins = [lazyLibraries({ mustUseAll: true })];
+  await expect(build({ input: saved("export {};", "main.js"), plugins, write: false })).rejects.toThrow(/string-width/);
+});
+
+test("an installation finds the libraries that are bundled apart", () => {
+  const event = "kind: Event\n  metadata: {name: x}\n  involvedObject: {name: cart}\n  message: Pulled\n";
+  const args = [join(installed(), "bin/kaplore.js"), saved(`apiVersion: v1\nitems:\n- ${event}`, "events.yaml")];
+  expect(JSON.parse(spawnSync(process.execPath, args, { encoding: "utf8" }).stdout)).toMatchObject({ msg: "Pulled" });
 });
 
 test("an installation whose worker is missing says so", () => {
