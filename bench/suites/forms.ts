@@ -7,6 +7,7 @@ import * as lnav from "../lnav.ts";
 import { formatSize } from "../sizes.ts";
 
 const INDEX = { args: ["--count-by", "namespace", "-o", "json"], check: checks.namespaces, peer: lnav.indexes };
+const REPORT = { args: ["report", "-o", "json"], check: checks.everyRecordReported };
 
 const lnavOnly = (note: string, job = lnav.indexes): Pick<Case, "peer"> => ({ peer: { ...job, note } });
 
@@ -34,6 +35,9 @@ function cases({ small, medium }: Bench): Case[] {
     of("three servers, merged", { servers: 3 }),
     of("a thousand files", { parts: 1000 }, lnavOnly("lnav needs four `:rebuild`s to open them all", indexesMany)),
     of("a flood of one error", { mix: "flood" }),
+    of("`report`: a flood of one error", { mix: "flood" }, REPORT),
+    of("`report`: a thousand servers", { servers: 1000 }, { ...REPORT, peer: indexesMany }),
+    of("`report`: new names on every line", { mix: "unique" }, REPORT),
     of("all traces", { mix: "traces" }),
     of("`-v=3`: nearly all requests", { mix: "requests" }),
     of("new names on every line", { mix: "unique" }),
