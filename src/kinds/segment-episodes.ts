@@ -1,6 +1,6 @@
 // One segment's episodes, packed: a gigabyte can have half a million, and they cross from one thread to another.
 import { entryOf, groupBy } from "../util/collections.ts";
-import { allFromLatin1, fromLatin1 } from "../util/latin1.ts";
+import { allFromLatin1 } from "../util/latin1.ts";
 import { type Detail, MOST_VALUES } from "./episode.ts";
 import type { DetailName, Symptom, SymptomKey } from "./symptom.ts";
 import { gapMsOf, isFact } from "./table.ts";
@@ -89,17 +89,21 @@ function extend(episode: OpenEpisode, index: number, time: number, leadMs: numbe
   episode.totalMs += durationMs;
 }
 
-/** A copy, decoded: a slice of a page would keep the whole page alive. */
-const keyOf = ({ kind, subject, cause, variant, witness, isEcho, isFatal, name }: Symptom): SymptomKey => ({
-  kind,
-  subject: subject && fromLatin1(subject),
-  cause,
-  variant: variant && fromLatin1(variant),
-  witness,
-  isEcho,
-  isFatal,
-  name: fromLatin1(name),
-});
+/** Decoded copies: a slice of a page would keep the whole page alive. */
+function keysOf(symptoms: readonly Symptom[]): SymptomKey[] {
+  const names = allFromLatin1(symptoms.map(({ name }) => name));
+  const variants = allFromLatin1(symptoms.map(({ variant = "" }) => variant));
+  return symptoms.map(({ kind, subject, cause, variant, witness, isEcho, isFatal }, at) => ({
+    kind,
+    subject: subject && names[at].slice(kind.length + 1),
+    cause,
+    variant: variant && variants[at],
+    witness,
+    isEcho,
+    isFatal,
+    name: names[at],
+  }));
+}
 
 const FEWEST_VALUES = Math.min(...Object.values(MOST_VALUES));
 
@@ -131,8 +135,10 @@ export class EpisodesBuilder {
   }
 
   finish(): SegmentEpisodes {
-    const [series, numbers, kept]: [Series[], number[], SeenDetail[]] = [[], [], []];
-    for (const { example, episodes } of this.#series.flatMap((byId) => [...byId.values()])) {
+    const open = this.#series.flatMap((byId) => [...byId.values()]).filter(({ episodes }) => episodes.length);
+    const symptoms = keysOf(open.map(({ example }) => example));
+    const [numbers, kept]: [number[], SeenDetail[]] = [[], []];
+    const series = open.map(({ episodes }, at) => {
       const from = numbers.length;
       for (const { first, earliest, leadMs, latest, count, worstMs, totalMs, details } of episodes) {
         const distinct = details.filter((detail) => detail.count++ === 0);
@@ -144,8 +150,8 @@ export class EpisodesBuilder {
         }
         for (const detail of distinct) detail.count = 0;
       }
-      if (episodes.length) series.push({ symptom: keyOf(example), from, to: numbers.length });
-    }
+      return { symptom: symptoms[at], from, to: numbers.length };
+    });
     const values = allFromLatin1(kept.map(({ value }) => value));
     const details = kept.map(({ name }, id) => ({ name, value: values[id] }));
     return { series, numbers: new Float64Array(numbers), details };
