@@ -9,6 +9,8 @@ const KEY = /\s{0,4}[\w./-]+=/y;
 const BARE = /\S*/y;
 const NEXT_KEY = /(?= [\w./-]+=|$)/g;
 const BRACKETED = /&?[\w.*]*[[{]/y;
+/** Pasted text may have gained spaces at the ends of its lines. */
+const BLOCK_START = /<[ \t]*\n/y;
 /** A value of several lines ends at a ` >`, which in collapsed text has no line of its own. */
 const COLLAPSED_BLOCK_END = /\s>(?=$| [\w./-]+=)/g;
 
@@ -26,13 +28,16 @@ function bracketedEnd(text: string, at: number): number {
   return text.length;
 }
 
-const isBlock = (text: string, at: number): boolean => text[at] === "<" && text.charCodeAt(at + 1) <= 32;
+export const isBlockAt = (text: string, at: number): boolean => text[at] === "<" && text.charCodeAt(at + 1) <= 32;
+
+export const blockTextStart = (text: string, at: number): number =>
+  endOfMatch(BLOCK_START, text, at) || at + "< ".length;
 
 /** A value that is never closed runs to the end of the text. */
 export function valueEnd(text: string, at: number): number {
   if (text[at] === '"') return Math.max(0, quotedEnd(text, at)) || text.length;
-  if (isBlock(text, at)) {
-    const lineOfItsOwn = text[at + 1] === "\n" ? text.indexOf("\n >", at) : -1;
+  if (isBlockAt(text, at)) {
+    const lineOfItsOwn = endOfMatch(BLOCK_START, text, at) ? text.indexOf("\n >", at) : -1;
     return lineOfItsOwn >= 0 ? lineOfItsOwn + "\n >".length : endOfMatch(COLLAPSED_BLOCK_END, text, at) || text.length;
   }
   return endOfMatch(BRACKETED, text, at)
@@ -42,9 +47,9 @@ export function valueEnd(text: string, at: number): number {
 
 function readValue(written: string): unknown {
   if (written[0] === '"') return unescaped(written.slice(1, quotedEnd(written, 0) > 0 ? -1 : undefined));
-  if (isBlock(written, 0))
+  if (isBlockAt(written, 0))
     return written
-      .slice(2)
+      .slice(blockTextStart(written, 0))
       .replace(/\n? >$/, "")
       .replace(/^(?:\t| {8})/gm, "");
   const isJson = /^(?:-?\d{1,15}(?:\.\d+)?|true|false|null)$|^[[{]/.test(written);

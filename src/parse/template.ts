@@ -1,6 +1,6 @@
 // An event with its values left out, so that events that differ only in their values read the same.
 import { quotedEnd } from "../util/go.ts";
-import { keyEnd, valueEnd } from "./pairs.ts";
+import { blockTextStart, isBlockAt, keyEnd, valueEnd } from "./pairs.ts";
 import type { ParsedEvent } from "./parsed-event.ts";
 
 /** An ellipsis, as bytes read as Latin-1, like the text that templates are made from. */
@@ -111,9 +111,9 @@ function structured(body: string, messageEnd: number): string | undefined {
   for (let pairs = 0, value = keyEnd(body, at); value && pairs < MAX_PAIRS; pairs++, value = keyEnd(body, at)) {
     const key = body.slice(at + 1, value);
     at = valueEnd(body, value);
-    const isBlock = body.startsWith("<\n", value) || body.startsWith("< ", value);
+    const isBlock = isBlockAt(body, value);
     if ((key === "err=" || key === "error=") && (isBlock || body[value] === '"')) {
-      const text = masked(body, value + (isBlock ? 2 : 1), at - (isBlock ? 2 : 1));
+      const text = masked(body, isBlock ? blockTextStart(body, value) : value + 1, at - (isBlock ? 2 : 1));
       template += template ? `: ${text}` : text;
     } else if (key !== "logger=") template += ` ${key}${GAP}`;
   }

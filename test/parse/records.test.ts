@@ -2,6 +2,9 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { namespaceInKey, namespaceInText } from "../../src/kube/namespaces.ts";
 import { readStructured } from "../../src/parse/pairs.ts";
+import { ParsedEvent } from "../../src/parse/parsed-event.ts";
+import { readRecord } from "../../src/parse/record.ts";
+import { templateOf } from "../../src/parse/template.ts";
 import { readDuration } from "../../src/util/go.ts";
 import { auditRecord, eventOf, eventsOf, klog, requestLine } from "../support/logs.ts";
 
@@ -14,9 +17,18 @@ test.each([
   ],
   ['"Lease renewed" err="a \\"b\\"\\n\\x41\\u00e9"', { err: 'a "b"\nAé' }],
   ['"Lease renewed" err=<\n\tone > two\n\t three\n > logger="x"', { err: "one > two\n three", logger: "x" }],
+  ['"Lease renewed" err=< \n\tone > a=b\n\t three\n > logger="x"', { err: "one > a=b\n three", logger: "x" }],
   ['"Lease renewed" err=< one > two three > logger="x"', { err: "one > two three", logger: "x" }],
 ])("structured: %s", (body, fields) => {
   expect(readStructured(body)).toEqual({ message: "Lease renewed", fields });
+});
+
+test("a space after the `<` of a value of several lines does not change the pattern", () => {
+  const patternOf = (opening) => {
+    const line = `E0304 10:15:02.000000       1 a.go:1] "Sync failed" err=${opening}\n\tno route\n >`;
+    return templateOf(new ParsedEvent(readRecord(line), null));
+  };
+  expect([patternOf("<"), patternOf("< ")]).toEqual(["Sync failed: no route", "Sync failed: no route"]);
 });
 
 test("free text may begin with a quoted word", () => {
