@@ -5,7 +5,7 @@ import { groupBy } from "../util/collections.ts";
 /** Each template, with the places in the code that logged it. */
 export type Templates = Map<string, Set<string>>;
 
-type Entry = { template: string; words: string[]; sites: Set<string> };
+type SplitTemplate = { template: string; words: string[]; sites: Set<string> };
 
 /** One place that has this many different next words is printing a value there. */
 const WORDS_PER_SITE = 3;
@@ -21,21 +21,21 @@ const RELAY = /(?:^|\/)(?:zap_raft|zapgrpc|logging|log)\.go:/;
 const saysSomething = (words: string[]): boolean =>
   words.some((word, at) => /\p{L}/u.test(word) && !(at === 0 && word.endsWith(":")));
 
-function commonEnding(entries: Entry[], after: number): string[] {
+function commonEnding(entries: SplitTemplate[], after: number): string[] {
   const [{ words }] = entries;
   let length = 0;
-  const shareNext = ({ words: other }: Entry): boolean =>
+  const shareNext = ({ words: other }: SplitTemplate): boolean =>
     other.length - length - 1 > after && other.at(-length - 1) === words.at(-length - 1);
   while (entries.every(shareNext)) length++;
   return words.slice(words.length - length);
 }
 
-function isValueAt(entries: Entry[], nextWords: number): boolean {
+function isValueAt(entries: SplitTemplate[], nextWords: number): boolean {
   const sites = new Set(entries.flatMap(({ sites }) => [...sites]));
   return nextWords >= WORDS_PER_SITE * (sites.has("") ? sites.size + UNKNOWN_SITES : sites.size);
 }
 
-function fold(entries: Entry[], depth: number, patterns: Map<string, string>): void {
+function fold(entries: SplitTemplate[], depth: number, patterns: Map<string, string>): void {
   const longer = entries.filter(({ words }) => words.length > depth);
   const branches = groupBy(longer, ({ words }) => words[depth]);
   const ending = branches.size > 1 ? commonEnding(longer, depth) : [];

@@ -14,14 +14,14 @@ import { ALL_KINDS } from "./table.ts";
 const REQUEST_KINDS = ALL_KINDS.filter(({ fromRequest }) => fromRequest);
 
 /** Other refusals quote what their client sent, which says nothing about the server. */
-const hasOwnError = (code: number, body: string): boolean =>
-  code >= 500 || code === 413 || (code >= 400 && body.includes("webhook"));
+const hasOwnError = (code: number, record: LogRecord): boolean =>
+  code >= 500 || code === 413 || (code >= 400 && record.body.includes("webhook"));
 
 function requestSymptom(event: ParsedEvent): Symptom | undefined {
   const code = event.request?.code ?? 0;
   if (code < 400 && !event.audit && !isTracedOrSlow(event)) return undefined;
   const witness = witnessOf(event);
-  const named = hasOwnError(code, event.record.body) ? matchMessage(event.record.body, event.record, false) : undefined;
+  const named = hasOwnError(code, event.record) ? matchMessage(event.record.body, event.record, false) : undefined;
   if (named && named.kind !== ROUTINE) {
     // A call that fails open leaves its request unharmed.
     const variant = named.kind === "webhook-failure" ? "closed" : named.variant;

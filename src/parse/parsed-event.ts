@@ -72,12 +72,8 @@ export class ParsedEvent {
 
   get wait(): MainWait | undefined {
     if (this.#wait !== null) return this.#wait;
-    const { audit } = this;
     if (this.trace) this.#wait = traceWait(this.record.body, this.trace);
-    else
-      this.#wait =
-        audit &&
-        auditedWait({ annotations: audit.annotations, verb: audit.verb, requestURI: audit.url }, this.durationMs ?? 0);
+    else this.#wait = this.audit && auditedWait(this.audit, this.durationMs ?? 0);
     return this.#wait;
   }
 

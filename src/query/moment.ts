@@ -9,8 +9,6 @@ import { readDated, timeOfDay } from "../util/time.ts";
 const MOMENT =
   /^(?:(\d{4})-(\d\d)-(\d\d)(?:[T ]|$))?(?:([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?)? ?(Z|[+-]\d\d:?\d\d)?$/i;
 
-export type { TimeBound };
-
 export function parseMoment(text: string): Moment {
   const ago = readDuration(text);
   if (ago >= 0) return { ago };

@@ -1,8 +1,8 @@
 // What a slow request, or any other trace, spent most of its time waiting for.
 import { AUDITED_WAITS, WAITS, type Wait, waitOf } from "../../kube/steps.ts";
 import { readDuration } from "../../util/go.ts";
-import type { JsonObject } from "../../util/json.ts";
-import { asObject, asText } from "../../util/json.ts";
+import { asText } from "../../util/json.ts";
+import type { Audit } from "../audit.ts";
 import { type TraceHead, traceField } from "./head.ts";
 import { coveredMs, type PlacedItem, placeItems } from "./items.ts";
 
@@ -59,8 +59,8 @@ export function traceWait(body: string, head: TraceHead): MainWait | undefined {
   return main && { wait: main, mayHideWebhook: main === "storage" && isFlat && WRITE.test(head.name) };
 }
 
-export function auditedWait(audit: JsonObject, durationMs: number): MainWait | undefined {
-  const annotations = asObject(audit.annotations);
+export function auditedWait(audit: Audit, durationMs: number): MainWait | undefined {
+  const { annotations } = audit;
   if (!annotations["apiserver.latency.k8s.io/total"]) return undefined;
   let most = durationMs * LEAST_SHARE;
   let main: string | undefined;
@@ -69,8 +69,6 @@ export function auditedWait(audit: JsonObject, durationMs: number): MainWait | u
     if (own > most) [main, most] = [wait, own];
   }
   // The annotation for etcd leaves out transactions, so a write's time that no annotation claims went there.
-  const isWrite =
-    /^(?:create|update|patch|delete)/.test(asText(audit.verb) ?? "") &&
-    !/reviews\b/.test(asText(audit.requestURI) ?? "");
+  const isWrite = /^(?:create|update|patch|delete)/.test(audit.verb ?? "") && !/reviews\b/.test(audit.url ?? "");
   return main || isWrite ? { wait: main ?? "storage" } : undefined;
 }
