@@ -28,6 +28,12 @@ test("so does any key", async () => {
   expect(user.frame()).toMatch(FIRST_ROW);
 });
 
+test("and so does a query", async () => {
+  const user = await show(INCIDENT, { query: "severity:info" });
+  await user.session.openOnHeadline(NEVER);
+  expect(user.frame()).toMatch(FIRST_ROW);
+});
+
 test("the screen's own glyphs need no Unicode tables, which are slow to load", () => {
   const files = readdirSync("src/ui", { recursive: true }).filter((name) => /\.tsx?$/.test(name));
   const glyphs = new Set(files.flatMap((name) => [...readFileSync(`src/ui/${name}`, "utf8")]));

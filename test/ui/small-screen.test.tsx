@@ -1,5 +1,5 @@
 import { writeFile } from "node:fs/promises";
-import { afterEach, expect, test, vi } from "vitest";
+import { afterEach, expect, test } from "vitest";
 import { KEYMAP } from "../../src/ui/state/keymap.ts";
 import { PLAIN } from "../../src/ui/text/style.ts";
 import { closeAll, INCIDENT, open, tempLog } from "../stories/support.ts";
@@ -105,18 +105,6 @@ test("a notice that is still going on is not red", async () => {
     PLAIN,
     PLAIN,
   ]);
-});
-
-test.each([
-  ["with no key pressed", [], {}, /▌15:31:1.*refused/],
-  ["not after a key", ["k"], {}, /▌15:30:43/],
-  ["not under a query", [], { query: "severity:info" }, /▌15:30:43/],
-])("the screen opens on the headline's evidence: %s", async (_, keys, options, cursorRow) => {
-  const user = await show(INCIDENT, { size, ...options });
-  user.presses(...keys);
-  await vi.waitFor(() => expect(user.session.state.cursor === undefined).toBe(keys.length === 0));
-  user.session.openOnHeadline();
-  expect(user.frame()).toMatch(cursorRow);
 });
 
 test("two pages of help hold every key, with no text cut", async () => {

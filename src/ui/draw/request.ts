@@ -22,8 +22,10 @@ export const codeSpan = (code: number): Span => span(String(code), code >= 500 ?
 export const shortUser = (user: string): string =>
   user.length > LONGEST_WHOLE_USER ? user.replace(/^system:(?:serviceaccount:(?:kube-system:)?)?/, "") : user;
 
-export const impersonatedBy = ({ fields }: LogEvent): string | undefined =>
-  asText(asObject(fields.impersonatedUser).username);
+/** For a sentence that must fit a row. */
+export const withShortUsers = (text: string): string => text.replace(/\bsystem:serviceaccount:/g, "");
+
+const impersonatedBy = ({ fields }: LogEvent): string | undefined => asText(asObject(fields.impersonatedUser).username);
 
 const targetOf = ({ resource, subresource, url }: Request): string =>
   resource ? [resource, subresource].filter(Boolean).join("/") : url;

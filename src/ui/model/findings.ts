@@ -7,6 +7,7 @@ import { findingJson } from "../../output/findings-json.ts";
 import { plural } from "../../util/units.ts";
 import { track } from "../draw/charts.ts";
 import { FINDING_STYLES, findingCaption, findingDetail, findingGlyph } from "../draw/finding.ts";
+import { withShortUsers } from "../draw/request.ts";
 import { gap, span } from "../text/line.ts";
 import { BOLD, DIM, PLAIN } from "../text/style.ts";
 import type { Results } from "./results.ts";
@@ -64,7 +65,7 @@ function treeRow(results: Results, findings: readonly Finding[], finding: Findin
   const style = FINDING_STYLES[severity];
   const period = results.store.timeRange();
   const branch = span(branchOf(findings, finding), DIM);
-  const title = span(finding.title, causedBy === null && severity !== "notice" ? BOLD : PLAIN);
+  const title = span(withShortUsers(finding.title), causedBy === null && severity !== "notice" ? BOLD : PLAIN);
   return {
     ...findingRow(results, findings, finding),
     json: () => findingJson(finding, results.store),

@@ -7,7 +7,7 @@ import { NONE } from "../../query/tree.ts";
 import { type Dimension, dimensionName } from "../../store/fields.ts";
 import { SECOND } from "../../util/time.ts";
 import { formatCount, formatDuration, plural } from "../../util/units.ts";
-import { sparkline } from "../draw/charts.ts";
+import { instant, sparkline } from "../draw/charts.ts";
 import { labelled } from "../draw/event-detail.ts";
 import { codeSpan, durationSpan, shortUser } from "../draw/request.ts";
 import type { State } from "../state/state.ts";
@@ -20,7 +20,7 @@ import { type Column, type OrderedTable, orderAmong, type TableRow } from "./tab
 
 const ORDERS: readonly TopOrder[] = ["count", "errors", "peak", "p50", "p99", "max", "time"];
 const SPARKLINE_WIDTH = 12;
-/** The first column is as wide as the labels of so many rows need. */
+/** So many rows decide the columns. */
 const MOST_MEASURED = 50;
 
 const sharesOf = ({ waits }: TopRow): Line =>
@@ -48,7 +48,7 @@ function figureColumns(
       from: hasBuckets ? Number.POSITIVE_INFINITY : 70,
       cell: (row) => [span(sparkline(row.volume(SPARKLINE_WIDTH), SPARKLINE_WIDTH), CYAN)],
     },
-    ...(hasWaits ? [{ title: "time went to", from: 120, cell: sharesOf }] : []),
+    ...(hasWaits ? [{ title: "time went to", from: 120, least: 12, most: 36, cell: sharesOf }] : []),
   ];
 }
 
@@ -102,14 +102,15 @@ export function groupsTable(results: Results, state: State, grouping: string): O
   const table = analysis.value;
   const orders = orderAmong(options.everyMs ? [...new Set(["time" as const, ...ORDERS])] : ORDERS, state.order);
   const groups = results.cached(`groups ${grouping} ${orders.chosen}`, () => table.ordered(orders.chosen));
-  const figures = figureColumns(table, withWaits, options.everyMs !== undefined);
   const title = [...(options.everyMs ? ["time"] : []), ...table.by.map(dimensionName)].join(", ");
-  const widest = results.cached(`widest group ${grouping} ${orders.chosen}`, () => {
-    const labels = Array.from(groups.subarray(0, MOST_MEASURED), (group) =>
-      labelOf(results, table.by, table.row(group), true),
-    );
-    return Math.max(...[title, ...labels.map(textOf)].map(columnsOf));
-  });
+  const first = results.cached(`first groups ${grouping} ${orders.chosen}`, () =>
+    Array.from(groups.subarray(0, MOST_MEASURED), table.row),
+  );
+  const widest = Math.max(
+    ...[title, ...first.map((group) => textOf(labelOf(results, table.by, group, true)))].map(columnsOf),
+  );
+  const hasWaits = first.some(({ waits }) => waits.length > 0);
+  const figures = figureColumns(table, hasWaits, options.everyMs !== undefined);
   const row = (index: number): TableRow => {
     const group = table.row(groups[index]);
     const query = queryOf(results, group, options);
@@ -118,7 +119,7 @@ export function groupsTable(results: Results, state: State, grouping: string): O
       caption: [[span(textOf(labelOf(results, table.by, group, false)), BOLD)]],
       detail: () => detailOf(results, group, query),
       query,
-      episodes: Number.isNaN(group.first) ? [] : [{ start: group.first, end: group.last }],
+      episodes: Number.isNaN(group.first) ? [] : [instant(group.first)],
     };
   };
   return {

@@ -10,6 +10,7 @@ import { instant } from "../draw/charts.ts";
 import { eventCaption, eventDetail } from "../draw/event-detail.ts";
 import { findingGlyph } from "../draw/finding.ts";
 import type { StoryCursor, StoryLane } from "../draw/lanes.ts";
+import { withShortUsers } from "../draw/request.ts";
 import { MARK } from "../draw/summary.ts";
 import { gap, joined, type Line, type Span, span } from "../text/line.ts";
 import { BOLD, CYAN, DIM, GREEN, MAGENTA, PLAIN, RED } from "../text/style.ts";
@@ -167,7 +168,7 @@ function storyOf(results: Results): Table {
       cells: [
         [span(results.times.moment(entry.time), DIM)],
         [span(cursorAt(index)?.lane?.label ?? "", GREEN)],
-        [glyph, gap(1), span(entry.text, style)],
+        [glyph, gap(1), span(withShortUsers(entry.text), style)],
       ],
     };
   };

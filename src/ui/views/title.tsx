@@ -3,6 +3,7 @@ import { isKept } from "../../store/order.ts";
 import { sum } from "../../util/collections.ts";
 import { formatCount, plural } from "../../util/units.ts";
 import { findingGlyph } from "../draw/finding.ts";
+import { withShortUsers } from "../draw/request.ts";
 import { percent } from "../draw/summary.ts";
 import { serverText } from "../model/engine.ts";
 import { headlineOf } from "../model/findings.ts";
@@ -58,7 +59,7 @@ function headline({ results, layout, state, isLive }: Scene): Line {
   const width = layout.columns - 2;
   if (worst) {
     const now = isNow ? [span("Going on now: ", RED | BOLD)] : [];
-    const title = [findingGlyph(worst.severity), gap(1), ...now, span(worst.title, BOLD)];
+    const title = [findingGlyph(worst.severity), gap(1), ...now, span(withShortUsers(worst.title), BOLD)];
     if (findings.length === 1) return spread(title, key("details"), width);
     const others = formatCount(findings.length - 1);
     const more = key(`${others} more`);
