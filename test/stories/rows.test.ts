@@ -52,3 +52,12 @@ test("programs are told apart in the rows, and have a pane", async () => {
   user.presses("shift+tab", "shift+tab", "space");
   await user.sees(/program:kube-apiserver +1 of 2/);
 });
+
+test("a rare program's long name does not widen every row, and a lone host is not repeated in the lanes", async () => {
+  const line = (unit, n) => `Mar 04 10:15:02 cp1 ${unit}[8]: I0304 10:15:02.${100000 + n} 8 a.go:1] line ${n}`;
+  const lines = Array.from({ length: 30 }, (_, n) => line(n === 29 ? "local-path-provisioner" : "kubelet", n));
+  const user = await open([(await logOf(lines)).path]);
+  await user.sees(/ I kubelet {3}line 1\b/);
+  user.presses("5");
+  await user.sees(/\n kubelet +─/);
+});

@@ -60,15 +60,32 @@ test("lanes that do not fit are counted, and the cursor's is always shown", asyn
   await user.until(() => laneOf(user, "scheduler cp2"));
 });
 
-test("a live outage: the headline says that it is going on, and ! opens it", async () => {
-  const log = await tempLog(["all is well"]);
-  const user = await open(["-f", log.path], SMALL);
-  await user.sees("No trouble found");
-  const outage = (await readFile(INCIDENT, "utf8")).split("\n").filter((line) => /createTransport.*refused/.test(line));
-  await log.append(...outage.map((line) => `W ${line.slice(line.indexOf("] ") + 2)}`));
-  await user.sees(/■ Going on now: etcd.* unreachable/);
-  user.presses("!");
-  await user.sees(/paused.*all is well *\n.*▌.*connection refused/s);
+test.each(SIZES)(
+  "a live outage at $columns×$rows: from the headline to a marked line, and on with the log",
+  async (size) => {
+    const log = await tempLog(["all is well"]);
+    const user = await open(["-f", log.path], size);
+    await user.sees("No trouble found");
+    const outage = (await readFile(INCIDENT, "utf8"))
+      .split("\n")
+      .filter((line) => /createTransport.*refused/.test(line));
+    await log.append(...outage.map((line) => `W ${line.slice(line.indexOf("] ") + 2)}`));
+    await user.sees(/■ Going on now: etcd.* unreachable.*r fold repeats/s);
+    user.presses("!");
+    await user.sees(/paused.*all is well *\n.*▌.*connection refused/s);
+    user.types("mpaged\rr");
+    await user.sees(new RegExp(`▌.*×${outage.length} paged`));
+
+    user.presses("5");
+    await user.sees(/etcd-down.*◆ paged.*Next +Check etcd.*\/ search, or filter/s);
+    user.presses("1", "G");
+    await log.append("etcd is back");
+    await user.sees(/● live.*▌.*etcd is back/s);
+  },
+);
+
+test("etcd's slow operations show how long they took", async () => {
+  await (await open(["-q", "fdatasync", CLUSTER])).sees(/▌.* \d\.\d\d s slow fdatasync/);
 });
 
 test("a log that could not all be read is not called healthy", async () => {

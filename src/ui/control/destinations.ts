@@ -29,6 +29,6 @@ export function goToHeadline(scene: Scene): Action[] {
   if (!finding) return say(results.diagnosis.settled ? "Nothing serious was found." : "Still looking for trouble.");
   const example = finding.example && isKept(finding.example) ? finding.example : undefined;
   const isThere = state.view === "events" && state.query === finding.query;
-  const arrive = isThere && example ? goTo(scene, example, 1) : visit(scene, finding.query, example);
+  const arrive = isThere && example ? goTo(scene, example, 1) : visit(scene, finding.query, example, true);
   return [...arrive, { type: "setContext", context: true, row: contextRow(scene) }];
 }

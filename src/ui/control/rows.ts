@@ -36,7 +36,9 @@ export function openRow(scene: Scene): Action[] {
   const { query, event, example } = tableRow ?? {};
   if (query !== undefined) {
     const narrowed = joinQueries(state.query, query);
-    return state.view === "requests" ? drill(scene, narrowed) : visit(scene, narrowed, example);
+    return state.view === "requests"
+      ? drill(scene, narrowed)
+      : visit(scene, narrowed, example, state.view !== "patterns");
   }
   if (!event) return [];
   const expand: Action[] = isExpanded(state, event) ? [] : [{ type: "toggleTrace", ref: event }];

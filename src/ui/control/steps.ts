@@ -20,7 +20,7 @@ export function goTo(scene: Scene, cursor: EventRef, direction: Direction): Acti
   return [pause(scene), { type: "placeCursor", cursor, row: isWhole ? item.row : returnRow(scene.rows, direction) }];
 }
 
-export const visit = (scene: Scene, query: string, cursor?: EventRef): Action[] => [
+export const visit = (scene: Scene, query: string, cursor?: EventRef, isEvidence = false): Action[] => [
   pause(scene),
-  { type: "visit", to: { view: "events", query, cursor, cursorRow: contextRow(scene) } },
+  { type: "visit", to: { view: "events", query, cursor, cursorRow: contextRow(scene) }, isEvidence },
 ];

@@ -46,9 +46,13 @@ export function subjectOf({ request, trace, message, fields, severity }: LogEven
   return [span(first.slice(0, LONGEST_ROW), style), span(more, DIM), ...pairsOf(fields)];
 }
 
-export function summaryOf(event: LogEvent, { isExpanded = false, hasEveryLine = false, userWidth = 0 } = {}): Line {
+/** `tookMs` is for an event that is neither a trace nor a request, such as a slow operation of etcd. */
+export function summaryOf(
+  event: LogEvent,
+  { isExpanded = false, hasEveryLine = false, userWidth = 0, tookMs = 0 } = {},
+): Line {
   if (event.format === "audit" && event.request) return auditSummary(event, event.request, userWidth);
-  const ms = (event.trace ?? event.request)?.durationMs;
+  const ms = (event.trace ?? event.request)?.durationMs ?? (tookMs || undefined);
   if (ms === undefined) return subjectOf(event, hasEveryLine);
   const handle = event.trace ? (isExpanded ? "▾" : "▸") : " ";
   return [
@@ -56,7 +60,7 @@ export function summaryOf(event: LogEvent, { isExpanded = false, hasEveryLine = 
     gap(1),
     ...alignRight([durationSpan(ms)], Math.max(6, shortDuration(ms).length)),
     gap(1),
-    ...subjectOf(event),
+    ...subjectOf(event, hasEveryLine),
   ];
 }
 

@@ -17,6 +17,8 @@ export type Labels = { of(value: string): string; widest: number };
 /** Among this many values, one is sure to fill any column. */
 const MOST_MEASURED = 200;
 const LONGEST_WHOLE_HOST = 8;
+/** A program with less than this share of the events may have its name cut. */
+const RARE_SHARE = 0.1;
 
 /** These name hosts, files and pods, whose names are long and much alike. */
 export const isLongName = (field: Field): boolean => field === "host" || field === "input" || field === "origin";
@@ -85,9 +87,22 @@ export function labelsOf(results: Results, field: Field): Labels {
   });
 }
 
-/** `etcd cp1`. Empty if nothing is known of it. */
-export const instanceLabel = (results: Results, { program, host }: Instance): string =>
-  [program && shortProgram(program), host && labelsOf(results, "host").of(host)].filter(Boolean).join(" ");
+/** `etcd cp1`, or `etcd` in a log of one host. Empty if nothing is known of it. */
+export function instanceLabel(results: Results, { program, host }: Instance): string {
+  const saysHost = host && (!program || hasSeveral(results, "host"));
+  return [program && shortProgram(program), saysHost && labelsOf(results, "host").of(host)].filter(Boolean).join(" ");
+}
+
+/** A dump's many workloads have long names and few lines, and should not set the width of every row. */
+function usualWidth(results: Results, field: WriterField): number {
+  const { of, widest } = labelsOf(results, field);
+  if (field !== "program") return widest;
+  const least = results.store.eventCount * RARE_SHARE;
+  const usual = [...results.valuesOf(field)].flatMap(([name, count]) =>
+    name && count >= least ? [columnsOf(of(name))] : [],
+  );
+  return Math.min(widest, Math.max(SHORT_PROGRAMS["kube-apiserver"].length, ...usual));
+}
 
 /**
  * Who wrote an event, by what tells the writers apart: program and host, or else origin or input. Nothing if the log
@@ -109,6 +124,6 @@ export function writerLabels(results: Results): WriterLabels | undefined {
             byInstance.filter((field) => field === "program"),
           ) || "several"
         : label(event, fields) || label(event, byName),
-    widest: sum(fields, (field) => labelsOf(results, field).widest + 1) - 1,
+    widest: sum(fields, (field) => usualWidth(results, field) + 1) - 1,
   };
 }

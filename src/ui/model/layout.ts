@@ -42,8 +42,8 @@ type LayoutNeeds = {
   isTabular: boolean;
   /** Set where lanes are drawn. They share the timeline's axis, so they take the whole width. */
   laneLabelWidth?: number;
-  /** Set where the list is short and its detail long: the detail then takes what the list leaves. */
-  shortListRows?: number;
+  /** Set where the detail says more than the row, and takes whatever rows the list does not need. */
+  neededListRows?: number;
   /** The rows that the detail would fill at a width. It grows towards them while it has the focus. */
   detailRowsAt(width: number): number;
 };
@@ -51,7 +51,7 @@ type LayoutNeeds = {
 export function layoutOf(
   size: Size,
   state: State,
-  { hasBanner, isTabular, laneLabelWidth, shortListRows, detailRowsAt }: LayoutNeeds,
+  { hasBanner, isTabular, laneLabelWidth, neededListRows = Number.POSITIVE_INFINITY, detailRowsAt }: LayoutNeeds,
 ): Layout {
   const { columns, rows } = size;
   const isEngine = state.view === "engine";
@@ -65,10 +65,9 @@ export function layoutOf(
       ? 0
       : clamp(Math.round(columns * 0.17), 21, 36);
   const listColumns = paneColumns === 0 ? columns : columns - paneColumns - 1;
-  const usual =
-    shortListRows === undefined
-      ? Math.round(bodyRows * DETAIL_SHARE)
-      : Math.max(Math.ceil(bodyRows * LONG_DETAIL_SHARE), bodyRows - shortListRows - 1);
+  const least =
+    state.view === "findings" ? Math.ceil(bodyRows * LONG_DETAIL_SHARE) : Math.round(bodyRows * DETAIL_SHARE);
+  const usual = Math.max(least, bodyRows - neededListRows - 1);
   const most = Math.floor(bodyRows * FOCUSED_DETAIL_SHARE);
   const wanted = state.focus === "detail" ? clamp(detailRowsAt(listColumns), usual, most) : usual;
   const detailRows = clamp(wanted, 1, bodyRows - 2);

@@ -25,7 +25,12 @@ export function messageRows(results: Results, state: State, run: EventRun, colum
     ...(run.count > 1 ? [span(`×${formatCount(run.count)} `, CYAN | BOLD)] : []),
     ...(note ? [...clip([span(note, MAGENTA | BOLD)], Math.floor(width * NOTE_SHARE)), gap(1)] : []),
   ];
-  const summary = summaryOf(event, { isExpanded: isExpanded(state, run.ref), hasEveryLine: state.wrapping, userWidth });
+  const summary = summaryOf(event, {
+    isExpanded: isExpanded(state, run.ref),
+    hasEveryLine: state.wrapping,
+    userWidth,
+    tookMs: results.durationOf(run.ref),
+  });
   const hits = results.matches.highlights(textOf(summary));
   const line = highlight(summary, hits, MATCH);
   if (state.wrapping) {

@@ -3,11 +3,12 @@
 import type { Selection } from "../../query/selection.ts";
 import { type EventRef, timeOf } from "../../store/order.ts";
 import { clamp } from "../../util/clamp.ts";
+import { sum } from "../../util/collections.ts";
 import type { TimeRange } from "../../util/time.ts";
 import type { Flight } from "../draw/flight.ts";
 import { type AxisFrame, laneLines } from "../draw/lanes.ts";
 import { stepsOf } from "../draw/waterfall.ts";
-import { isExpanded, type State } from "../state/state.ts";
+import { isExpanded, type State, type View } from "../state/state.ts";
 import type { Size } from "../terminal/painter.ts";
 import type { Line } from "../text/line.ts";
 import { wrap } from "../text/wrap.ts";
@@ -29,6 +30,14 @@ import { timeWindow } from "./time-window.ts";
 const TABLE_HEAD_ROWS = 2;
 /** Lanes leave the rest of the list to the rows below them. */
 const LANES_SHARE = 0.62;
+
+const LONG_DETAIL_VIEWS: readonly View[] = ["findings", "story", "history"];
+
+/** With one to spare. A lane takes a row for each of its findings at most. */
+function rowsNeededBy({ length, picture }: Table): number {
+  const laneRows = sum(picture?.lanes ?? [], ({ findings }) => Math.max(1, findings.length));
+  return Math.max(laneRows + TABLE_HEAD_ROWS + length + 1, Math.ceil(laneRows / LANES_SHARE));
+}
 
 export class Scene {
   readonly results: Results;
@@ -54,15 +63,11 @@ export class Scene {
     // In context, a match is not folded in with what the query hides.
     this.#runKey = (position) =>
       patterns?.of(position)?.concat(state.context ? ` ${results.matches.has(position)}` : "");
-    const shortListRows =
-      state.view === "findings" || state.view === "history"
-        ? (this.table?.length ?? 0) + TABLE_HEAD_ROWS + 1
-        : undefined;
     this.layout = layoutOf(size, state, {
       hasBanner: this.banner !== undefined,
       isTabular: this.table !== undefined || this.flight !== undefined,
       laneLabelWidth: this.table?.picture?.labelWidth,
-      shortListRows,
+      neededListRows: this.table && LONG_DETAIL_VIEWS.includes(state.view) ? rowsNeededBy(this.table) : undefined,
       detailRowsAt: (width) => this.#detailAt(width).lines.length,
     });
   }

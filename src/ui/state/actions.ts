@@ -20,7 +20,7 @@ export type Action =
   | { type: "setFocus"; focus: Focus }
   | { type: "setQuery"; query: string }
   | { type: "setContext"; context: boolean; row: number }
-  | { type: "visit"; to: Partial<ViewState> & Pick<ViewState, "view" | "query"> }
+  | { type: "visit"; to: Partial<ViewState> & Pick<ViewState, "view" | "query">; isEvidence?: boolean }
   | { type: "setGrouping"; grouping: string }
   | { type: "setOrder"; order: string }
   | { type: "choosePane"; field: Field; isShown: boolean }

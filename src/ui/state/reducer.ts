@@ -5,10 +5,10 @@ import { reducePrompt } from "./prompt.ts";
 import { FROM_THE_TOP, type State, type View, type ViewState } from "./state.ts";
 
 /** Goes somewhere, in such a way that Esc comes back. */
-function visit(state: State, { to }: Action & { type: "visit" }): State {
+function visit(state: State, { to, isEvidence }: Action & { type: "visit" }): State {
   const { view, query, cursor, cursorRow, tableIndex, tableTop, grouping, order, object } = state;
   const from: ViewState = { view, query, cursor, cursorRow, tableIndex, tableTop, grouping, order, object };
-  const visits = [...state.visits, { from, query: to.query }];
+  const visits = [...state.visits, { from, query: to.query, isEvidence }];
   return { ...state, ...FROM_THE_TOP, ...to, visits, focus: "list", context: false };
 }
 
@@ -32,8 +32,9 @@ function switchView(state: State, view: View): State {
   const next: State = { ...state, ...FROM_THE_TOP, view, order, focus: "list", narrowing: "", helpTop: undefined };
   const last = state.visits.at(-1);
   // Among one finding's own events there is just that finding, and the headline promises the others.
-  const isReturn = (view === "findings" || view === "story") && last?.from.view === view && last.query === state.query;
-  return isReturn ? endVisit(next) : next;
+  if (!(view === "findings" || view === "story") || last?.query !== state.query) return next;
+  if (last.from.view === view) return endVisit(next);
+  return last.isEvidence ? { ...endVisit(next), ...FROM_THE_TOP, view } : next;
 }
 
 function apply(state: State, action: Action): State {

@@ -55,8 +55,8 @@ export type ViewState = {
 
 export type State = Readonly<
   ViewState & {
-    /** A visit opens some events with a query of its own. Esc goes back to where the last one began. */
-    visits: readonly { from: ViewState; query: string }[];
+    /** A visit has a query of its own, such as that of a finding's evidence. Esc goes back to where the last began. */
+    visits: readonly { from: ViewState; query: string; isEvidence?: boolean }[];
     focus: Focus;
     /** The cursor stays on the newest event. */
     tailing: boolean;

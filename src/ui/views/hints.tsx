@@ -42,7 +42,11 @@ function usefulKeys(scene: Scene): string[] {
   if (state.focus === "detail") return ["tab", "y"];
   if (table?.survey) return ["+", "@"];
   const request = event && scene.results.read(event).event.request;
-  const onRequest = [...(request?.name ? ["h"] : []), ...(request ? ["i"] : []), ...(request?.auditId ? ["a"] : [])];
+  const onRequest = [
+    ...(request?.name ? ["h"] : []),
+    ...(event && (request || scene.results.durationOf(event)) ? ["i"] : []),
+    ...(request?.auditId ? ["a"] : []),
+  ];
   // While there is no query, the line above says what / does.
   const search = state.query ? ["/"] : [];
   if (table)
@@ -64,6 +68,8 @@ function usefulKeys(scene: Scene): string[] {
   return [
     ...search,
     ...headline,
+    // A flood is the first trouble with a live log.
+    ...(scene.isLive && !state.folding ? ["r"] : []),
     ...panes,
     "enter",
     ...context,
@@ -93,7 +99,7 @@ function keysLine(scene: Scene, width: number): Line {
     return joined([hint("Esc", "close"), below > 0 ? hint("↓", plural(below, "more row")) : []], SPACING);
   }
   const hints = (keys: string[]): Line[] =>
-    keys.flatMap((key) => {
+    [...new Set(keys)].flatMap((key) => {
       const text = key === "enter" && !scene.table ? enterHint(scene) : hintFor(key, state);
       return text ? [hint(labelOf(key), text)] : [];
     });

@@ -60,10 +60,11 @@ function headline({ results, layout, state, isLive }: Scene): Line {
   if (worst) {
     const now = isNow ? [span("Going on now: ", RED | BOLD)] : [];
     const title = [findingGlyph(worst.severity), gap(1), ...now, span(withShortUsers(worst.title), BOLD)];
-    if (findings.length === 1) return spread(title, key("details"), width);
+    const fits = (end: Line): boolean => widthOf(title) + widthOf(end) < width;
+    if (findings.length === 1) return spread(title, fits(key("details")) ? key("details") : [], width);
     const others = formatCount(findings.length - 1);
     const more = key(`${others} more`);
-    return spread(title, widthOf(title) + widthOf(more) < width ? more : key(`+${others}`), width);
+    return spread(title, fits(more) ? more : key(`+${others}`), width);
   }
   if (error) return [span(`Cannot look for trouble: ${error.message}`, RED)];
   if (!settled || !results.store.loaded) return [span("Looking for trouble…", DIM)];
