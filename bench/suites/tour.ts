@@ -38,6 +38,8 @@ const idle: Leg = async (session) => {
 };
 
 const move: Leg = async (session) => {
+  // The list may have opened on the headline's evidence. A move down comes first, as `g` alone might change nothing.
+  await goBy(session, "j", "g");
   const before = session.user.bytes();
   const times = await repeat(MOVES, () => session.answers("j"));
   const bytes = (session.user.bytes() - before) / MOVES;
@@ -54,6 +56,11 @@ const expand: Leg = async (session) => {
   await goBy(session, "t");
   return [ms("expanding all traces", time, MOST.tickMs)];
 };
+
+const zoom: Leg = async (session) => [
+  ms("zooming the timeline in", await session.answers("+"), MOST.tickMs),
+  ms("zooming it out", await session.answers("-"), MOST.tickMs),
+];
 
 const tick: Leg = async (session, truth) => {
   await goBy(session, "tab");
@@ -102,12 +109,14 @@ const LEGS: readonly Leg[] = [
   move,
   expand,
   tick,
+  zoom,
   search("webhook", "webhook", "a common word"),
   search("promethues", "prometheus", "a misspelt word"),
   type,
   view("2", "Requests"),
   view("3", "Patterns"),
   view("4", "Findings"),
+  view("5", "Story"),
 ];
 
 export async function tour(session: Session, truth: Truth): Promise<Reading[]> {
