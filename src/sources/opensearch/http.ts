@@ -2,8 +2,7 @@
 import { Agent as HttpAgent, request as httpRequest, type IncomingMessage, type OutgoingHttpHeaders } from "node:http";
 import { Agent as HttpsAgent } from "node:https";
 import { buffer } from "node:stream/consumers";
-import { promisify } from "node:util";
-import { gunzip } from "node:zlib";
+import { gunzipSync } from "node:zlib";
 import { messageOf, UserError } from "../../util/errors.ts";
 import { asObject, asText, isObject, type JsonObject, tryJson } from "../../util/json.ts";
 import { MINUTE, SECOND } from "../../util/time.ts";
@@ -115,7 +114,7 @@ export class Server {
       request.on("error", reject).end(sent.body);
     });
     const bytes = await buffer(response);
-    return [response, String(response.headers["content-encoding"] === "gzip" ? await promisify(gunzip)(bytes) : bytes)];
+    return [response, String(response.headers["content-encoding"] === "gzip" ? gunzipSync(bytes) : bytes)];
   }
 
   /** A server that has never answered is more likely misnamed than restarting, so it is not waited for. */
