@@ -5,7 +5,7 @@ import type { HeldLines } from "../engine/range.ts";
 import { byTime } from "./clauses.ts";
 import type { AggregationBucket, Hit } from "./client.ts";
 import { timeOf } from "./pages.ts";
-import { queryIn, type Scope } from "./scope.ts";
+import { type IndexScope, queryIn } from "./scope.ts";
 
 const SAMPLE_SIZE = 20;
 const BUCKETS = 200;
@@ -24,7 +24,7 @@ function offsetOf(hit: Hit): number[] {
 }
 
 /** From the oldest line to the newest. A line dated in the future, by a wrong clock, is not taken for the newest. */
-export async function extentOf(scope: Scope): Promise<Extent | undefined> {
+export async function extentOf(scope: IndexScope): Promise<Extent | undefined> {
   const query = queryIn(scope, { start: 0, end: Date.now() + DAY });
   const [oldest, newest] = await Promise.all(
     (["asc", "desc"] as const).map((order) =>
@@ -47,7 +47,7 @@ export const histogram = (field: string, ms: number): object => ({
   date_histogram: { field, fixed_interval: `${ms}ms`, min_doc_count: 1 },
 });
 
-export async function countsEvery(ms: number, scope: Scope, range: TimeRange): Promise<AggregationBucket[]> {
+export async function countsEvery(ms: number, scope: IndexScope, range: TimeRange): Promise<AggregationBucket[]> {
   const aggs = { times: histogram(scope.mapping.time, ms) };
   const { aggregations } = await scope.client.search({ query: queryIn(scope, range), size: 0, aggs });
   return aggregations.times?.buckets ?? [];
@@ -56,7 +56,7 @@ export async function countsEvery(ms: number, scope: Scope, range: TimeRange): P
 /** The part at one end of a finite range that has so many lines, and at most `slack` or one millisecond's more. */
 export async function partWith(
   lines: number,
-  scope: Scope,
+  scope: IndexScope,
   range: TimeRange,
   { from, slack = 0 }: { from: "start" | "end"; slack?: number },
 ): Promise<TimeRange> {

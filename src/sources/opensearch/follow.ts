@@ -5,7 +5,7 @@ import { HOUR, SECOND, type TimeRange } from "../../util/time.ts";
 import type { Hit } from "./client.ts";
 import { countsEvery } from "./counts.ts";
 import { pagesOf, timeOf } from "./pages.ts";
-import { queryIn, type Scope } from "./scope.ts";
+import { type IndexScope, queryIn } from "./scope.ts";
 
 /** A line is taken in if it is no further than this behind the newest, nor more than so many lines. */
 const LATEST_MS = HOUR;
@@ -18,7 +18,7 @@ const POLLS_PER_RECOUNT = 30;
 const secondOf = (time: number): number => Math.floor(time / SECOND) * SECOND;
 
 export class LateLines {
-  readonly #scope: Scope;
+  readonly #scope: IndexScope;
   readonly #range: TimeRange;
   /** The ids that have been seen in each second from the horizon on. */
   readonly #seen = new Map<number, Set<string>>();
@@ -31,7 +31,7 @@ export class LateLines {
   /** How many lines the horizon has passed since then. */
   #passed = 0;
 
-  constructor(scope: Scope, range: TimeRange, newest: number) {
+  constructor(scope: IndexScope, range: TimeRange, newest: number) {
     this.#scope = scope;
     this.#range = range;
     this.#horizon = Math.max(range.start, secondOf(newest - LATEST_MS));

@@ -4,7 +4,7 @@ import { type SearchClause, some } from "./clauses.ts";
 import type { Mapping } from "./mapping.ts";
 
 /** Each day is a clause for each letter, and a query may have 1,024. */
-export const MOST_SPAN_DAYS = 62;
+const MOST_SPAN_DAYS = 62;
 const DAYS_IN_YEAR = 366;
 
 /** The first words of the headers with these letters. A day is added at each end for the log's zone. */

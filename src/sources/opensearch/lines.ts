@@ -8,7 +8,7 @@ import type { Mapping } from "./mapping.ts";
 import { timeOf } from "./pages.ts";
 import { NAME_ROLES, type NameRole } from "./roles.ts";
 
-export type WriterNames = Record<NameRole, string>;
+type WriterNames = Record<NameRole, string>;
 
 export type ShippedLine = {
   hit: Hit;
@@ -24,10 +24,7 @@ export type Namesakes = { hasClusters: boolean; pods: ReadonlySet<string> };
 export const nameReader = ({ names }: Mapping, role: NameRole): FieldReader => firstField(names[role].paths, isScalar);
 
 /** The host of a static pod is the end of its name, so `etcd-cp1@prod` is on `cp1@prod`. */
-export function writerOf(
-  { cluster, host, namespace, pod, container, unit }: WriterNames,
-  namesakes: Namesakes,
-): Writer {
+function writerOf({ cluster, host, namespace, pod, container, unit }: WriterNames, namesakes: Namesakes): Writer {
   const inCluster = namesakes.hasClusters && cluster ? `@${cluster}` : "";
   if (!pod) return { host: host && host + inCluster, unit: unit || container || (host && "log") };
   const name = pod + (namesakes.pods.has(pod) ? `@${namespace}` : "") + inCluster;

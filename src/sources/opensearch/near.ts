@@ -7,7 +7,7 @@ import type { Hit } from "./client.ts";
 import { nameReader } from "./lines.ts";
 import type { Needle } from "./needle.ts";
 import { countedPages, timeOf } from "./pages.ts";
-import { narrowed, queryIn, type Scope } from "./scope.ts";
+import { type IndexScope, narrowed, queryIn } from "./scope.ts";
 
 /** An event is written at once, so its lines are stamped within a few milliseconds. */
 const NEAR_MS = 500;
@@ -28,7 +28,7 @@ type NearSearch = {
   found(): void;
 };
 
-export async function* batchesNear(scope: Scope, range: TimeRange, search: NearSearch): AsyncGenerator<Batch> {
+export async function* batchesNear(scope: IndexScope, range: TimeRange, search: NearSearch): AsyncGenerator<Batch> {
   const { client, mapping } = scope;
   const readPod = nameReader(mapping, "pod");
   const podOf = (hit: Hit): string => scalarText(readPod(hit._source ?? {}));

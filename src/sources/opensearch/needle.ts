@@ -5,7 +5,7 @@ import { every, hasAny, none, type SearchClause, some } from "./clauses.ts";
 import { beginsWith, beginsWithLevel, hasPositions, headerWords } from "./headers.ts";
 import { Refusal } from "./http.ts";
 import type { Mapping } from "./mapping.ts";
-import { narrowed, queryIn, type Scope } from "./scope.ts";
+import { type IndexScope, narrowed, queryIn } from "./scope.ts";
 
 export type Needle = { clause: SearchClause; count: number };
 
@@ -17,7 +17,7 @@ const TOKEN = /[a-z\d_]+(?:(?:(?<=[a-z])[.:](?=[a-z])|(?<=\d)\.(?=\d))[a-z\d_]+)
 /** It cuts a token at 255 characters, perhaps in the middle of the word. */
 const LONG_TOKEN = ".{120}.*";
 
-function holdsWord(path: string, word: string): SearchClause {
+export function holdsWord(path: string, word: string): SearchClause {
   const tokens = [...word.matchAll(TOKEN)].filter(([token]) => /[^_]/.test(token));
   const parts = tokens.map(({ 0: token, index }) => {
     // At either end of the word, the line's token may go on.
@@ -56,7 +56,7 @@ function candidates(mapping: Mapping, range: TimeRange, { words = [], severities
 }
 
 /** What is known of tokens holds only for the standard analyser, on a field that is indexed. */
-async function isStandard({ client, mapping }: Scope): Promise<boolean> {
+async function isStandard({ client, mapping }: IndexScope): Promise<boolean> {
   const fields = lineFields(mapping);
   if (fields.length === 0 || !fields.every(({ types }) => types.every((type) => type.endsWith("text")))) return false;
   const [mappings, settings] = await Promise.all([
@@ -69,7 +69,7 @@ async function isStandard({ client, mapping }: Scope): Promise<boolean> {
 
 /** The rarest search that the engine will do, if any is rare enough. `total` is the count of all lines. */
 export async function findNeedle(
-  scope: Scope,
+  scope: IndexScope,
   range: TimeRange,
   wanted: Wanted,
   total: number,

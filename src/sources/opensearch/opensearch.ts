@@ -16,7 +16,7 @@ import { Server } from "./http.ts";
 import { readMapping } from "./mapping.ts";
 import { planFetch } from "./plan.ts";
 import { readPlan } from "./read.ts";
-import { openScope, type Scope } from "./scope.ts";
+import { type IndexScope, openScope } from "./scope.ts";
 import { summarise } from "./summary.ts";
 import { bucketsOf, countsBy } from "./writers.ts";
 
@@ -24,7 +24,7 @@ const PODS_SHOWN = 5;
 /** Whatever comes to an index that is empty is new, however it is dated. */
 const NO_LINES: Extent = { start: 0, end: 0, bytesPerDocument: 1 };
 
-async function nothingFound({ client, mapping }: Scope, { name, globs }: Address): Promise<UserError> {
+async function nothingFound({ client, mapping }: IndexScope, { name, globs }: Address): Promise<UserError> {
   const { total, aggregations } = await client.search({ size: 0, aggs: countsBy(mapping, "pod", PODS_SHOWN) });
   if (total === 0) return new UserError(`${name} is empty: add --follow to wait for its first lines`);
   const picked = Object.entries(globs).map(([role, values]) => `${role}=${values.join()}`);
@@ -35,7 +35,7 @@ async function nothingFound({ client, mapping }: Scope, { name, globs }: Address
 }
 
 /** Indices that keep their time in another field would be left out in silence. */
-async function untimedLoss({ client, mapping, filter }: Scope): Promise<string[]> {
+async function untimedLoss({ client, mapping, filter }: IndexScope): Promise<string[]> {
   const count = mapping.isTimePartial ? await client.count(every(filter, none(hasAny([mapping.time])))) : 0;
   const left = `${client.name}: left out ${plural(count, "line")} with no ${mapping.time}`;
   return count > 0 ? [`${left}: give the indices of each shipper as an input of their own`] : [];

@@ -6,7 +6,7 @@ import { SECOND, type TimeRange } from "../../util/time.ts";
 import { plural } from "../../util/units.ts";
 import { byTime } from "./clauses.ts";
 import type { Hit, SearchAnswer } from "./client.ts";
-import { queryIn, type Scope } from "./scope.ts";
+import { type IndexScope, queryIn } from "./scope.ts";
 
 const FIRST_PAGE = 500;
 const [SMALLEST_PAGE, LARGEST_PAGE] = [50, 2500];
@@ -19,7 +19,7 @@ const REACH = 4;
 export const timeOf = (hit: Hit): number => hit.sort[0];
 
 /** Oldest first. A page has every hit of its milliseconds. `fields` are all that is wanted of each document. */
-export async function* pagesOf(scope: Scope, range: TimeRange, fields?: string[]): AsyncGenerator<Hit[]> {
+export async function* pagesOf(scope: IndexScope, range: TimeRange, fields?: string[]): AsyncGenerator<Hit[]> {
   const { client, mapping } = scope;
   const _source = fields?.length === 0 ? false : fields;
   function ask(part: TimeRange, size: number): Promise<SearchAnswer> {
@@ -59,7 +59,7 @@ export async function* pagesOf(scope: Scope, range: TimeRange, fields?: string[]
 
 /** As `pagesOf`, and fails at the end if fewer came than the engine had counted. More may: lines keep arriving. */
 export async function* countedPages(
-  scope: Scope,
+  scope: IndexScope,
   range: TimeRange,
   count: number,
   fields?: string[],

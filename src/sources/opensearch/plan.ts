@@ -4,7 +4,7 @@ import { rangeToFetch } from "../engine/range.ts";
 import type { Context } from "../opener.ts";
 import { type Extent, partWith } from "./counts.ts";
 import { findNeedle, type Needle } from "./needle.ts";
-import { narrowed, queryIn, type Scope } from "./scope.ts";
+import { type IndexScope, narrowed, queryIn } from "./scope.ts";
 import { onServer } from "./summary.ts";
 import { type Writers, withoutUnwanted, writersIn } from "./writers.ts";
 
@@ -13,7 +13,7 @@ const MOST_PART_LINES = 200_000;
 const PART_SLACK = 0.1;
 
 export type FetchPlan = {
-  scope: Scope;
+  scope: IndexScope;
   /** What the command line asked for, up to the newest line. */
   asked: TimeRange;
   /** What is read of it now. */
@@ -25,7 +25,12 @@ export type FetchPlan = {
   needle?: Needle;
 };
 
-async function rangeOf(scope: Scope, asked: TimeRange, extent: Extent, { tail, wanted }: Context): Promise<TimeRange> {
+async function rangeOf(
+  scope: IndexScope,
+  asked: TimeRange,
+  extent: Extent,
+  { tail, wanted }: Context,
+): Promise<TimeRange> {
   if (tail === 0) return { start: asked.end + 1, end: asked.end };
   const last = tail === undefined ? asked : await partWith(tail, scope, asked, { from: "end" });
   if (!wanted?.part) return last;
@@ -35,7 +40,7 @@ async function rangeOf(scope: Scope, asked: TimeRange, extent: Extent, { tail, w
   return partWith(lines, scope, range, { from, slack: most * PART_SLACK });
 }
 
-export async function planFetch(whole: Scope, extent: Extent, context: Context): Promise<FetchPlan> {
+export async function planFetch(whole: IndexScope, extent: Extent, context: Context): Promise<FetchPlan> {
   const { wanted = {}, follow, tail } = context;
   const isOnlyTail = tail !== undefined && !wanted.bounds?.length;
   const bounds = isOnlyTail

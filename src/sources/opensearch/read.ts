@@ -12,7 +12,7 @@ import { parsedDocuments } from "./needle.ts";
 import { lineSorter } from "./order.ts";
 import { countedPages, timeOf } from "./pages.ts";
 import type { FetchPlan } from "./plan.ts";
-import type { Scope } from "./scope.ts";
+import type { IndexScope } from "./scope.ts";
 
 const POLL_MS = SECOND;
 const UNKNOWN_ORDER =
@@ -20,9 +20,14 @@ const UNKNOWN_ORDER =
   "have the shipper keep an offset, or name one with ?order-field=NAME";
 
 type Reading = Parameters<SourceDraft["read"]>[0];
-type Progress = NonNullable<Source["progress"]>;
+type FetchProgress = NonNullable<Source["progress"]>;
 
-async function* history(scope: Scope, plan: FetchPlan, progress: Progress, late?: LateLines): AsyncGenerator<Batch> {
+async function* history(
+  scope: IndexScope,
+  plan: FetchPlan,
+  progress: FetchProgress,
+  late?: LateLines,
+): AsyncGenerator<Batch> {
   const { range, count, needle } = plan;
   if (needle) {
     const recent = late ? [between(scope.mapping.time, { start: late.horizon, end: range.end })] : [];
@@ -38,7 +43,7 @@ async function* history(scope: Scope, plan: FetchPlan, progress: Progress, late?
   }
 }
 
-export async function* readPlan(plan: FetchPlan, progress: Progress, reading: Reading): AsyncGenerator<Arrival> {
+export async function* readPlan(plan: FetchPlan, progress: FetchProgress, reading: Reading): AsyncGenerator<Arrival> {
   const { signal, interject } = reading;
   const { range, followUntil } = plan;
   let state: "reading" | "live" = "reading";

@@ -8,14 +8,14 @@ import type { Mapping } from "./mapping.ts";
 import { NAME_ROLES, type NameRole } from "./roles.ts";
 
 /** Some of an index's documents. */
-export type Scope = { client: Client; mapping: Mapping; filter: SearchClause };
+export type IndexScope = { client: Client; mapping: Mapping; filter: SearchClause };
 
-export const narrowed = (scope: Scope, ...more: SearchClause[]): Scope => ({
+export const narrowed = (scope: IndexScope, ...more: SearchClause[]): IndexScope => ({
   ...scope,
   filter: every(scope.filter, ...more),
 });
 
-export const queryIn = ({ filter, mapping }: Scope, range: TimeRange): SearchClause =>
+export const queryIn = ({ filter, mapping }: IndexScope, range: TimeRange): SearchClause =>
   every(filter, between(mapping.time, range));
 
 const PROGRAMS = "kube-apiserver|etcd|kube-controller-manager|(openshift-)?kube-scheduler";
@@ -75,9 +75,9 @@ export async function openScope<Found>(
   client: Client,
   address: Address,
   mapping: Mapping,
-  first: (scope: Scope) => Promise<Found>,
-): Promise<[Scope, Found]> {
-  async function attempt(matches: NameMatcher): Promise<[Scope, Found]> {
+  first: (scope: IndexScope) => Promise<Found>,
+): Promise<[IndexScope, Found]> {
+  async function attempt(matches: NameMatcher): Promise<[IndexScope, Found]> {
     const scope = { client, mapping, filter: await filterOf(address, mapping, matches) };
     return [scope, await first(scope)];
   }

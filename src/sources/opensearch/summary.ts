@@ -12,12 +12,12 @@ import { isOneOf } from "./clauses.ts";
 import type { AggregationBucket, Aggregations } from "./client.ts";
 import { histogram } from "./counts.ts";
 import { hasSeverity } from "./headers.ts";
-import { narrowed, queryIn, type Scope } from "./scope.ts";
+import { type IndexScope, narrowed, queryIn } from "./scope.ts";
 import { bucketsOf, countsBy } from "./writers.ts";
 
 const MOST_SERVERS = 200;
 
-export const onServer = (scope: Scope, server: ServerChoice = {}): Scope =>
+export const onServer = (scope: IndexScope, server: ServerChoice = {}): IndexScope =>
   narrowed(
     scope,
     ...SERVER_KINDS.flatMap((kind) => (server[kind] ? [isOneOf(scope.mapping.names[kind].exact, [server[kind]])] : [])),
@@ -25,7 +25,7 @@ export const onServer = (scope: Scope, server: ServerChoice = {}): Scope =>
 
 const noLines = (): LineCounts => ({ lines: 0, warnings: 0, errors: 0 });
 
-export async function summarise(whole: Scope, asked: TimeRange, request: SummaryRequest): Promise<EngineSummary> {
+export async function summarise(whole: IndexScope, asked: TimeRange, request: SummaryRequest): Promise<EngineSummary> {
   const { range = asked, server, signal = new AbortController().signal } = request;
   const { mapping } = whole;
   const bucketMs = Math.max(1, Math.ceil((range.end - range.start + 1) / request.buckets));

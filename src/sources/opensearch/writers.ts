@@ -10,7 +10,7 @@ import type { AggregationBucket, Aggregations } from "./client.ts";
 import type { Namesakes } from "./lines.ts";
 import type { Mapping } from "./mapping.ts";
 import type { NameRole } from "./roles.ts";
-import { queryIn, type Scope } from "./scope.ts";
+import { type IndexScope, queryIn } from "./scope.ts";
 
 const MOST_NAMES = 1000;
 const MOST_PER_POD = 12;
@@ -34,7 +34,7 @@ const namesOf = (aggregations: Aggregations, role: NameRole): string[] => [
   ...new Set(bucketsOf(aggregations, role).map(({ key }) => String(key))),
 ];
 
-export async function writersIn(scope: Scope, range: TimeRange): Promise<Writers> {
+export async function writersIn(scope: IndexScope, range: TimeRange): Promise<Writers> {
   const { client, mapping } = scope;
   const ofPod = { ...countsBy(mapping, "namespace", 2), ...countsBy(mapping, "container", MOST_PER_POD) };
   const aggs = {
