@@ -1,7 +1,9 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
+import fc from "fast-check";
 import { expect, test } from "vitest";
+import { holdsWord } from "../../../src/sources/opensearch/needle.ts";
 import { jsonLines, kaplore, reportOn, sample } from "../../support/command.ts";
 import type { OpenSearch } from "../../support/opensearch.ts";
 import { FILEBEAT_MAPPINGS, podLines, SHIPPERS } from "../../support/shippers.ts";
@@ -40,6 +42,20 @@ export function answerTests(engine: OpenSearch) {
     expect(events.map(essence)).toEqual(jsonLines([sample("incident.log")]).map(essence));
     expect(events[0]).toMatchObject({ program: "kube-apiserver", host: "cp1", origin: "kube-apiserver-cp1" });
     expect(findingsIn(engine.url("incident"))).toEqual(findingsIn(sample("incident.log")));
+  });
+
+  test("since the search for any piece of a word finds every line that holds it", async () => {
+    const words = [...new Set(INCIDENT.toLowerCase().match(/[\w.:-]{3,}/g))];
+    const picks = fc.sample(fc.tuple(fc.constantFrom(...words), fc.nat(), fc.nat(20)), { seed: 1, numRuns: 50 });
+    const pieces = picks.map(([word, at, more]) => word.slice(at % (word.length - 2)).slice(0, 3 + more));
+    const searches = pieces.flatMap((piece) => [{}, { query: holdsWord("log", piece), size: 2000, _source: ["log"] }]);
+    const body = `${searches.map((search) => JSON.stringify(search)).join("\n")}\n`;
+    const { responses } = await engine.call("POST", "incident/_msearch", body);
+    const counts = (textsFor: (at: number) => string[]) =>
+      pieces.map((piece, at) => [piece, textsFor(at).filter((text) => text.toLowerCase().includes(piece)).length]);
+    expect(counts((at) => responses[at].hits.hits.map(({ _source }) => _source.log))).toEqual(
+      counts(() => INCIDENT.split("\n")),
+    );
   });
 
   test("by nanoseconds, where the shipper has its own ids", async () => {
