@@ -46,6 +46,11 @@ export class Instances {
     });
   }
 
+  /** What it was given has to be decoded, and may turn out to be the text of several origins. */
+  forget(): void {
+    this.#samples.clear();
+  }
+
   /** Saved events say who wrote them. What they leave null is worked out as usual. */
   state(origin: string, stated: Instance): void {
     Object.assign(this.#sampleOf(origin), { stated, instance: undefined });

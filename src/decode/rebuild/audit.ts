@@ -79,7 +79,8 @@ export const AZURE_AUDIT_COLUMNS = AUDIT_FIELDS.map(azureName);
 function azureColumn(row: JsonObject, field: string): unknown {
   const name = azureName(field);
   const [utc, local] = ["UTC", "Local Time"].map((zone) => wallTimeText(scalarText(row[`${name} [${zone}]`])));
-  return row[name] ?? (utc ? `${utc}Z` : local);
+  // The `az` command prints a null as Python does.
+  return (row[name] === "None" ? undefined : row[name]) ?? (utc ? `${utc}Z` : local);
 }
 
 export function azureAudit(row: JsonObject): string {

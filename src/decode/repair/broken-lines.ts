@@ -1,5 +1,5 @@
 // Tells lines that a terminal, `fold` or PowerShell broke at its width. Text here is UTF-8 read as Latin-1.
-import { formatAt } from "../header.ts";
+import { formatAt, lineEnd } from "../header.ts";
 import { isTraceLine } from "../lines.ts";
 import { findLayer } from "../wrappers/find.ts";
 
@@ -19,7 +19,8 @@ const CONVINCING_SHARE = 0.8;
 export const widthOf = (line: string): number => line.replace(/[\x80-\xbf]/g, "").length;
 
 /** A terminal counts characters, and `fold` bytes. */
-export const shortOf = (width: number, line: string): number => (line.length === width ? 0 : width - widthOf(line));
+export const shortOf = (width: number, line: string, lineWidth = widthOf(line)): number =>
+  line.length === width ? 0 : width - lineWidth;
 
 /** Lines that a message has of its own: an indented value, a health check's result, and a stack's heading. */
 const OWN_LINE = /^(?:\t|\[[+-]\]\w|goroutine \d+ \[)/;
@@ -29,17 +30,29 @@ export const mayBeRemainder = (line: string): boolean =>
 
 export const withoutCr = (line: string): string => (line.endsWith("\r") ? line.slice(0, -1) : line);
 
+/** Nearly every log has one early on, which spares it the rest. */
+function hasWiderLine(text: string): boolean {
+  for (let at = 0, end = 0; at < text.length; at = end + 1) {
+    end = lineEnd(text, at);
+    if (end - at - Number(text[end - 1] === "\r") > WIDTHS.most) return true;
+  }
+  return false;
+}
+
 /** Judges by the start of a log. */
 export function wrappingOf(start: Buffer): Wrapping | undefined {
-  const lines = start.toString("latin1", 0, SAMPLE_BYTES).split("\n").map(withoutCr);
-  if (lines.some(({ length }) => length > WIDTHS.most)) return undefined;
+  const text = start.toString("latin1", 0, SAMPLE_BYTES);
+  if (hasWiderLine(text)) return undefined;
+  const lines = text.split("\n").map(withoutCr);
   lines.pop();
   const longest = lines.reduce((most, { length }) => Math.max(most, length), 0);
   if (longest < WIDTHS.least) return undefined;
-  const widest = lines.reduce((most, line) => Math.max(most, widthOf(line)), 0);
-  const filling = (width: number): number => lines.filter((line) => shortOf(width, line) === 0).length;
+  const widths = lines.map(widthOf);
+  const widest = widths.reduce((most, each) => Math.max(most, each), 0);
+  const shortfallsAt = (width: number): number[] => lines.map((line, at) => shortOf(width, line, widths[at]));
+  const filling = (width: number): number => shortfallsAt(width).filter((short) => short === 0).length;
   const width = filling(longest) > filling(widest) ? longest : widest;
-  const shortfalls = lines.map((line) => shortOf(width, line));
+  const shortfalls = shortfallsAt(width);
   const breaks = [...lines.keys()].filter((at) => shortfalls[at] < LONGEST_WORD && mayBeRemainder(lines[at + 1] ?? ""));
   const starts = breaks.flatMap((at) => lines[at + 1].match(/^\w./) ?? []);
   if (new Set(starts).size < CONVINCING_STARTS) return undefined;

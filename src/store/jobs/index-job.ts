@@ -3,7 +3,7 @@ import type { Block } from "../../decode/block.ts";
 import { ExaminedEvent, newSymptomCache } from "../../kinds/examined-event.ts";
 import { type SegmentSummary, Summariser } from "../../kinds/summary.ts";
 import { type ColumnName, type Columns, columnBuilder } from "../columns.ts";
-import { type Text, withText } from "../text.ts";
+import { inMemory, type Text, withText } from "../text.ts";
 import { type StatedTimes, TimesBuilder } from "../time/times.ts";
 import { type ByteRange, textOfRange } from "./byte-range.ts";
 import type { JobType } from "./job.ts";
@@ -20,8 +20,8 @@ export type Located = Pick<Block, "starts" | "stamps" | "origins"> & { text: Tex
 export type IndexOptions = Needs & { timed?: boolean; mask?: Uint8Array };
 
 /** `programs` has one for each origin. `times` are the events', once the clock has settled them. */
-type IndexTask = IndexOptions & { programs: (string | null)[]; times?: Float64Array };
-type IndexInput = IndexTask & ({ located: Located } | { range: ByteRange });
+export type IndexTask = IndexOptions & { programs: (string | null)[]; times?: Float64Array };
+type IndexInput = IndexTask & ({ located: Located } | { range: ByteRange | Text });
 
 export type Indexed = { columns: Partial<Columns>; hits: Hits[]; stated?: StatedTimes; summary?: SegmentSummary };
 /** For a range, `plain` is what was found there. It is missing if the text has to be decoded instead. */
@@ -67,9 +67,9 @@ export function index(
   };
 }
 
-function indexRange(task: IndexTask, range: ByteRange): IndexOutput {
+function indexRange(task: IndexTask, range: ByteRange | Text): IndexOutput {
   const notPlain = { columns: {}, hits: [] };
-  const text = textOfRange(range);
+  const text = "file" in range ? textOfRange(range) : range;
   if (!text) return notPlain;
   return withText(text, (bytes) => {
     const found = plainPages(bytes);
@@ -80,7 +80,7 @@ function indexRange(task: IndexTask, range: ByteRange): IndexOutput {
 }
 
 const indexLocated = (task: IndexTask, located: Located): Indexed =>
-  withText(located.text, (bytes) => index(task, located, readPages({ bytes, length: bytes.length }, located.starts)));
+  withText(located.text, (bytes) => index(task, located, readPages(inMemory(bytes), located.starts)));
 
 export const INDEX_JOB: JobType<IndexInput, IndexOutput> = {
   name: "index",

@@ -10,7 +10,7 @@ import { type Aligner, alignInputs } from "../time/align.ts";
 import { Clock, type Timing } from "../time/clock.ts";
 import type { Indexer } from "../time/offsets.ts";
 import { NamedZone } from "../time/zone.ts";
-import { IN_PLACE_BYTES, loadInPlace } from "./in-place.ts";
+import { loadPlain } from "./in-place.ts";
 import type { Loading, LoadTarget, NewSegment } from "./loading.ts";
 
 const FILES_AT_ONCE = 8;
@@ -109,10 +109,9 @@ export class Loader {
   async #load(input: Input): Promise<void> {
     const store = this.#store;
     try {
-      const { path, progress } = input.source;
-      const isInPlace = path !== undefined && (progress?.total ?? 0) >= IN_PLACE_BYTES;
-      const rest = isInPlace ? await loadInPlace(this.#loadingOf(input, true), path) : undefined;
-      if (!isInPlace || rest) await (await import("./stream.ts")).loadStream(this.#loadingOf(input, false), rest);
+      const rest = await loadPlain(input.source, (isInPlace) => this.#loadingOf(input, isInPlace));
+      if (rest?.offset === 0) input.instances.forget();
+      if (rest) await (await import("./stream.ts")).loadStream(this.#loadingOf(input, false), rest);
     } catch (error) {
       if (!this.#signal.aborted) this.#fail(input, error as Error);
     }

@@ -14,10 +14,10 @@ const GATHER_MS = 250;
 /** A source that is this silent from the start has no history to wait for. */
 const NO_HISTORY_MS = 1000;
 
-export async function loadStream(loading: Loading, from?: Position): Promise<void> {
+export async function loadStream(loading: Loading, from: Position): Promise<void> {
   const { input, signal, follow } = loading;
   const decoder = new Decoder({
-    firstLine: from?.line,
+    firstLine: from.line,
     untimed: !loading.indexOptions.timed,
     note: loading.note,
     loss: loading.loss,
@@ -53,10 +53,11 @@ export async function loadStream(loading: Loading, from?: Position): Promise<voi
   }
   // Timers run before waiting input is read, so only after that can the source be called quiet.
   const ticker = setInterval(() => setImmediate(() => tick().catch((error) => (failure = error))), TICK_MS);
-  signal.addEventListener("abort", () => clearInterval(ticker));
+  const stopTicking = (): void => clearInterval(ticker);
+  signal.addEventListener("abort", stopTicking);
 
   try {
-    const offset = from?.file ? await feeder.feedFile(from.file, from.offset) : from?.offset;
+    const offset = from.file ? await feeder.feedFile(from.file, from.offset) : from.offset;
     quietSince = performance.now();
     for await (const arrival of input.source.read(offset)) {
       if (failure) throw failure;
@@ -84,7 +85,9 @@ export async function loadStream(loading: Loading, from?: Position): Promise<voi
       }
     }
   } finally {
-    clearInterval(ticker);
+    stopTicking();
+    // The listener would keep the decoder and its buffers alive.
+    signal.removeEventListener("abort", stopTicking);
     if (!signal.aborted) {
       await feeder.end();
       writer.write(decoder.end());
