@@ -40,6 +40,7 @@ export class LineReader {
       this.queue.withdraw(event);
       this.writer.addRun(run, this.line, event.origin);
       this.line += run.split.lineCount - 1;
+      this.queue.clock += run.split.lineCount - 1;
     }
   }
 }

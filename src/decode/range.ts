@@ -4,12 +4,12 @@ import type { Block } from "./block.ts";
 import { BlockWriter } from "./block-writer.ts";
 import { Channel } from "./channel.ts";
 import { formatAt } from "./header.ts";
-import { LONG_LINE_BYTES, PATIENCE_LINES } from "./limits.ts";
+import { LONG_LINE_BYTES } from "./limits.ts";
 import { LineReader, SLICE_BYTES } from "./line-reader.ts";
 import { findNotice } from "./notices.ts";
 import { EventQueue } from "./queue.ts";
 import { clean } from "./repair/clean.ts";
-import type { RangeState } from "./state.ts";
+import { outlastsPatience, type RangeState } from "./state.ts";
 import { findLayer } from "./wrappers/find.ts";
 
 /** The lines of the blocks count from the range's first. */
@@ -62,10 +62,9 @@ export function decodeRange(bytes: Buffer, isTimed: boolean): DecodedRange | und
     if (end <= at || needsDecoder) return undefined;
     lines.read(clean(bytes.toString("latin1", at, end)));
   }
-  const state = root.save();
-  if (needsDecoder || !state || !queue.looksWhole) return undefined;
+  const saved = root.save();
+  if (needsDecoder || !saved || !queue.looksWhole) return undefined;
   queue.releaseAll();
-  const blocks = writer.take();
-  const outlastsPatience = blocks.some(({ starts }) => starts.length > PATIENCE_LINES);
-  return { blocks, losses: [...losses], state: { lineCount: lines.line - 1, outlastsPatience, root: state } };
+  const state = { lineCount: lines.line - 1, outlastsPatience: outlastsPatience(queue.clock), root: saved };
+  return { blocks: writer.take(), losses: [...losses], state };
 }

@@ -1,6 +1,6 @@
 // What the decoder knows between two lines, as plain data. A range that was decoded with no knowledge of the text
 // before it is right only if that knowledge would have changed nothing, which is judged here.
-import { MAX_SOURCES } from "./limits.ts";
+import { MAX_SOURCES, PATIENCE_LINES } from "./limits.ts";
 import { isLaterWrite } from "./wrappers/times.ts";
 
 export type AssemblerState = {
@@ -42,10 +42,12 @@ export type DecoderState = {
 
 export type RangeState = {
   lineCount: number;
-  /** It has so many lines that the queue would stop waiting for a source that is silent in it. */
   outlastsPatience: boolean;
   root: ChannelState;
 };
+
+/** Whether the queue stops waiting for a source that is silent for this many lines. */
+export const outlastsPatience = (lines: number): boolean => lines > PATIENCE_LINES;
 
 function opensAlike({ wrapper, assembler }: ChannelState, range: ChannelState): boolean {
   const { opening } = range;
@@ -60,16 +62,22 @@ function opensAlike({ wrapper, assembler }: ChannelState, range: ChannelState): 
 const hasOwnLines = (range: ChannelState | undefined): boolean =>
   range?.opening !== undefined && range.opening.kind !== "wrapped";
 
-function isIndependent(before: ChannelState, range: ChannelState | undefined, outlastsPatience: boolean): boolean {
+function isIndependent(before: ChannelState, range: ChannelState | undefined, isLong: boolean): boolean {
   if (range && !opensAlike(before, range)) return false;
   if (range && before.children.size + range.children.size > MAX_SOURCES) return false;
   // A later range might still add to this event.
-  if (before.assembler.isOpen && !hasOwnLines(range) && !outlastsPatience) return false;
+  if (before.assembler.isOpen && !hasOwnLines(range) && !isLong) return false;
   for (const [source, child] of before.children) {
-    if (!isIndependent(child, range?.children.get(source), outlastsPatience)) return false;
+    if (!isIndependent(child, range?.children.get(source), isLong)) return false;
   }
   return true;
 }
+
+const allSent = (state: ChannelState): ChannelState => ({
+  ...state,
+  assembler: { ...state.assembler, isOpen: false },
+  children: new Map(Array.from(state.children, ([source, child]) => [source, allSent(child)])),
+});
 
 function merged(before: ChannelState | undefined, range: ChannelState): ChannelState {
   if (!before) return range;
@@ -85,5 +93,5 @@ export function stateAfter(before: DecoderState, range: RangeState): DecoderStat
   if (!before.runsForwards && (range.root.children.size > 0 || before.root.assembler.record === undefined))
     return undefined;
   if (!isIndependent(before.root, range.root, range.outlastsPatience)) return undefined;
-  return { ...before, line: before.line + range.lineCount, root: merged(before.root, range.root) };
+  return { ...before, line: before.line + range.lineCount, root: merged(allSent(before.root), range.root) };
 }

@@ -2,9 +2,8 @@
 import type { Block } from "../../decode/block.ts";
 import { formatAt } from "../../decode/header.ts";
 import { joinBlocks } from "../../decode/join-blocks.ts";
-import { PATIENCE_LINES } from "../../decode/limits.ts";
 import { decodeRange } from "../../decode/range.ts";
-import type { RangeState } from "../../decode/state.ts";
+import { outlastsPatience, type RangeState } from "../../decode/state.ts";
 import { NEWLINE } from "../../util/latin1.ts";
 import { inMemory, type Text, withText } from "../text.ts";
 import { type Indexed, type IndexOptions, index, type Located } from "./index-job.ts";
@@ -41,7 +40,7 @@ function indexPlain(job: DecodeInput, bytes: Buffer): IndexedRange | undefined {
   if (!last) return undefined;
   const programs = [job.programs.get("") ?? null];
   const indexed = index({ ...job, programs }, {}, pages);
-  const state = { ...last.state, lineCount, outlastsPatience: starts.length > PATIENCE_LINES };
+  const state = { ...last.state, lineCount, outlastsPatience: outlastsPatience(lineCount) };
   return { events: { text: job.text, starts }, programs, indexed, losses: [], state };
 }
 
