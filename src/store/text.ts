@@ -1,12 +1,13 @@
 import { fstatSync, readSync } from "node:fs";
 import { crc32 } from "node:zlib";
+import type { FilePlace } from "../sources/files/disk.ts";
 import { UserError } from "../util/errors.ts";
 
 /** A user's file as it was when opened. `ends` is a checksum of its first and last bytes. */
 export type Snapshot = { size: number; modified: number; ends: number };
 
 /** Text in an open file, which every thread can read. The spool's own files never change, and have no snapshot. */
-export type FileText = { fd: number; offset: number; length: number; snapshot?: Snapshot };
+export type FileText = FilePlace & { snapshot?: Snapshot };
 
 /** Where a segment's text lies: in a file or in memory. */
 export type Text = FileText | { bytes: Uint8Array; length: number };

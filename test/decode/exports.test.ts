@@ -60,6 +60,7 @@ describe("audit events", () => {
   const azure = {
     TimeGenerated: TIME,
     ...{ Level: "Metadata", AuditId: "0a1b", Stage: "ResponseComplete", RequestUri: "/api/v1/pods", Verb: "list" },
+    ObjectRef: "None",
     ...{ User: user, SourceIps: '["10.0.0.5"]', ResponseStatus: responseStatus, Annotations: annotations },
   };
 

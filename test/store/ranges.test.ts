@@ -1,3 +1,6 @@
+import { execFileSync } from "node:child_process";
+import { renameSync } from "node:fs";
+import { basename, dirname } from "node:path";
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
@@ -173,7 +176,7 @@ async function load(bytes: Buffer) {
   const events = store.segments.flatMap((segment) =>
     Array.from(readLines(segment), (line, index) => `${segment.lineBase + line} ${eventBytes(segment, index)}`),
   );
-  const isInPlace = store.segments.map(({ text }) => "snapshot" in text);
+  const isInPlace = store.segments.map(({ text }) => "fd" in text);
   store.close();
   return { events, isInPlace };
 }
@@ -191,4 +194,18 @@ test("a gzip member after a large wrapped log is still unpacked", async () => {
   const [first, second] = [many(WRAPPERS.CRI, 14_000), many(WRAPPERS.CRI, 9000)];
   const { events } = await load(Buffer.concat([Buffer.from(first), gzipSync(second), Buffer.from(second)]));
   expect(events.join("") === streamed(first + second + second).join("")).toBe(true);
+});
+
+test("an archive's large members are read from where they were unpacked", async () => {
+  const plain = many(WRAPPERS.bare, 22_000);
+  const wrapped = many(WRAPPERS.CRI, 14_000).replaceAll("server.go", "other.go");
+  const members = [saved(`${header("first")}\n`), saved(plain), saved(wrapped)];
+  const names = members.flatMap((path, index) => {
+    renameSync(path, `${path}-${index}.log`);
+    return ["-C", dirname(path), `${basename(path)}-${index}.log`];
+  });
+  const { events, isInPlace } = await load(execFileSync("tar", ["-c", ...names], { maxBuffer: 2 ** 26 }));
+  const expected = [`${header("first")}\n`, plain, wrapped].flatMap(streamed);
+  expect(events.sort().join("") === expected.sort().join("")).toBe(true);
+  expect(isInPlace).toContain(true);
 });

@@ -6,7 +6,7 @@ import { posix } from "node:path";
 import { appendToTempFile, openTempFile } from "../../util/temp-file.ts";
 import { ByteReader } from "../compression/byte-reader.ts";
 import { type ArchiveFormat, archiveFormatOf, checkUnpackedSize, isCompressed } from "../compression/decompress.ts";
-import type { FoundFile, OpenFile } from "../files/disk.ts";
+import type { FoundFile } from "../files/disk.ts";
 import { TooLarge, Unreadable } from "../files/errors.ts";
 import { isRuledOutByPath, seemsALog } from "../files/layouts.ts";
 import type { Omissions } from "../files/omissions.ts";
@@ -98,8 +98,9 @@ export class Extractor {
     ];
   }
 
-  #open(start: number, size: number): OpenFile {
+  #open(start: number, size: number): FoundFile["extracted"] {
     return {
+      place: { fd: this.#fd, offset: start, length: size },
       read: async (offset, length): Promise<Buffer> => {
         const bytes = Buffer.allocUnsafe(Math.max(0, Math.min(length, size - offset)));
         return bytes.subarray(0, readSync(this.#fd, bytes, 0, bytes.length, start + offset));

@@ -1,6 +1,6 @@
 // The little that reading and following need of a file system. The local disk and ssh both supply it.
 
-import type { Arrival } from "../source.ts";
+import type { Arrival, Source } from "../source.ts";
 import { Unreadable } from "./errors.ts";
 import { NOTHING, startsWith } from "./text.ts";
 
@@ -12,7 +12,7 @@ export type FileInfo = {
   /** Milliseconds since 1970. */
   modified: number;
   /** Set for a member of an archive, which is read from here and not from the disk. */
-  extracted?: OpenFile;
+  extracted?: OpenFile & { place: FilePlace };
 };
 
 export type FoundFile = FileInfo & {
@@ -21,6 +21,12 @@ export type FoundFile = FileInfo & {
   /** The user named it, rather than a directory that holds it. */
   named: boolean;
 };
+
+/** Bytes in an open file. */
+export type FilePlace = { fd: number; offset: number; length: number };
+
+/** A member of an archive has, in place of a `path`, the `place` to which it has been unpacked. */
+export type FileSource = Source & { place?: FilePlace };
 
 /** Stays with its file through a rename. */
 export type OpenFile = {

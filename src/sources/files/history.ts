@@ -126,7 +126,7 @@ export function draftOf(log: Log, options: Pick<Context, "follow" | "tail">): So
   const newest = files[files.length - 1];
   const follows = options.follow && isFollowable(newest);
   const progress = { read: 0, total: sizeOf(files) };
-  const isLoneAndLocal = !disk.prefix && !newest.extracted && files.length === 1;
+  const isLoneAndLocal = (!disk.prefix || newest.extracted !== undefined) && files.length === 1;
   const isReadAsItIs = !options.follow && options.tail === undefined && !log.filter.isActive;
   const isInPlace = isLoneAndLocal && newest.form === "plain" && isReadAsItIs;
   return {
@@ -135,7 +135,7 @@ export function draftOf(log: Log, options: Pick<Context, "follow" | "tail">): So
     progress,
     // A followed log may get a copy later.
     withoutRepeats: options.follow || log.filter.isActive ? (block) => log.filter.apply(block) : undefined,
-    ...(isInPlace && { path: newest.path, head: newest.head }),
+    ...(isInPlace && (newest.extracted ? { place: newest.extracted.place } : { path: newest.path, head: newest.head })),
     empty: !follows && files.every(({ sample }) => !sample) ? disk.prefix + log.title : undefined,
     async *read({ signal, interject, from = 0 }): AsyncGenerator<Arrival> {
       let settled: Arrival = { type: "state", state: "reading" };

@@ -26,5 +26,7 @@ function nextEventStart(file: FileText, from: number): number | undefined {
 export function textOfRange({ file, from, to }: ByteRange): FileText | undefined {
   const start = nextEventStart(file, from);
   const end = start === undefined ? undefined : nextEventStart(file, to);
-  return start === undefined || end === undefined ? undefined : { ...file, offset: start, length: end - start };
+  return start === undefined || end === undefined
+    ? undefined
+    : { ...file, offset: file.offset + start, length: end - start };
 }

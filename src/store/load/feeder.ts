@@ -30,12 +30,13 @@ export class Feeder {
     for (const range of rangesOfFile(file, from)) {
       if (signal.aborted || this.#ranges.packedFrom !== undefined) break;
       this.#ranges.add(range);
-      input.bytesInPlace = range.offset;
+      input.bytesInPlace = range.offset - file.offset;
       await this.#room();
     }
     await this.#ranges.turns.downTo(0);
     this.fedAt = performance.now();
-    return this.#ranges.packedFrom ?? file.length;
+    const { packedFrom } = this.#ranges;
+    return packedFrom === undefined ? file.length : packedFrom - file.offset;
   }
 
   /** Resolves once there is room for more. */

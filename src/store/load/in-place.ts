@@ -4,7 +4,7 @@ import { BLOCK_BYTES } from "../../decode/limits.ts";
 import { wrappingOf } from "../../decode/repair/broken-lines.ts";
 import { beginsPlainly } from "../../decode/split.ts";
 import { mayKeepOpen } from "../../sources/files/descriptors.ts";
-import type { Source } from "../../sources/source.ts";
+import type { FileSource } from "../../sources/files/disk.ts";
 import { PROGRAM_SAMPLE_BYTES } from "../instances.ts";
 import { INDEX_JOB, type IndexTask } from "../jobs/index-job.ts";
 import { inOrder } from "../jobs/pool.ts";
@@ -85,9 +85,14 @@ async function loadRanges(loading: Loading, file: FileText): Promise<Position | 
  * `loadingOf` is told whether the text will stay in the file.
  */
 export async function loadPlain(
-  { path, head }: Source,
+  { path, head, place }: FileSource,
   loadingOf: (isInPlace: boolean) => Loading,
 ): Promise<Position | undefined> {
+  if (place) {
+    return place.length < IN_PLACE_BYTES
+      ? loadCopy(loadingOf(false), readText(place))
+      : loadRanges(loadingOf(true), place);
+  }
   const file = path === undefined ? undefined : openText(path, head);
   if (!file) return START;
   if (file.length >= IN_PLACE_BYTES && mayKeepOpen(file.fd)) {

@@ -10,7 +10,7 @@ export function* rangesOfFile(file: FileText, from: number): Generator<FileText>
     let end = Math.min(offset + most, file.length);
     if (end < file.length)
       end += (lastCutIn(readText(file, end - CUT_SEARCH_BYTES, end)) || CUT_SEARCH_BYTES) - CUT_SEARCH_BYTES;
-    yield { ...file, offset, length: end - offset };
+    yield { ...file, offset: file.offset + offset, length: end - offset };
     offset = end;
   }
 }
