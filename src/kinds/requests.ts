@@ -1,7 +1,7 @@
 // What the kinds ask of a trace, a request line or an audit record.
 import { agentName } from "../kube/urls.ts";
 import type { ParsedEvent } from "../parse/parsed-event.ts";
-import { asObject, asText } from "../util/json.ts";
+import { asText } from "../util/json.ts";
 
 /** The server's own threshold for tracing a request is half of this. */
 const SLOW_MS = 1000;
@@ -27,7 +27,7 @@ export function witnessOf({ audit, trace, request }: ParsedEvent): string {
 export const isAudited = (witness: string): boolean => witness.startsWith("audit");
 
 export const annotationOf = ({ audit }: ParsedEvent, key: string): string | undefined =>
-  asText(asObject(audit?.annotations)[key]);
+  asText(audit?.annotations[key]);
 
 /** A client goes by its user where that is known, else by its agent or its address. */
 export function clientOf({ request }: ParsedEvent): string | undefined {

@@ -24,8 +24,13 @@ function hintsInPod(pod: string, container?: string): NameHints {
 /** Tags under which a journal keeps the lines of some other program. */
 const RELAYS = /^(?:journal|docker|podman|rkt|conmon|(?:ba)?sh|[\da-f]{12})$/;
 
+/** EKS names a log stream after its program and its host's id. */
+const EKS_STREAM = /^(?<workload>authenticator|cloud-controller-manager)-(?<host>[\da-f]{32})$/;
+
 /** An origin is `pod`, `pod:container`, `host/unit` or `unit`. Anything longer is a path. */
 export function hintsInOrigin(origin: string): NameHints {
+  const stream = EKS_STREAM.exec(origin)?.groups;
+  if (stream) return { ...stream };
   const [first, unit, more] = origin.replace(/ \[\w+\]$/, "").split("/");
   if (more !== undefined || (!first && unit)) return hintsInLocation(origin);
   if (unit === undefined) return first ? hintsInPod(...(first.split(":") as [string, string?])) : {};

@@ -136,3 +136,21 @@ test.each([
   const { findings } = await diagnose(await select(store)).result();
   expect(await Promise.all(findings.map(async ({ query }) => (await select(store, query)).count))).toEqual([12, 12]);
 });
+
+test("a fatal error between a banner and serving is a failed start, whatever its words", async () => {
+  const run = (at: number) =>
+    journal("systemd", at, "k3s.service: Service hold-off time over, scheduling restart.") +
+    journal("systemd", at, "k3s.service: Scheduled restart job, restart counter is at 4.") +
+    journal("k3s", at, `time="2026-03-04T${clockAt(at)}Z" level=info msg="Starting k3s v1.30.3+k3s1 (f646)"`) +
+    journal("k3s", at + 1, `time="2026-03-04T${clockAt(at + 1)}Z" level=fatal msg="the moon is in the wrong phase"`) +
+    journal("systemd", at + 1, "k3s.service: Main process exited, code=exited, status=1/FAILURE");
+  const findings = await findingsOf(every(0, 6, 5, run));
+  expect(findings.map(({ kind, count }) => [kind, count])).toEqual([["failed-start", 5]]);
+});
+
+test("the etcd that RKE2 runs for a moment is no restart", async () => {
+  const log =
+    journal("rke2", 0, `time="2026-03-04T${clockAt(0)}Z" level=info msg="Starting rke2 v1.34.2+rke2r1 (5e3f)"`) +
+    journal("rke2", 1, etcd(1, "starting an etcd server", { level: "info", "etcd-version": "3.6.5" }));
+  expect(await findingsOf(log)).toEqual([]);
+});

@@ -126,6 +126,14 @@ const KUBERNETES = [
     "Error updating node status, will retry",
     { err: "failed to patch status: etcdserver: no leader" },
   ],
+  [
+    /etcd-down - timeout.*10.0.0.2:2379/,
+    "E",
+    "Error retrieving lease lock",
+    {
+      err: "rpc error: code = Unavailable desc = error reading from server: read tcp 10.0.0.1:4100->10.0.0.2:2379: read: connection timed out",
+    },
+  ],
   [/etcd-full/, ...unhandled('sync "shop/web" failed with etcdserver: mvcc: database space exceeded')],
   [/etcd-stall/, "E", "Server rejected event (will not retry!)", { err: "etcdserver: too many requests" }],
   [

@@ -5,8 +5,8 @@ import { Evidence } from "../../kinds/evidence.ts";
 import type { Kind, Mechanism, Verdict } from "../../kinds/kind.ts";
 import { CLOCK_SLACK_MS } from "../../kinds/mechanisms.ts";
 import { KINDS } from "../../kinds/table.ts";
-import { entryOf, groupBy } from "../../util/collections.ts";
-import { MINUTE, SECOND } from "../../util/time.ts";
+import { entryOf, firstIndex, groupBy } from "../../util/collections.ts";
+import { MINUTE, SECOND, type TimeRange } from "../../util/time.ts";
 import { evidenceFor } from "./evidence.ts";
 
 /** A finding before it is ranked and numbered, with those that it caused. */
@@ -31,61 +31,74 @@ const FEW = 10;
 const MOST_TOLD = 5;
 
 /** A lasting or a loud trouble must not vanish into a brief or a quiet one. */
-const canHold = ({ evidence, verdict }: Candidate, own: Candidate, part: Episode): boolean =>
+const canHold = ({ evidence, verdict }: Candidate, own: Candidate, part: Evidence): boolean =>
   part.start >= evidence.start - OVERHANG_MS &&
   part.end <= evidence.end + OVERHANG_MS &&
   (verdict.severity !== "notice" || own.verdict.severity === "notice" || part.count <= FEW);
 
+type CandidatesIn = (from: number, to: number) => Iterable<Candidate>;
+
+/** Makes a search for the candidates that begin by `to` and end no sooner than `from`, earliest first. */
+function candidatesByTime(candidates: readonly Candidate[]): CandidatesIn {
+  const sorted = candidates.toSorted((a, b) => a.evidence.start - b.evidence.start);
+  const reached: number[] = [];
+  for (const { evidence } of sorted) reached.push(Math.max(evidence.end, reached.at(-1) ?? evidence.end));
+  return function* (from, to): Generator<Candidate> {
+    const first = firstIndex(sorted.length, (at) => reached[at] >= from);
+    for (let at = first; at < sorted.length && sorted[at].evidence.start <= to; at++) yield sorted[at];
+  };
+}
+
 class Linker {
   readonly candidates: Candidate[];
-  readonly #plane: ControlPlane;
-  readonly #byKind: Map<string, Candidate[]>;
+  readonly #byKind: Map<string, CandidatesIn>;
 
   constructor(plane: ControlPlane) {
-    this.#plane = plane;
     this.candidates = KINDS.flatMap((kind) =>
       evidenceFor(kind, plane).flatMap((evidence) => {
         const verdict = kind.judge(evidence, plane);
         return verdict ? { kind, evidence, verdict, find: rangeFinder(evidence.episodes) } : [];
       }),
     );
-    this.#byKind = groupBy(this.candidates, ({ kind }) => kind.name);
+    const byKind = groupBy(this.candidates, ({ kind }) => kind.name);
+    this.#byKind = new Map(Array.from(byKind, ([name, own]) => [name, candidatesByTime(own)]));
   }
 
   /** What an episode is part of: the two overlap. */
-  wholeOf(own: Candidate, effect: Episode): Link | undefined {
+  wholeOf(own: Candidate, effect: Evidence): Link | undefined {
+    const timesOf = ({ beforeMs = OVERLAP_SLACK_MS, afterMs = OVERLAP_SLACK_MS }: Mechanism): TimeRange => ({
+      start: effect.start - afterMs,
+      end: effect.end + beforeMs,
+    });
     return this.#first(
-      own,
       effect,
       own.kind.partOf?.mechanisms,
-      (whole, { beforeMs = OVERLAP_SLACK_MS, afterMs = OVERLAP_SLACK_MS }) =>
-        canHold(whole, own, effect) ? whole.find(effect.start - afterMs, effect.end + beforeMs) : undefined,
+      timesOf,
+      (whole) => whole !== own && canHold(whole, own, effect),
     );
   }
 
   /** What caused an episode: it began while that was going on. */
-  causeOf(own: Candidate, effect: Episode): Link | undefined {
-    return this.#first(
-      own,
-      effect,
-      own.kind.causedBy,
-      ({ find }, { beforeMs = CLOCK_SLACK_MS, afterMs = CLOCK_SLACK_MS }) =>
-        find(effect.start - afterMs, effect.start + beforeMs),
-    );
+  causeOf(own: Candidate, effect: Evidence): Link | undefined {
+    const timesOf = ({ beforeMs = CLOCK_SLACK_MS, afterMs = CLOCK_SLACK_MS }: Mechanism): TimeRange => ({
+      start: effect.start - afterMs,
+      end: effect.start + beforeMs,
+    });
+    return this.#first(effect, own.kind.causedBy, timesOf, (cause) => cause !== own);
   }
 
   #first(
-    own: Candidate,
-    effect: Episode,
+    effect: Evidence,
     mechanisms: readonly Mechanism[] = [],
-    inTime: (candidate: Candidate, mechanism: Mechanism) => Episode | undefined,
+    timesOf: (mechanism: Mechanism) => TimeRange,
+    isEligible: (candidate: Candidate) => boolean,
   ): Link | undefined {
     for (const mechanism of mechanisms) {
+      const { start, end } = timesOf(mechanism);
       for (const kind of mechanism.kinds) {
-        for (const candidate of this.#byKind.get(kind) ?? []) {
-          const episode = candidate !== own && inTime(candidate, mechanism);
-          if (episode && (mechanism.when?.(new Evidence([effect], this.#plane), candidate.evidence) ?? true))
-            return { candidate, episode };
+        for (const candidate of this.#byKind.get(kind)?.(start, end) ?? []) {
+          const episode = isEligible(candidate) && candidate.find(start, end);
+          if (episode && (mechanism.when?.(effect, candidate.evidence) ?? true)) return { candidate, episode };
         }
       }
     }
@@ -96,11 +109,12 @@ class Linker {
 /** The episodes of one candidate that have the same cause, or that are part of the same whole. */
 type Share = { own: Candidate; episodes: Episode[]; link: Link | undefined; isAbsorbed: boolean };
 
-function sharesOf(own: Candidate, linker: Linker): Share[] {
+function sharesOf(own: Candidate, linker: Linker, plane: ControlPlane): Share[] {
   const [caused, absorbed] = [new Map<Candidate | undefined, Share>(), new Map<Candidate | undefined, Share>()];
   for (const episode of own.evidence.episodes) {
-    const whole = linker.wholeOf(own, episode);
-    const link = whole ?? linker.causeOf(own, episode);
+    const effect = new Evidence([episode], plane);
+    const whole = linker.wholeOf(own, effect);
+    const link = whole ?? linker.causeOf(own, effect);
     entryOf(whole ? absorbed : caused, link?.candidate, () => ({
       own,
       episodes: [],
@@ -114,7 +128,7 @@ function sharesOf(own: Candidate, linker: Linker): Share[] {
 /** The roots, each with its effects beneath it. */
 export function findingTrees(plane: ControlPlane): FindingTree[] {
   const linker = new Linker(plane);
-  const shares = linker.candidates.flatMap((candidate) => sharesOf(candidate, linker));
+  const shares = linker.candidates.flatMap((candidate) => sharesOf(candidate, linker, plane));
   const linked = new Set(shares.flatMap(({ link }) => link?.episode ?? []));
   const shareWith = new Map(
     shares.flatMap((share) =>

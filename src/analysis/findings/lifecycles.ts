@@ -31,9 +31,12 @@ function bannerOf(start: Episode, { program }: Lifecycle): string {
   return banner === "systemd" ? banner : isCombined(program) ? `${start.symptom.witness} ${banner}` : "own";
 }
 
+/** These start other programs inside themselves, and log their banners too. */
+const SUPERVISOR = /^(?:k3s|rke2)$/;
+
 function runsOf(instance: Lifecycle, events: readonly Episode[]): ProcessRun[] {
   const runs: ProcessRun[] = [];
-  const hasSupervisor = events.some((event) => detailOf(event, "banner") === "k3s");
+  const hasSupervisor = events.some((event) => SUPERVISOR.test(detailOf(event, "banner") ?? ""));
   let banners = new Set<string>();
   for (const event of events) {
     const stage = stageOf(event) as keyof ProcessRun;
@@ -41,11 +44,13 @@ function runsOf(instance: Lifecycle, events: readonly Episode[]): ProcessRun[] {
     let isNew = !run;
     if (stage === "start") {
       const banner = bannerOf(event, instance);
-      const isInner = hasSupervisor && !/k3s$|systemd/.test(banner);
+      const isInner = hasSupervisor && !SUPERVISOR.test(detailOf(event, "banner") ?? "") && banner !== "systemd";
       const isLate =
         event.start - (run?.start?.start ?? instance.range.start) >
         (run?.start ? longestStartMsOf(instance.program) : LAUNCH_MS);
-      if (isInner && run) continue;
+      // Some releases of systemd announce one restart in two lines.
+      const isRepeat = banner === "systemd" && run?.start && !hasEnded(run) && event.start - run.start.start <= SECOND;
+      if ((isInner || isRepeat) && run) continue;
       if (!run && isLate) runs.push({});
       isNew = !run?.start || hasEnded(run) || banners.has(banner) || isLate;
       banners = new Set(isNew ? [banner] : [...banners, banner]);

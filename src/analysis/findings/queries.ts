@@ -1,9 +1,12 @@
 // The queries that select a finding's evidence, and an instance's lines.
 import type { ControlPlane } from "../../kinds/control-plane.ts";
-import { type Episode, type Lifecycle, partsOf } from "../../kinds/episode.ts";
+import { type Episode, type Lifecycle, touches } from "../../kinds/episode.ts";
+import type { Evidence } from "../../kinds/evidence.ts";
+import { KINDS } from "../../kinds/table.ts";
 import { quoted } from "../../query/edit.ts";
 import type { Store } from "../../store/store.ts";
 import { entryOf, groupBy } from "../../util/collections.ts";
+import type { TimeRange } from "../../util/time.ts";
 import type { FindingTree } from "./causes.ts";
 
 /** A longer list is no help to read. */
@@ -29,24 +32,59 @@ export function instanceQuery(instances: readonly Lifecycle[], plane: ControlPla
 }
 
 const kindIn = (name: string): string => name.split("/")[0];
-const placeOf = ({ event }: Episode): string => `${event.input} ${event.ordinal}`;
 
-const BY_NAME = new WeakMap<readonly Episode[], Map<string, Episode[]>>();
+/** The episodes that have one value in the `symptom` field, whichever findings they went to. */
+type Namesakes = {
+  /** From the end of each instance's first to the start of its last. */
+  byWriter: Map<Lifecycle, { firstEnd: number; lastStart: number }>;
+  byWords: Map<RegExp | undefined, (range: TimeRange) => boolean>;
+};
 
-/** The episodes that have this value in the `symptom` field. Thousands of findings may ask about one kind. */
-function episodesNamed(name: string, plane: ControlPlane): Episode[] {
-  const ofKind = plane.episodesOf(kindIn(name));
-  return entryOf(BY_NAME, ofKind, () => groupBy(ofKind, ({ symptom }) => symptom.name)).get(name) ?? [];
+function namesakesOf(episodes: readonly Episode[]): Namesakes {
+  const { wordsOf } = KINDS.find(({ name }) => name === episodes[0].symptom.kind) ?? {};
+  const byWriter: Namesakes["byWriter"] = new Map();
+  for (const { instance, start, end } of episodes) {
+    const known = entryOf(byWriter, instance, () => ({ firstEnd: end, lastStart: start }));
+    known.firstEnd = Math.min(known.firstEnd, end);
+    known.lastStart = Math.max(known.lastStart, start);
+  }
+  const alike = groupBy(episodes, ({ symptom }) => wordsOf?.(symptom));
+  return { byWriter, byWords: new Map(Array.from(alike, ([words, own]) => [words, touches(own)])) };
 }
 
+/** Thousands of findings may ask about one kind. */
+const NAMESAKES = new WeakMap<readonly Episode[], Map<string, Namesakes>>();
+
+function namesakesIn(plane: ControlPlane, name: string): Namesakes | undefined {
+  const ofKind = plane.episodesOf(kindIn(name));
+  const byName = (): Map<string, Namesakes> =>
+    new Map(
+      Array.from(
+        groupBy(ofKind, ({ symptom }) => symptom.name),
+        ([each, own]) => [each, namesakesOf(own)],
+      ),
+    );
+  return entryOf(NAMESAKES, ofKind, byName).get(name);
+}
+
+function hasOtherWriter({ byWriter }: Namesakes, writers: readonly Lifecycle[]): boolean {
+  return byWriter.size > writers.filter((writer) => byWriter.has(writer)).length;
+}
+
+const hasOtherTime = ({ byWriter }: Namesakes, { instances, start, end }: Evidence): boolean =>
+  instances.some((writer) => {
+    const { firstEnd = start, lastStart = end } = byWriter.get(writer) ?? {};
+    return firstEnd < start || lastStart > end;
+  });
+
 /** Terms that leave out the lines of other findings with the same symptom at the same time. */
-function exclusions({ kind, evidence }: FindingTree, others: readonly Episode[]): string[] {
-  const wordsIn = (episodes: readonly Episode[]): Set<RegExp> =>
-    new Set(episodes.flatMap(({ symptom }) => kind.wordsOf?.(symptom) ?? []));
-  const own = wordsIn(evidence.parts);
-  const meanwhile = others.filter(({ start, end }) => end >= evidence.start && start <= evidence.end);
-  return [...wordsIn(meanwhile)]
-    .filter((words) => !own.has(words) && !words.test(evidence.message))
+function exclusions({ kind, evidence }: FindingTree, namesakes: readonly Namesakes[]): string[] {
+  const own = new Set(evidence.parts.map(({ symptom }) => kind.wordsOf?.(symptom)));
+  const meanwhile = namesakes.flatMap(({ byWords }) =>
+    [...byWords].flatMap(([words, overlaps]) => (words && !own.has(words) && overlaps(evidence) ? words : [])),
+  );
+  return [...new Set(meanwhile)]
+    .filter((words) => !words.test(evidence.message))
     .map(({ source, ignoreCase }) => `-re:"${ignoreCase ? "(?i)" : ""}${source.replaceAll('"', "\\x22")}"`);
 }
 
@@ -55,26 +93,22 @@ export function evidenceQuery(tree: FindingTree, plane: ControlPlane, store: Sto
   const { parts, instances, start, end } = evidence;
   const isRestart = kind.name === "restart";
   const names = [...new Set(parts.map(({ symptom }) => symptom.name))];
-  const own = new Set(parts.map(placeOf));
-  const others = names
-    .flatMap((name) => episodesNamed(name, plane))
-    .filter((episode) => !partsOf([episode]).some((part) => own.has(placeOf(part))));
+  const namesakes = names.flatMap((name) => namesakesIn(plane, name) ?? []);
   // systemd's lines about a restart are not the instance's own.
   const isSelfLogged = !isRestart || instances.every(({ runs }) => runs.every(({ exit }) => !exit));
-  const writers = new Set(instances);
   const hasOtherWriters =
-    kind.name === "other-workload" || (isSelfLogged && others.some(({ instance }) => !writers.has(instance)));
-  const isAtOtherTime = (other: Episode): boolean =>
-    (other.end < start || other.start > end) &&
-    (!hasOtherWriters || instances.length > 1 || writers.has(other.instance));
-  const hasOtherTimes = isPartial || (!isRestart && others.some(isAtOtherTime));
+    kind.name === "other-workload" || (isSelfLogged && namesakes.some((each) => hasOtherWriter(each, instances)));
+  const writers = hasOtherWriters ? instanceQuery(instances, plane) : "";
+  const hasOtherTimes =
+    isPartial ||
+    (!isRestart && ((hasOtherWriters && !writers) || namesakes.some((each) => hasOtherTime(each, evidence))));
   const bound = (name: string, time: number): string => `${name}:${store.formatTime(time, 3)}`;
   return [
     anyOf("symptom", isRestart ? ["start", "stop", "exit"] : names.length > MOST_LISTED ? names.map(kindIn) : names),
     verdict.narrowTo && anyOf(verdict.narrowTo.field, verdict.narrowTo.values),
-    hasOtherWriters && instanceQuery(instances, plane),
+    writers,
     hasOtherTimes && end > 0 && `${bound("since", start)} ${bound("until", end + 1)}`,
-    ...exclusions(tree, others),
+    ...exclusions(tree, namesakes),
   ]
     .filter(Boolean)
     .join(" ");

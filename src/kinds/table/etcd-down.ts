@@ -69,6 +69,16 @@ export const etcdDown: Kind = {
         'grpc: addrConn.createTransport failed to connect to {Addr: "127.0.0.1:2379"}. Err: dial tcp 127.0.0.1:2379: connect: connection refused',
       ],
     },
+    {
+      // The server passes its own error on to its clients.
+      literal: ["error reading from server", "Error while dialing"],
+      pattern:
+        /code = Unavailable.*[ >](?<address>[\w.[\]:]+:2379): (?:read|connect): (?:connection (?:timed out|refused)|no route)/,
+      isEcho: true,
+      samples: [
+        "rpc error: code = Unavailable desc = error reading from server: read tcp 10.0.0.1:4100->10.0.0.2:2379: read: connection timed out",
+      ],
+    },
     { literal: "etcd cluster is unavailable or misconfigured" },
     { literal: ["sql: database is closed", "kine.sock: connect:"], cause: "sql" },
     {

@@ -1,12 +1,14 @@
 // A process that cannot start.
 import { isControlPlane } from "../../kube/programs.ts";
 import { MINUTE, SECOND } from "../../util/time.ts";
-import type { Episode } from "../episode.ts";
+import type { ControlPlane } from "../control-plane.ts";
+import { type Episode, type ProcessRun, recast } from "../episode.ts";
 import type { Evidence } from "../evidence.ts";
 import type { Kind, Verdict } from "../kind.ts";
 import { inOneInstance } from "../mechanisms.ts";
 import type { Observation } from "../symptom.ts";
 import { abridged, gist, listed, times } from "../wording.ts";
+import { UNEXPLAINED } from "./routine.ts";
 
 const START_CAUSES: readonly { name: string; pattern: RegExp; advice: string }[] = [
   {
@@ -24,8 +26,9 @@ const START_CAUSES: readonly { name: string; pattern: RegExp; advice: string }[]
   {
     name: "storage",
     pattern:
-      /error creating storage factory|Unable to create storage backend|etcd cluster is unavailable|^(?:Error: |"command failed" err=")context deadline exceeded/,
-    advice: "It gave up waiting for etcd: check that etcd is running, and --etcd-servers.",
+      /error creating storage factory|creating storage endpoint|Unable to create storage backend|etcd cluster is unavailable|^(?:Error: |"command failed" err=")context deadline exceeded/,
+    advice:
+      "It could not use etcd, or its other datastore: check that that is running, and the address and credentials for it.",
   },
   {
     name: "membership",
@@ -53,7 +56,7 @@ const START_CAUSES: readonly { name: string; pattern: RegExp; advice: string }[]
   },
 ];
 
-const startFailure = (text: string): Observation => ({
+const startFailure = (text: string): Pick<Observation, "cause"> => ({
   cause: START_CAUSES.find(({ pattern }) => pattern.test(text))?.name,
 });
 
@@ -69,6 +72,17 @@ function hadBeenRunning({ episodes, cause }: Evidence): boolean {
   };
   return !cause && episodes.every(isLate);
 }
+
+/** Whatever its words, a fatal error that comes between a banner and serving is a failed start. */
+export const hasFailedToStart = ({ start, serving, failure }: ProcessRun): boolean =>
+  failure?.symptom.kind === "failed-start" ||
+  (failure?.symptom.kind === UNEXPLAINED && start !== undefined && !serving && failure.start - start.start < MINUTE);
+
+/** The last words of failed starts that no signature knows. */
+export const unknownFailures = ({ instances }: ControlPlane): Episode[] =>
+  instances
+    .flatMap(({ runs, program }) => (isControlPlane(program) ? runs.filter(hasFailedToStart) : []))
+    .flatMap(({ failure }) => (failure?.symptom.kind === UNEXPLAINED ? failure : []));
 
 export const failedStart: Kind = {
   name: "failed-start",
@@ -136,7 +150,7 @@ export const failedStart: Kind = {
       samples: ["Proxy exited open /proc/sys/net/netfilter/nf_conntrack_max: no such file or directory"],
     },
   ],
-  select(episodes): Episode[] {
+  select(episodes, plane): Episode[] {
     const isRepeat = (episode: Episode, at: number): boolean => {
       const before = episodes[at - 1];
       return (
@@ -145,7 +159,10 @@ export const failedStart: Kind = {
         episode.start - before.end < SECOND
       );
     };
-    return episodes.filter((episode, at) => !isRepeat(episode, at));
+    const unknown = unknownFailures(plane).map((episode) =>
+      recast(episode, { kind: "failed-start", subject: undefined, ...startFailure(plane.messageOf(episode)) }),
+    );
+    return [...episodes.filter((episode, at) => !isRepeat(episode, at)), ...unknown];
   },
   causedBy: [
     {
@@ -188,9 +205,7 @@ export const failedStart: Kind = {
       };
     }
     const reasons = [...new Set(episodes.slice(0, 50).map((episode) => reasonIn(plane.messageOf(episode))))];
-    const hasRecovered = instance.runs.some(
-      ({ serving, failure }) => serving && serving.start > end && failure?.symptom.kind !== "failed-start",
-    );
+    const hasRecovered = instance.runs.some((run) => run.serving && run.serving.start > end && !hasFailedToStart(run));
     return {
       severity: "critical",
       title: `${evidence.who()} ${hadBeenRunning(evidence) ? "exited with an error" : "failed to start"}${count > 1 ? ` ${times(count)}` : ""}: ${reasons[0]}`,

@@ -1,7 +1,6 @@
 // Users who lack a right.
 
 import { groupBy } from "../../util/collections.ts";
-import { asObject, asText } from "../../util/json.ts";
 import { MINUTE, SECOND } from "../../util/time.ts";
 import { rightsRemover } from "../culprits.ts";
 import type { Episode } from "../episode.ts";
@@ -52,7 +51,7 @@ export const forbidden: Kind = {
     const spoken = String(event.audit?.verb ?? event.verb).toLowerCase();
     const verb = RBAC_VERBS[spoken] ?? spoken;
     // The rights that count are those of the user who is impersonated.
-    const subject = asText(asObject(event.audit?.impersonatedUser).username) ?? clientOf(event);
+    const subject = event.audit?.impersonatedUser ?? clientOf(event);
     return { subject, details: { object: `${verb} ${resource}${optional("/", subresource)}` } };
   },
   select(episodes, plane): Episode[] {

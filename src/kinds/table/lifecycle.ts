@@ -31,7 +31,7 @@ const start: FactKind = {
       samples: ['"starting an etcd server" etcd-version="3.5.16"', "etcdmain: etcd Version: 3.4.16"],
     },
     {
-      literal: ["Starting k3s ", "Starting rke2 ", "Starting k0s "],
+      literal: ["Starting k3s ", "Starting rke2 "],
       pattern: /^Starting (?<banner>\w+) (?:agent )?(?<version>v\d\S*)/,
       samples: ["Starting k3s v1.30.3+k3s1 (f6466040)"],
     },

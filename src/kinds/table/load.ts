@@ -1,9 +1,9 @@
 // Too much work, and who asks for it.
 
-import { groupBy, sum } from "../../util/collections.ts";
+import { firstIndex, groupBy } from "../../util/collections.ts";
 import { MINUTE, SECOND } from "../../util/time.ts";
 import { formatDuration, plural } from "../../util/units.ts";
-import { type Episode, joinEpisodes, partsOf, rangeFinder, recast, touches } from "../episode.ts";
+import { type Episode, joinEpisodes, partsOf, rangeFinder, recast } from "../episode.ts";
 import type { Kind, Verdict } from "../kind.ts";
 import { HELD_UP, onlyIf } from "../mechanisms.ts";
 import { clientOf, isAudited, isHealthCheck, isSlow, REQUEST_LINE } from "../requests.ts";
@@ -38,10 +38,10 @@ export const throttled: Kind = {
     "Waited for 1.04s due to client-side throttling, not priority and fairness, request: GET:https://10.0.0.1:6443/apis/batch/v1?timeout=32s",
   ],
   fromRequest(event): Observation | undefined {
+    if (event.request?.code !== 429) return undefined;
     const { body } = event.record;
     // A disruption budget, and a watch cache that is filling, answer 429 too.
-    if (event.request?.code !== 429 || event.target.subresource === "eviction" || body.includes("(re)initializing"))
-      return undefined;
+    if (event.target.subresource === "eviction" || body.includes("(re)initializing")) return undefined;
     return { details: { name: / apf_pl="([^"]+)"/.exec(body)?.[1], client: clientOf(event) } };
   },
   causedBy: HELD_UP.map((mechanism) => onlyIf(mechanism, ({ cause }) => !cause)),
@@ -78,18 +78,33 @@ const HEAD_START_MS = 2 * SECOND;
 /** Whatever makes everyone's requests slow. */
 const BLOCKERS = ["etcd-slow-disk", "etcd-member-down", "etcd-down", "etcd-stall", "webhook-slow", "kms-failure"];
 
+/** Makes a sum over the episodes that overlap some time: all that begin by its end, less all that end before its start. */
+function totalWithin(
+  episodes: readonly Episode[],
+  amountOf: (episode: Episode) => number,
+): (from: number, to: number) => number {
+  const [begun, ended] = (["start", "end"] as const).map((edge) => {
+    const sorted = episodes.toSorted((a, b) => a[edge] - b[edge]);
+    const totals = [0];
+    for (const episode of sorted) totals.push(totals[totals.length - 1] + amountOf(episode));
+    return (time: number): number => totals[firstIndex(sorted.length, (at) => sorted[at][edge] > time)];
+  });
+  return (from, to) => begun(to) - ended(from - 1);
+}
+
 /** The runs of slow requests in which one client has most of the slow time. */
 function heavyRuns(slow: readonly Episode[], blockers: readonly Episode[]): Episode[] {
   const findBlocker = rangeFinder(joinEpisodes(blockers, HEAD_START_MS));
   // A blocker that begins well after the client does, or is soon over, may be its doing, and excuses nothing.
   const isExcused = ({ start, end }: Episode): boolean =>
     findBlocker((start + end) / 2 - SECOND, start + HEAD_START_MS) !== undefined;
+  const slowMsIn = totalWithin(slow, ({ totalMs }) => totalMs);
+  const blockedIn = totalWithin(blockers, ({ count }) => count);
   // A client that starts among stalls that hurt more requests than its own is one more victim.
-  const cameSecond = ({ start, count }: Episode): boolean =>
-    joinEpisodes(
-      blockers.filter(({ end }) => end < start && end >= start - MINUTE),
-      MINUTE,
-    ).some((before) => before.count >= count);
+  const isHeavy = (run: Episode): boolean =>
+    run.count >= LEAST_SLOW &&
+    2 * run.totalMs > slowMsIn(run.start, run.end) &&
+    blockedIn(run.start - MINUTE, run.start - SECOND) < run.count;
   return [...groupBy(slow, ({ symptom }) => symptom.variant)].flatMap(([caller, all]) => {
     const runs = caller
       ? joinEpisodes(
@@ -98,12 +113,7 @@ function heavyRuns(slow: readonly Episode[], blockers: readonly Episode[]): Epis
         )
       : [];
     return runs
-      .filter(
-        (run) =>
-          run.count >= LEAST_SLOW &&
-          !cameSecond(run) &&
-          2 * run.totalMs > sum(slow.filter(touches([run])), ({ totalMs }) => totalMs),
-      )
+      .filter(isHeavy)
       .flatMap((run) => partsOf([run]).map((part) => recast(part, { kind: "heavy-client", subject: caller })));
   });
 }

@@ -3,10 +3,11 @@
 import { MINUTE, SECOND } from "../../util/time.ts";
 import type { ControlPlane } from "../control-plane.ts";
 import type { Lifecycle, ProcessRun } from "../episode.ts";
-import { detailOf, type Episode, recast } from "../episode.ts";
+import { detailOf, type Episode, recast, touches } from "../episode.ts";
 import type { FindingSeverity, Kind, Verdict } from "../kind.ts";
 import { inOneInstance, onOneHost } from "../mechanisms.ts";
 import { gist, listed, optional, times } from "../wording.ts";
+import { hasFailedToStart } from "./failed-start.ts";
 
 type Ending = { what: string; severity: FindingSeverity; seen?: string; advice: string };
 
@@ -85,14 +86,21 @@ function endingOf({ stop, failure, exit }: ProcessRun, plane: ControlPlane): key
 
 /** One for each run that ended, but for those that never got going. Each runs to the next start that did. */
 function restartsOf({ runs }: Lifecycle, plane: ControlPlane): Episode[] {
-  const real = runs.filter(({ failure }) => failure?.symptom.kind !== "failed-start");
-  return real.flatMap((run, at) => {
+  // Like fatal errors that come close together are one episode, which only the first of their runs has.
+  const isFailing = touches(
+    runs.flatMap((run) => (hasFailedToStart(run) && run.failure) || []),
+    2 * SECOND,
+  );
+  const neverServed = (run: ProcessRun): boolean =>
+    hasFailedToStart(run) || (!run.serving && run.exit !== undefined && isFailing(run.exit));
+  const real = [...runs.entries()].filter(([, run]) => !neverServed(run));
+  return real.flatMap(([place, run], at) => {
     const ending = endingOf(run, plane);
-    const next = real[at + 1]?.start;
+    const next = real[at + 1]?.[1].start;
     const shown = next ?? (run.exit && !run.failure && ending !== "graceful" ? run.exit : undefined);
     if (!shown?.isSelected) return [];
     const witness = run.failure ?? run.exit ?? run.stop;
-    const downSince = witness?.start ?? runs[runs.indexOf(run) + 1]?.start?.start ?? shown.start;
+    const downSince = witness?.start ?? runs[place + 1]?.start?.start ?? shown.start;
     const { tallies, details } = run.exit ?? shown;
     const symptom = {
       kind: "restart",

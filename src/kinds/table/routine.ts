@@ -29,6 +29,7 @@ const API_SERVER_LINES = [
   "slow openapi aggregation",
   "AUDIT: id=",
   "no API server IP addresses were listed in storage",
+  "queueset::currentR overflow",
   "missing content for serving cert",
   "watchlist request ended with an error, falling back",
 ];

@@ -2,11 +2,12 @@
 
 import { MINUTE } from "../../util/time.ts";
 import { formatDuration, plural } from "../../util/units.ts";
-import { recast, tallyOf } from "../episode.ts";
+import { type Episode, recast, tallyOf } from "../episode.ts";
 import type { Evidence } from "../evidence.ts";
 import type { Kind, Verdict } from "../kind.ts";
 import { inOneInstance } from "../mechanisms.ts";
 import { gist, listed } from "../wording.ts";
+import { unknownFailures } from "./failed-start.ts";
 import { ROUTINE, UNEXPLAINED } from "./routine.ts";
 
 /** A message that comes this often, for this long, is not going to go away. */
@@ -28,6 +29,10 @@ export const unexplained: Kind = {
     severity: "Critical for a fatal line; a warning if it persists or floods",
   },
   depth: "unknown",
+  select(episodes, plane): Episode[] {
+    const failedStarts = new Set(unknownFailures(plane));
+    return episodes.filter((episode) => !failedStarts.has(episode));
+  },
   partOf: {
     mechanisms: [
       { kinds: ["etcd-down", "etcd-member-down", "webhook-failure", "apiserver-unreachable"], when: hasSameAddress },
