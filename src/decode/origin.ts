@@ -1,4 +1,4 @@
-// An origin is the name that users know a line's writer by: a pod, `pod:container`, `host/unit`, or a unit alone.
+// An origin is the name that users know a line's writer by: a pod, `pod:container`, `host/unit`, `host/` or a unit.
 
 /** What a wrapper says of the writer. A `name` is an origin as it stands. */
 export type Writer = Partial<Record<"name" | "pod" | "container" | "host" | "unit", string>>;
@@ -12,7 +12,8 @@ export function originOf({ name, pod, container, host, unit }: Writer, outer: st
   // A static pod is named after its main container, as `etcd-cp1` is after `etcd`.
   if (pod) return !container || `${pod}-`.startsWith(`${container}-`) ? pod : `${pod}:${container}`;
   const program = unit ? unitName(unit) : container;
-  if (!program) return host || outer;
+  // Without its slash, a host would be taken for a pod.
+  if (!program) return host ? `${host}/` : outer;
   const machine = host || outer.slice(0, Math.max(0, outer.indexOf("/")));
   return machine ? `${machine}/${program}` : program;
 }

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { splitPlain } from "../../src/decode/split.ts";
 import { SAMPLE_RECORD } from "../../src/decode/wrappers/layer.ts";
+import { hintsInOrigin } from "../../src/kube/log-names.ts";
 import { decode } from "./support.ts";
 
 const eventsIn = (...lines: string[]) =>
@@ -60,4 +61,11 @@ test.each([
 test("a pod's other containers are named", () => {
   const lines = ["etcd", "etcd-metrics"].map((container) => `[pod/etcd-cp1/${container}] ${SAMPLE_RECORD}`);
   expect(eventsIn(...lines).map(([origin]) => origin)).toEqual(["etcd-cp1", "etcd-cp1:etcd-metrics"]);
+});
+
+test("a host that is named alone is not taken for a pod", () => {
+  const record = { message: SAMPLE_RECORD, host: { name: "etcd-1" }, agent: { type: "filebeat" } };
+  const [[origin]] = eventsIn(JSON.stringify(record));
+  expect(hintsInOrigin(origin).host).toBe("etcd-1");
+  expect(hintsInOrigin(origin).program).toBeUndefined();
 });
