@@ -13,7 +13,7 @@ import { templateOf } from "../src/parse/template.ts";
 import { collapse, FORMS } from "../test/decode/forms.ts";
 import { decode } from "../test/decode/support.ts";
 
-/** No input here is above a megabyte or two, so a slower one shows work that is more than linear. */
+/** No input here is above a megabyte or two, so more CPU time than this shows work that is more than linear. */
 const SLOW_MS = 2000;
 const FRAGMENTS = [...'\n\r\t "\\{}[]():,=<>-0/\0\x1b\xff', "Trace[1]: ", '["', '---"', "=<\n", "\n >", "1e999", "\\u"];
 
@@ -63,7 +63,7 @@ function parse(text: string): void {
 let runs = 0;
 function check(text: string, size: number): void {
   runs++;
-  const began = performance.now();
+  const before = process.cpuUsage();
   const bytes = Buffer.from(text, "latin1");
   const events = decode(bytes);
   assert.deepStrictEqual(decode(bytes, [size]), events, "the cuts changed the events");
@@ -75,7 +75,7 @@ function check(text: string, size: number): void {
       "splitting in place gave other events",
     );
   for (const event of events) parse(event.text);
-  assert(performance.now() - began < SLOW_MS, "too slow");
+  assert(process.cpuUsage(before).user / 1000 < SLOW_MS, "too slow");
 }
 
 const result = fc.check(fc.property(damaged, fc.integer({ min: 20, max: 5000 }), check), {
