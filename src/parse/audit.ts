@@ -13,7 +13,7 @@ import {
   objectOf,
   pastNested,
   STRING,
-  stringValue,
+  unescapedJson,
 } from "./json-layout.ts";
 
 const USER = objectOf({ username: CAPTURED_STRING, uid: STRING, groups: listOf(STRING), extra: mapOf(listOf(STRING)) });
@@ -55,10 +55,11 @@ const HEAD = new RegExp(
   "y",
 );
 const BODY = /"re(?:quest|sponse)Object":/y;
+const TIMESTAMP = String.raw`"([\w:.+-]*)"`;
 const TAIL = new RegExp(
   membersOf({
-    requestReceivedTimestamp: CAPTURED_STRING,
-    stageTimestamp: CAPTURED_STRING,
+    requestReceivedTimestamp: TIMESTAMP,
+    stageTimestamp: TIMESTAMP,
     annotations: `(${mapOf(STRING)})`,
   }) + String.raw`\}$`,
   "y",
@@ -66,24 +67,52 @@ const TAIL = new RegExp(
 /** A pattern keeps a way back for each item of a list, and would run out of room for them. */
 const MOST_SCANNED = 2 ** 20;
 
-type Captures = RegExpExecArray | null;
+/** Values as the groups of a pattern have them, from 1 on. */
+type Captures = readonly (string | undefined)[];
 
 const NO_ANNOTATIONS: JsonObject = {};
 /** Most records have the annotations of many others. */
 const annotationsByText = new Lasting<JsonObject>();
 
-/** Each value is read when it is asked for. One of the wrong type, or an empty string, counts as missing. */
+/** A value of the wrong type, or an empty string, counts as missing. */
 export class Audit {
+  readonly auditId: string | undefined;
+  readonly stage: string | undefined;
+  readonly url: string | undefined;
+  readonly verb: string | undefined;
+  readonly user: string | undefined;
+  readonly impersonatedUser: string | undefined;
+  readonly client: string | undefined;
+  readonly userAgent: string | undefined;
+  readonly namespace: string | undefined;
+  readonly name: string | undefined;
+  readonly message: string | undefined;
+  readonly code: number | undefined;
+  readonly receivedAt: string | undefined;
+  readonly stagedAt: string | undefined;
   readonly #line: string;
-  /** The groups of the two patterns. A record that they do not fit has `#fields` from the start. */
-  readonly #head: Captures;
-  readonly #tail: Captures;
+  readonly #annotationsText: string | undefined;
+  #annotations: JsonObject | undefined;
   #fields: JsonObject | undefined;
 
   constructor(line: string, head: Captures, tail: Captures, fields?: JsonObject) {
+    this.auditId = head[1] || undefined;
+    this.stage = head[2] || undefined;
+    this.url = head[3] || undefined;
+    this.verb = head[4] || undefined;
+    this.user = head[5] || undefined;
+    this.impersonatedUser = head[6] || undefined;
+    this.client = head[7] || undefined;
+    this.userAgent = head[8] || undefined;
+    this.namespace = head[9] || undefined;
+    this.name = head[10] || undefined;
+    this.message = head[11] || undefined;
+    this.code = head[12] ? Number(head[12]) : undefined;
+    this.receivedAt = tail[1] || undefined;
+    this.stagedAt = tail[2] || undefined;
     this.#line = line;
-    this.#head = head;
-    this.#tail = tail;
+    this.#annotationsText = tail[3];
+    this.#annotations = fields ? asObject(fields.annotations) : tail[3] ? undefined : NO_ANNOTATIONS;
     this.#fields = fields;
   }
 
@@ -93,70 +122,10 @@ export class Audit {
     return this.#fields;
   }
 
-  get auditId(): string | undefined {
-    return this.#text(this.#head, 1, "auditID");
-  }
-
-  get stage(): string | undefined {
-    return this.#text(this.#head, 2, "stage");
-  }
-
-  get url(): string | undefined {
-    return this.#text(this.#head, 3, "requestURI");
-  }
-
-  get verb(): string | undefined {
-    return this.#text(this.#head, 4, "verb");
-  }
-
-  get user(): string | undefined {
-    return this.#text(this.#head, 5, "user", "username");
-  }
-
-  get impersonatedUser(): string | undefined {
-    return this.#text(this.#head, 6, "impersonatedUser", "username");
-  }
-
-  get client(): string | undefined {
-    if (this.#head) return stringValue(this.#head[7]) || undefined;
-    const { sourceIPs } = this.fields;
-    return Array.isArray(sourceIPs) ? asText(sourceIPs[0]) : undefined;
-  }
-
-  get userAgent(): string | undefined {
-    return this.#text(this.#head, 8, "userAgent");
-  }
-
-  get namespace(): string | undefined {
-    return this.#text(this.#head, 9, "objectRef", "namespace");
-  }
-
-  get name(): string | undefined {
-    return this.#text(this.#head, 10, "objectRef", "name");
-  }
-
-  get message(): string | undefined {
-    return this.#text(this.#head, 11, "responseStatus", "message");
-  }
-
-  get receivedAt(): string | undefined {
-    return this.#text(this.#tail, 1, "requestReceivedTimestamp");
-  }
-
-  get stagedAt(): string | undefined {
-    return this.#text(this.#tail, 2, "stageTimestamp");
-  }
-
-  get code(): number | undefined {
-    if (this.#head) return this.#head[12] ? Number(this.#head[12]) : undefined;
-    const { code } = asObject(this.fields.responseStatus);
-    return typeof code === "number" ? code : undefined;
-  }
-
   /** Shared with other records, so never to be written to. */
   get annotations(): Readonly<JsonObject> {
-    if (!this.#tail) return asObject(this.fields.annotations);
-    return this.#tail[3] ? annotationsByText.get(this.#tail[3], JSON.parse) : NO_ANNOTATIONS;
+    this.#annotations ??= annotationsByText.get(this.#annotationsText as string, JSON.parse);
+    return this.#annotations;
   }
 
   get requestObject(): unknown {
@@ -167,28 +136,37 @@ export class Audit {
     return this.#body("responseObject");
   }
 
-  #text(groups: Captures, group: number, key: string, inner?: string): string | undefined {
-    if (groups) return stringValue(groups[group]) || undefined;
-    return asText(inner ? asObject(this.fields[key])[inner] : this.fields[key]);
-  }
-
   #body(key: string): unknown {
-    return this.#head && !this.#line.includes(key, this.#head[0].length) ? undefined : this.fields[key];
+    return this.#fields || this.#line.includes(key) ? this.fields[key] : undefined;
   }
 }
 
 function scan(line: string): Audit | undefined {
   const head = matchAt(HEAD, line, 0);
-  let at = head ? head[0].length : 0;
+  if (!head) return undefined;
+  let at = head[0].length;
   while (at && matchesAt(BODY, line, at)) at = pastNested(line, BODY.lastIndex);
   const tail = at ? matchAt(TAIL, line, at) : null;
-  return tail ? new Audit(line, head, tail) : undefined;
+  if (!tail) return undefined;
+  // Few records have an escape before their annotations.
+  if (head[0].includes("\\"))
+    for (let group = 1; group < head.length; group++) head[group] &&= unescapedJson(head[group]);
+  return new Audit(line, head, tail);
+}
+
+function parse(line: string): Audit | undefined {
+  const fields = tryJson(line);
+  if (!isObject(fields)) return undefined;
+  const { auditID, stage, requestURI, verb, sourceIPs, userAgent, requestReceivedTimestamp, stageTimestamp } = fields;
+  const users = [fields.user, fields.impersonatedUser].map((user) => asObject(user).username);
+  const client = Array.isArray(sourceIPs) ? sourceIPs[0] : undefined;
+  const { namespace, name } = asObject(fields.objectRef);
+  const { message, code } = asObject(fields.responseStatus);
+  const status = typeof code === "number" ? String(code) : undefined;
+  const head = ["", auditID, stage, requestURI, verb, ...users, client, userAgent, namespace, name, message, status];
+  return new Audit(line, head.map(asText), ["", requestReceivedTimestamp, stageTimestamp].map(asText), fields);
 }
 
 /** Nothing if the line is not a JSON object. */
-export function readAudit(line: string): Audit | undefined {
-  const scanned = line.length < MOST_SCANNED ? scan(line) : undefined;
-  if (scanned) return scanned;
-  const fields = tryJson(line);
-  return isObject(fields) ? new Audit(line, null, null, fields) : undefined;
-}
+export const readAudit = (line: string): Audit | undefined =>
+  (line.length < MOST_SCANNED ? scan(line) : undefined) ?? parse(line);

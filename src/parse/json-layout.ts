@@ -21,11 +21,11 @@ export const membersOf = (members: Record<string, string>): string =>
 
 export const objectOf = (members: Record<string, string>): string => String.raw`\{${membersOf(members)}\}`;
 
-/** A string whose characters are a group, for `stringValue`. */
+/** A string whose characters are a group, for `unescapedJson`. */
 export const CAPTURED_STRING = `"(${CHARACTERS})"`;
 
-export const stringValue = (characters: string | undefined): string | undefined =>
-  characters?.includes("\\") ? JSON.parse(`"${characters}"`) : characters;
+export const unescapedJson = (characters: string): string =>
+  characters.includes("\\") ? JSON.parse(`"${characters}"`) : characters;
 
 const NEXT = new RegExp(SEPARATOR, "y");
 // Each goes as far as the next bracket that is not part of a leaf.

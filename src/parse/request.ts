@@ -40,55 +40,39 @@ class TracedRequest implements LoggedRequest {
   }
 }
 
-function durationOf({ audit, stamp }: AuditRecord): number {
-  const { stage, stagedAt, receivedAt = "" } = audit;
-  if (!stagedAt || (stage !== "ResponseComplete" && stage !== "Panic")) return Number.NaN;
-  return toMicroseconds(stamp.time - (readDated(receivedAt)?.time ?? Number.NaN));
+function durationOf(record: AuditRecord): number | undefined {
+  const { stage, stagedAt, receivedAt = "" } = record.audit;
+  if (!stagedAt || (stage !== "ResponseComplete" && stage !== "Panic")) return undefined;
+  const ms = toMicroseconds(record.stamp.time - (readDated(receivedAt)?.time ?? Number.NaN));
+  return Number.isNaN(ms) ? undefined : ms;
 }
 
 class AuditedRequest implements LoggedRequest {
+  readonly verb: string;
+  readonly url: string;
+  readonly client: string | undefined;
+  readonly userAgent: string | undefined;
+  readonly user: string | undefined;
+  readonly code: number | undefined;
+  readonly auditId: string | undefined;
   readonly #record: AuditRecord;
-  #verb: string | undefined;
-  #url: string | undefined;
-  #durationMs: number | undefined;
+  #durationMs: number | undefined | null = null;
 
   constructor(record: AuditRecord) {
+    const { audit } = record;
+    this.verb = httpVerb(audit.verb ?? "");
+    this.url = audit.url ?? "";
+    this.client = audit.client;
+    this.userAgent = audit.userAgent;
+    this.user = audit.user;
+    this.code = audit.code;
+    this.auditId = audit.auditId;
     this.#record = record;
   }
 
-  get verb(): string {
-    this.#verb ??= httpVerb(this.#record.audit.verb ?? "");
-    return this.#verb;
-  }
-
-  get url(): string {
-    this.#url ??= this.#record.audit.url ?? "";
-    return this.#url;
-  }
-
-  get client(): string | undefined {
-    return this.#record.audit.client;
-  }
-
-  get userAgent(): string | undefined {
-    return this.#record.audit.userAgent;
-  }
-
-  get user(): string | undefined {
-    return this.#record.audit.user;
-  }
-
-  get code(): number | undefined {
-    return this.#record.audit.code;
-  }
-
-  get auditId(): string | undefined {
-    return this.#record.audit.auditId;
-  }
-
   get durationMs(): number | undefined {
-    this.#durationMs ??= durationOf(this.#record);
-    return Number.isNaN(this.#durationMs) ? undefined : this.#durationMs;
+    if (this.#durationMs === null) this.#durationMs = durationOf(this.#record);
+    return this.#durationMs;
   }
 }
 

@@ -135,7 +135,7 @@ const TABLE = {
   },
   user: {
     help: "Who made a request. Only audit records name the user.",
-    read: (event) => event.request?.user,
+    read: ({ audit }) => audit?.user,
     samples: [[AUDIT, "renée"]],
   },
   as: {

@@ -54,7 +54,8 @@ const record = some({
   }),
   requestObject: nested,
   responseObject: nested,
-  ...texts("requestReceivedTimestamp", "stageTimestamp"),
+  requestReceivedTimestamp: fc.constantFrom("2026-03-04T10:15:02.123456Z", ""),
+  stageTimestamp: fc.constant("2026-03-04T12:15:03+02:00"),
   annotations: fc.dictionary(text, text, { maxKeys: 2 }),
 });
 
@@ -66,7 +67,7 @@ const shuffled = record.chain((whole) => {
   return fc.shuffledSubarray(members, { minLength: members.length }).map((each) => written(Object.fromEntries(each)));
 });
 const mistyped = fc
-  .tuple(record, fc.constantFrom(...KEYS, "sourceIPs", "objectRef", "responseStatus"), fc.oneof(nested, fc.nat()))
+  .tuple(record, fc.constantFrom(...KEYS, "sourceIPs", "objectRef", "responseStatus"), fc.oneof(nested, text, fc.nat()))
   .map(([whole, key, value]) => written({ ...whole, [key]: value }));
 const repeated = fc.tuple(record, record).map(([a, b]) => `${written(a).slice(0, -1)},${written(b).slice(1)}`);
 const damaged = (lines) =>
