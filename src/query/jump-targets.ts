@@ -10,8 +10,7 @@ export type JumpTarget = "error" | "warning" | "slow";
 export function jumpTargetTest(segment: Segment, target: JumpTarget): ((index: number) => boolean) | undefined {
   if (target === "slow") {
     const traits = traitsOf(segment);
-    return (index) =>
-      traits[index] !== 0 && !(traits[index] & TRAITS.stream) && durationAt(segment, index) >= TRACED_MS;
+    return (index) => !(traits[index] & TRAITS.stream) && durationAt(segment, index) >= TRACED_MS;
   }
   const { ids, values } = coded(segment, "severity");
   const wanted = values.map((severity) => severity === target || (target === "error" && severity === "fatal"));
