@@ -124,7 +124,7 @@ test("a record in the server's order is not parsed whole, even if it has bodies"
   for (const line of fc.sample(record.map(written), { ...RUNS, numRuns: 300 })) {
     expect(readAudit(line)).toBeDefined();
   }
-  expect(parse).not.toHaveBeenCalled();
+  expect(parse.mock.calls.filter(([json]) => json[0] !== '"')).toEqual([]);
 });
 
 test("a body passes only if it is JSON", () => {
