@@ -44,16 +44,27 @@ export function nearest(selection: EventWalk, from: EventRef | undefined): Event
   return timeOf(from) - timeOf(previous) < timeOf(next) - timeOf(from) ? previous : next;
 }
 
+// Spreading the run instead would take a twentieth of a frame's time.
+const itemOf = ({ ref, first, last, count, isMixed }: EventRun, row: number, height: number): ListItem => ({
+  ref,
+  first,
+  last,
+  count,
+  isMixed,
+  row,
+  height,
+});
+
 /** Puts the cursor as near to `wantedRow` as it can while it shows whole, and no row is wasted. */
 export function listAround(list: RunSource, cursor: EventRun, wantedRow: number): EventListing {
   const { rows } = list;
-  const own: ListItem = { ...cursor, row: 0, height: list.heightOf(cursor) };
+  const own = itemOf(cursor, 0, list.heightOf(cursor));
   const items = [own];
   let below = own.height;
   for (const run of list.runsBeyond(cursor, false)) {
     if (below >= rows) break;
     const height = list.heightOf(run);
-    items.push({ ...run, row: below, height });
+    items.push(itemOf(run, below, height));
     below += height;
   }
   const room = Math.max(0, Math.min(Math.max(wantedRow, rows - below), rows - own.height));
@@ -62,7 +73,7 @@ export function listAround(list: RunSource, cursor: EventRun, wantedRow: number)
     if (above >= room) break;
     const height = list.heightOf(run);
     above += height;
-    items.unshift({ ...run, row: -above, height });
+    items.unshift(itemOf(run, -above, height));
   }
   for (const item of items) item.row += Math.min(room, above);
   return { items: items.filter(({ row }) => row < rows), cursor: own };

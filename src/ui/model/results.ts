@@ -21,7 +21,7 @@ import { PatternKeys } from "./runs.ts";
 type Subscribable = { subscribe(listener: () => void): () => void; close(): void };
 
 /** The cache is cleared at this many entries, which is enough for several screens. */
-const MOST_CACHED = 500;
+const MOST_CACHED = 1000;
 
 /** Counted in every log, as the list's columns depend on them. */
 export const USUAL_FACETS: readonly Field[] = [

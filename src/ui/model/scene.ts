@@ -182,7 +182,11 @@ export class Scene {
   }
 
   messageRows(run: EventRun): Line[] {
-    return messageRows(this.results, this.state, run, this.columns);
+    const { results, state, layout } = this;
+    const look = `${layout.listColumns} ${state.wrapping} ${state.shift} ${isExpanded(state, run.ref)}`;
+    return results.cached(`message ${results.keyOf(run.ref)} ${run.count} ${look}`, () =>
+      messageRows(results, state, run, this.columns),
+    );
   }
 
   heightOf(run: EventRun): number {
