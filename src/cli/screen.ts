@@ -32,9 +32,11 @@ export async function showScreen(inputs: string[], options: Options): Promise<vo
       // The parts of several inputs could not be moved about together.
       inputs.length === 1 ? { part: { bytes: options.keep ?? DEFAULT_KEEP_BYTES, ...part } } : undefined,
     );
-  // Once indexing has begun it would take turns with every step of loading the screen's code.
-  const { explore } = await import("../ui/explore.ts");
-  const store = await open(Boolean(options.follow));
+  // A server can be answering while the screen's code loads. A file is read only afterwards, as its indexing would
+  // take turns with every step of the loading, and put off the first frame.
+  const loading = import("../ui/explore.ts");
+  if (!inputs.every((input) => input.includes("://")) || isPipe) await loading;
+  const [{ explore }, store] = await Promise.all([loading, open(Boolean(options.follow))]);
   await explore({
     store,
     query: joinQueries(...(options.query ?? []).map(exactly), ...(options.search ?? []), ...timeBounds(options)),

@@ -1,16 +1,19 @@
 // What kaplore keeps between runs, under $XDG_STATE_HOME/kaplore. Each item is a JSON file of its own, put in place
 // by a rename: two kaplores need no lock, a crash leaves no half-written item, and damage costs one item.
-import { createHash, randomUUID } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import { messageOf, UserError } from "../../util/errors.ts";
 
+/** Most runs save nothing, and need not wait for this to load. */
+const loadCrypto = (): typeof import("node:crypto") => process.getBuiltinModule("node:crypto");
+
 /** An item of a higher version is skipped, and left as it is. */
 const VERSION = 1;
 const ITEM_FILE = /^[\da-f]+\.json$/;
 
-export const digestOf = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 32);
+export const digestOf = (text: string): string =>
+  loadCrypto().createHash("sha256").update(text).digest("hex").slice(0, 32);
 
 export function stateHome(): string {
   const given = process.env.XDG_STATE_HOME ?? "";
@@ -58,7 +61,7 @@ export class StateFolder<Item extends object> {
   write(id: string, item: Item): void {
     this.#change(() => {
       mkdirSync(this.#path, { recursive: true, mode: 0o700 });
-      const draft = join(this.#path, `${randomUUID()}.tmp`);
+      const draft = join(this.#path, `${loadCrypto().randomUUID()}.tmp`);
       try {
         writeFileSync(draft, `${JSON.stringify({ version: VERSION, ...item })}\n`, { mode: 0o600, flush: true });
         renameSync(draft, join(this.#path, `${id}.json`));
