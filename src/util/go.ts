@@ -36,6 +36,9 @@ const UNITS: readonly (readonly [string, number])[] = [
   ["d", 86_400e3],
 ];
 
+/** Go counts nanoseconds in 63 bits, so a longer duration is damaged text. */
+const MAX_DURATION_MS = 2 ** 63 / 1e6;
+
 /** `543.5µs` or `1m0.2s`, in milliseconds, to the microsecond. NaN for anything else. */
 export function readDuration(text: string): number {
   const isNegative = text[0] === "-";
@@ -58,7 +61,7 @@ export function readDuration(text: string): number {
     total += (digits / (scale || 1)) * UNITS[unit][1];
     at += UNITS[unit][0].length;
   } while (at < text.length);
-  return toMicroseconds(isNegative ? -total : total);
+  return total > MAX_DURATION_MS ? Number.NaN : toMicroseconds(isNegative ? -total : total);
 }
 
 export const toMicroseconds = (ms: number): number => Math.round(ms * 1000) / 1000;

@@ -178,3 +178,12 @@ test("any tree is read back, intact or collapsed", () =>
     }),
     { seed: 1, numRuns: 60 },
   ));
+
+test.each([
+  ["a character after a step's clock", UPDATE.replace("(10:15:01.900)]", "(10:15:01.900))]")],
+  ["a total of too many digits", UPDATE.replace("[900.41ms] [", "[900000000000000000000.41ms] [")],
+])("a trace with %s keeps its own length", async (_, damaged) => {
+  const event = await eventOf(damaged);
+  expect(Math.round(event.request.durationMs)).toBe(900);
+  expect(JSON.stringify(event.trace)).not.toContain("null");
+});

@@ -63,6 +63,8 @@ function readItems(body: string, head: TraceHead): PlacedItem[] {
     let timingAt = clockAt - "ms (".length;
     while (timingAt > 0 && line[timingAt - 1] !== " ") timingAt--;
     if (nameEnd < 0 || timingAt < nameEnd || !matchesAt(TIMING, line, timingAt)) continue;
+    // Anything after the clock but closing brackets would put the clock elsewhere.
+    if (TIMING.lastIndex !== line.length - closed) continue;
     const printed = Math.max(0, readDuration(line.slice(timingAt, clockAt - 2)));
     const clock = timeOfDay(line, clockAt);
     let offset = sameDay(clock - startClock, head);
