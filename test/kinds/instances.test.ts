@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { hostsByFolder } from "../../src/kube/log-names.ts";
+import { hintsInLocation, hintsInOrigin, hostsByFolder } from "../../src/kube/log-names.ts";
 import { Instances } from "../../src/store/instances.ts";
 import { klog } from "../support/logs.ts";
 
@@ -56,4 +56,15 @@ test("folders are hosts only where they tell like logs apart", () => {
   const locations = ["b/cp1/etcd.log", "b/cp2/etcd.log", "b/cp2/kube-scheduler.log.gz"];
   expect(locations.map(hostsByFolder(locations))).toEqual(["cp1", "cp2", "cp2"]);
   expect(hostsByFolder(["tmp/etcd.log", "tmp/kubelet.log"])("tmp/etcd.log")).toBeUndefined();
+});
+
+test("a file's name gives a host only where it looks like one", () => {
+  const hostOf = (file: string) => hintsInLocation(`logs/${file}`).host;
+  expect(["kube-apiserver-cp1.log", "etcd_prod-master-2.log"].map(hostOf)).toEqual(["cp1", "prod-master-2"]);
+  expect(["kube-apiserver-old.log", "apiserver-1.30.log"].map(hostOf)).toEqual([undefined, undefined]);
+});
+
+test("an EKS stream gives its program and host", () => {
+  const host = "0123456789abcdef".repeat(2);
+  expect(hintsInOrigin(`authenticator-${host}`)).toEqual({ workload: "authenticator", host });
 });

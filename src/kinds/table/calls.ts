@@ -87,7 +87,7 @@ export const apiserviceUnavailable: Kind = {
     const stuck = evidence.values("namespace");
     return {
       severity: isPassing || episodes.every((episode) => episode.instance.isRoutine(episode)) ? "notice" : "warning",
-      title: `APIService ${subject} was unavailable: ${plural(count, "check")} failed${because(evidence).replace(": ", ", as ")}`,
+      title: `APIService ${subject} was unavailable: ${plural(count, evidence.isOnlyEchoes ? "call" : "check")} failed${because(evidence).replace(": ", ", as ")}`,
       details: [
         whyItFailed(evidence),
         stuck.length

@@ -212,12 +212,15 @@ export const conversionFailure: Kind = {
       literal: "conversion webhook for",
       pattern: /conversion webhook for (?<object>\S+\s+Kind=\w+)?/,
       isInfo: true,
-      read: (text, { object }) => ({ subject: serviceIn(text) ?? addressIn(text) ?? object }),
+      // A terminal may have cut the line within the kind's name.
+      read: (text, { object }) =>
+        text.includes("Kind=") ? { subject: serviceIn(text) ?? addressIn(text) ?? object } : undefined,
       samples: [
         'conversion webhook for example.com/v1, Kind=Widget failed: Post "https://convert.widgets.svc:443/": EOF',
       ],
     },
   ],
+  lookAlikes: ["registering the conversion webhook for widgets"],
   causedBy: [THROUGH_TUNNEL],
   judge(evidence, plane): Verdict | undefined {
     const kinds = evidence.values("object").map((kind) => kind.replace(/(.*), Kind=(.*)/, "$2 ($1)"));
