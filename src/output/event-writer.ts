@@ -1,21 +1,18 @@
 // Writes events out, as the log's own text or as JSON Lines, in a form that is safe for a terminal.
-import { isUtf8 } from "node:buffer";
 import type { EventContext } from "../parse/describe.ts";
 import { JOBS_AT_ONCE, type Pool } from "../store/jobs/pool.ts";
 import { contextOf } from "../store/read-event.ts";
 import { eventEnd, type Segment } from "../store/segment.ts";
 import { readText } from "../store/text.ts";
 import { NEWLINE } from "../util/latin1.ts";
-import { printable } from "../util/printable.ts";
 import { JSON_JOB } from "./json-job.ts";
+import { printableBytes } from "./printable-bytes.ts";
 
 /** Writing a byte as JSON takes as long as indexing this many. */
 const JSON_EFFORT = 10;
 const BATCH_BYTES = 256 * 1024;
 /** Events that follow this closely are cheaper to cut from one read than to read one by one. */
 const WINDOW_BYTES = 64 * 1024;
-/** The bytes that `printable` changes, as Latin-1. Without them, text can go out undecoded. */
-const MAYBE_UNSAFE = /[\x00-\x08\x0b-\x1f\x7f]|\xc2[\x80-\x9f]|\xe2[\x80\x81][\xa6-\xae]/;
 
 type Window = { segment: Segment; from: number; bytes: Buffer };
 
@@ -27,9 +24,6 @@ export type Writing = {
   /** Sorted events are scattered: one says nothing of where the next will be. */
   isScattered?: boolean;
 };
-
-const asText = (bytes: Buffer): Buffer =>
-  isUtf8(bytes) && !MAYBE_UNSAFE.test(bytes.toString("latin1")) ? bytes : Buffer.from(printable(bytes.toString()));
 
 export class EventWriter {
   readonly #writing: Writing;
@@ -81,7 +75,7 @@ export class EventWriter {
     const [lengths, contexts] = [this.#lengths.splice(0), this.#contexts.splice(0)];
     this.#bytes = 0;
     if (format === "json") pool.expect(bytes.length * JSON_EFFORT);
-    const batch = format === "json" ? pool.run(JSON_JOB, { bytes, lengths, contexts }) : asText(bytes);
+    const batch = format === "json" ? pool.run(JSON_JOB, { bytes, lengths, contexts }) : printableBytes(bytes);
     const written = Promise.all([batch, this.#writes.at(-1)]).then(([ready]) => write(ready));
     // A failure stays in the list, and is reported by whoever next waits.
     written.catch(() => {});
