@@ -11,6 +11,8 @@ const IDLE_MS = 1000;
 const TYPING_PAUSE_MS = 80;
 /** Longer than the pause that kaplore leaves between frames while it works. */
 const SETTLED_MS = 250;
+/** Its cursor starts on the headline, not on the first row. */
+const FULL_STORY = /^(?!.*counting \d).*█ cause.*row \d+\//s;
 const MOST = {
   moveMs: 30,
   moveBytes: 700,
@@ -97,9 +99,9 @@ const type: Leg = async (session, truth) => {
 };
 
 const view =
-  (key: string, name: string): Leg =>
+  (key: string, name: string, full = FULL_TABLE): Leg =>
   async (session) => {
-    const time = await session.answers(key, FULL_TABLE);
+    const time = await session.answers(key, full);
     await goBy(session, "1");
     return [ms(`opening ${name}, fully counted`, time, MOST.viewMs)];
   };
@@ -116,7 +118,7 @@ const LEGS: readonly Leg[] = [
   view("2", "Requests"),
   view("3", "Patterns"),
   view("4", "Findings"),
-  view("5", "Story"),
+  view("5", "Story", FULL_STORY),
 ];
 
 export async function tour(session: Session, truth: Truth): Promise<Reading[]> {

@@ -163,3 +163,9 @@ test("s and i show a request once, with its status, whatever records it left", a
   await user.sees(/In flight at.*\n.* 504 .*┃.*\n.* 200 .*┃/);
   expect(user.lines().filter((line) => line.includes("┃"))).toHaveLength(2);
 });
+
+test("a value is completed inside brackets, and an operator that lacks a term is explained", async () => {
+  const user = await open([(await auditLog()).path], SMALL);
+  user.types("/(code:403 OR user:c\t) AND");
+  await user.sees(/\(code:403 OR user:ci\) AND +5 of 48 *\n cannot read AND/);
+});

@@ -146,5 +146,8 @@ test("o lists the slowest requests by time", async () => {
 });
 
 test("a query that just misses says what was probably meant", async () => {
-  await (await small({ query: "ns:biling" })).sees("For ns:biling, did you mean ns:billing?");
+  const user = await small({ query: "ns:biling" });
+  await user.sees("For ns:biling, did you mean ns:billing?");
+  user.presses("3");
+  await user.sees(/order count.*did you mean ns:billing/s);
 });

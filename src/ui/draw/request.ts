@@ -41,7 +41,7 @@ export function requestSummary(request: Request): Line {
 export function auditSummary(event: LogEvent, request: Request, userWidth: number): Line {
   const { verb, resource, name, code, user, userAgent, durationMs: ms } = request;
   const namespace = resource && resource !== "namespaces" ? event.namespace : null;
-  const object = [span(namespace ? `${namespace}/` : "", MAGENTA), span(name ?? "")];
+  const object = [span(namespace ? namespace + (name ? "/" : "") : "", MAGENTA), span(name ?? "")];
   const isSlow = ms !== undefined && ms >= TRACED_MS && verb !== "WATCH";
   const as = impersonatedBy(event);
   const what = [

@@ -6,9 +6,9 @@ import { AMBER, BOLD, CYAN } from "../text/style.ts";
 import { wrap } from "../text/wrap.ts";
 import { notesOf } from "./status.ts";
 
-type HelpSection = { title: string; entries: readonly (readonly [label: string, help: string])[] };
+type KeySection = { title: string; entries: readonly (readonly [label: string, help: string])[] };
 
-const QUERY_EXAMPLES: HelpSection["entries"] = [
+const QUERY_EXAMPLES: KeySection["entries"] = [
   ["webhook", "Text anywhere; typos forgiven"],
   ['"no such host"', "Exactly this text"],
   ['re:"lease.*lock"', "A regular expression"],
@@ -23,7 +23,7 @@ const QUERY_EXAMPLES: HelpSection["entries"] = [
   ["is:trace is:request", "Events of that kind"],
 ];
 
-const TYPING: HelpSection["entries"] = [
+const TYPING: KeySection["entries"] = [
   ["Tab", "Complete a field or a value"],
   ["↑ ↓", "Earlier queries"],
   ["Ctrl-a Ctrl-e", "To the start, the end"],
@@ -31,12 +31,12 @@ const TYPING: HelpSection["entries"] = [
   ["Enter Esc", "Keep, or undo the edit"],
 ];
 
-const KEY_SECTIONS: HelpSection[] = Object.entries(KEYMAP).map(([title, bindings]) => ({
+const KEY_SECTIONS: KeySection[] = Object.entries(KEYMAP).map(([title, bindings]) => ({
   title,
   entries: bindings.map(({ keys, help }) => [Object.keys(keys).map(labelOf).join(" "), help] as const),
 }));
 
-const QUERY_SECTIONS: HelpSection[] = [
+const QUERY_SECTIONS: KeySection[] = [
   { title: "Queries", entries: QUERY_EXAMPLES },
   { title: "While typing", entries: TYPING },
 ];
@@ -47,7 +47,7 @@ const KEY_COLUMN: ColumnShape = { width: 39, labelWidth: 15 };
 const QUERY_COLUMN: ColumnShape = { width: 59, labelWidth: 26 };
 
 /** As many columns as fit, of about equal height. */
-function inColumns(sections: readonly HelpSection[], { width, labelWidth }: ColumnShape, room: number): Line[] {
+function inColumns(sections: readonly KeySection[], { width, labelWidth }: ColumnShape, room: number): Line[] {
   const texts = sections.map(({ title, entries }): Line[] => [
     [span(title, BOLD)],
     ...entries.map(([label, help]) => [...fitted([gap(1), span(label, CYAN)], labelWidth), span(help)]),

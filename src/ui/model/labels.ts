@@ -20,6 +20,8 @@ const LONGEST_WHOLE_HOST = 8;
 /** A program with less than this share of the events may have its name cut. */
 const RARE_SHARE = 0.1;
 
+export const capitalised = (word: string): string => word[0].toUpperCase() + word.slice(1);
+
 /** These name hosts, files and pods, whose names are long and much alike. */
 export const isLongName = (field: Field): boolean => field === "host" || field === "input" || field === "origin";
 

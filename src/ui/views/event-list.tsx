@@ -1,21 +1,18 @@
 import type { ReactElement } from "react";
 import type { Trace } from "../../parse/event.ts";
-import { nearMissText } from "../../query/near-misses.ts";
 import { timeOf } from "../../store/order.ts";
 import { flightAxis, flightRow, flightTree } from "../draw/flight.ts";
 import { MARK, severityLetter } from "../draw/summary.ts";
 import { waterfall } from "../draw/waterfall.ts";
+import { emptyLines } from "../model/empty.ts";
 import type { ListItem } from "../model/listing.ts";
 import { readJoined } from "../model/request-records.ts";
-import type { Results } from "../model/results.ts";
 import { type EventRun, holds } from "../model/runs.ts";
 import type { Scene } from "../model/scene.ts";
 import { isExpanded } from "../state/state.ts";
 import { alignRight, fitted, fittedName, gap, highlight, type Line, restyle, span, textOf } from "../text/line.ts";
-import { AMBER, CURSOR, CYAN, DIM, GREEN, MATCH, PLAIN, REVERSE } from "../text/style.ts";
-import { wrap } from "../text/wrap.ts";
+import { CURSOR, CYAN, DIM, GREEN, MATCH, PLAIN, REVERSE } from "../text/style.ts";
 import { Rows } from "./rows.tsx";
-import { capitalised } from "./tabs.tsx";
 
 /** The width of the list from which a trace's tree begins under the severity. */
 const ROOM_FOR_INDENTED_TREES = 110;
@@ -96,13 +93,6 @@ function whyEmpty({ results: { store, matches, query, engine }, isLive, flight }
   return isLive ? "Waiting for the first event…" : "There are no events.";
 }
 
-function nearMissLines(results: Results, width: number): Line[] {
-  const misses = results.cached("near misses", () => (results.matches.settled ? results.matches.findNearMisses() : []));
-  return misses
-    .flatMap((miss) => wrap([span(capitalised(nearMissText(miss)), AMBER)], width - 3))
-    .map((row) => [gap(2), ...row]);
-}
-
 export function EventList({ scene }: { scene: Scene }): ReactElement {
   const { layout, listing, flight, results } = scene;
   const rows = listing.items.flatMap((item) => itemRows(scene, item, item === listing.cursor));
@@ -110,7 +100,6 @@ export function EventList({ scene }: { scene: Scene }): ReactElement {
     const indent = leadWidthIn(scene);
     rows.unshift([gap(indent), ...flightAxis(flight, results.times, layout.listColumns - indent - 1)]);
   }
-  const lines =
-    rows.length > 0 ? rows : [[], [gap(2), span(whyEmpty(scene), DIM)], ...nearMissLines(results, layout.listColumns)];
+  const lines = rows.length > 0 ? rows : emptyLines(results, whyEmpty(scene), layout.listColumns);
   return <Rows lines={lines} width={layout.listColumns} height={layout.listRows} />;
 }

@@ -7,13 +7,12 @@ import { clamp } from "../../util/clamp.ts";
 import { formatCount } from "../../util/units.ts";
 import { shareRows } from "../draw/share-rows.ts";
 import { SEVERITY_STYLES } from "../draw/summary.ts";
-import { isLongName, labelsOf } from "../model/labels.ts";
+import { capitalised, isLongName, labelsOf } from "../model/labels.ts";
 import type { Pane, PaneValue } from "../model/panes.ts";
 import type { Scene } from "../model/scene.ts";
 import { fittedName, gap, type Line, restyle, span, spread } from "../text/line.ts";
 import { BOLD, CURSOR, CYAN, DIM, GREEN, PLAIN, RED } from "../text/style.ts";
 import { Rows } from "./rows.tsx";
-import { capitalised } from "./tabs.tsx";
 
 /** Below this, the panes sit close together, and large counts are rounded. */
 const ROOMY_ROWS = 26;

@@ -1,6 +1,7 @@
 import type { ReactElement } from "react";
 import { columnWidths, GUTTER } from "../../output/table.ts";
 import { percent } from "../draw/summary.ts";
+import { emptyLines } from "../model/empty.ts";
 import type { Scene } from "../model/scene.ts";
 import { hasTitles, type Table } from "../model/table.ts";
 import { alignRight, fitted, gap, type Line, restyle, rule, span, spread, widthOf } from "../text/line.ts";
@@ -40,13 +41,12 @@ export function TableView({ scene, table }: { scene: Scene; table: Table }): Rea
   const share = table.analysis.progress;
   const progress = isDone ? [] : [span(share === undefined ? "counting…" : `counting ${percent(share)}`, CYAN)];
   const titles = table.columns.map(({ title }) => [span(title, DIM)]);
-  const empty = [[], [gap(2), span(isDone ? table.empty : "", DIM)]];
   const heading = widthOf(table.heading) > width ? (table.briefHeading ?? table.heading) : table.heading;
   const lines = [
     ...scene.laneRows,
     table.picture ? rule(table.heading, progress, layout.listColumns) : [gap(1), ...spread(heading, progress, width)],
     ...(rows.length > 0 && hasTitles(table) ? [row(titles, false)] : []),
-    ...(rows.length > 0 ? rows : empty),
+    ...(rows.length > 0 ? rows : emptyLines(scene.results, isDone ? table.empty : "", layout.listColumns)),
   ];
   const caveat = table.caveat === undefined ? [] : [[gap(1), span(table.length > 0 ? table.caveat : "", DIM)]];
   return (

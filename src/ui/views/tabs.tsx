@@ -1,12 +1,11 @@
 import type { ReactElement } from "react";
 import { formatDuration } from "../../util/units.ts";
+import { capitalised } from "../model/labels.ts";
 import type { Scene } from "../model/scene.ts";
 import { VIEWS } from "../state/state.ts";
 import { joined, type Line, span, spread, widthOf } from "../text/line.ts";
 import { BOLD, CURSOR, CYAN, DIM } from "../text/style.ts";
 import { Rows } from "./rows.tsx";
-
-export const capitalised = (word: string): string => word[0].toUpperCase() + word.slice(1);
 
 /** The zone of every time on screen, and how much of the log the timeline shows if that is not all. */
 function clockLine({ results, timeWindow }: Scene, width: number): Line {
