@@ -13,8 +13,10 @@ export type TopListing = { table: TopTable; groups: Uint32Array; store: Store };
 
 const BARS = "▁▂▃▄▅▆▇█";
 const SPARKLINE_BINS = 12;
-/** Columns are aligned within this many rows, so that a million need not be held as text. */
-const ROWS_AT_ONCE = 5000;
+/** A table of up to this many rows is aligned as a whole. */
+const MOST_ALIGNED = 5000;
+/** A longer one is aligned in parts, which are short so that they are garbage before V8 moves them to its old space. */
+const PART_ROWS = 500;
 
 const timeText = (store: Store, time: number): string | null => (Number.isNaN(time) ? null : store.formatTime(time));
 
@@ -83,10 +85,10 @@ export function* topAsText(listing: TopListing): Generator<string> {
   const { table, groups } = listing;
   const columns = groups.length ? columnsOf(listing) : [];
   const isRight = (column: number): boolean => columns[column].isFigure === true;
-  for (let from = 0; from < groups.length; from += ROWS_AT_ONCE) {
-    const rows = Array.from(groups.subarray(from, from + ROWS_AT_ONCE), table.row).map((row) =>
-      columns.map(({ cell }) => cell(row)),
-    );
+  const cellsOf = (row: TopRow): string[] => columns.map(({ cell }) => cell(row));
+  const step = groups.length > MOST_ALIGNED ? PART_ROWS : MOST_ALIGNED;
+  for (let from = 0; from < groups.length; from += step) {
+    const rows = Array.from(groups.subarray(from, from + step), (group) => cellsOf(table.row(group)));
     yield* tableLines([columns.map(({ title }) => title), ...rows], { isRight }).slice(from ? 1 : 0);
   }
 }
