@@ -1,4 +1,5 @@
 // The episodes behind one finding, and what they come to.
+import { clusterOf } from "../kube/programs.ts";
 import { addTo, entryOf, largestFirst, sum } from "../util/collections.ts";
 import { HOUR, MINUTE, SECOND } from "../util/time.ts";
 import type { ControlPlane } from "./control-plane.ts";
@@ -36,6 +37,10 @@ export class Evidence {
 
   get kind(): string {
     return this.episodes[0].symptom.kind;
+  }
+
+  get cluster(): string | undefined {
+    return clusterOf(this.episodes[0].instance);
   }
 
   get subject(): string | undefined {
@@ -163,6 +168,8 @@ export class Evidence {
   /** Another kind's episodes that overlap these. */
   alongside(kind: string, slackMs = 0): Episode[] {
     const overlaps = touches(this.episodes, slackMs);
-    return this.#plane.episodesOf(kind).filter(overlaps);
+    return this.#plane
+      .episodesOf(kind)
+      .filter((episode) => overlaps(episode) && clusterOf(episode.instance) === this.cluster);
   }
 }

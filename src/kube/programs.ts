@@ -4,6 +4,9 @@ import { MINUTE, SECOND } from "../util/time.ts";
 /** One program on one host. Either is null where nothing tells. */
 export type Instance = { program: string | null; host: string | null };
 
+/** A log engine that holds several clusters gives hosts such as `cp1@prod`. */
+export const clusterOf = ({ host }: Instance): string | undefined => host?.split("@")[1];
+
 type Program = {
   name: string;
   /** How its pods, units and files are named. */

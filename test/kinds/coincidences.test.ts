@@ -1,7 +1,7 @@
 // Troubles that only come at the same time must not be joined, and those that belong together must be.
 import { expect, test } from "vitest";
 import { diagnose } from "../../src/analysis/findings/diagnose.ts";
-import { auditRecord, clockAt, diagnosisOf, klog, select, slowRequest, storeOf } from "../support/logs.ts";
+import { auditRecord, clockAt, diagnosisOf, klog, select, slowRequest, storeOf, storeOn } from "../support/logs.ts";
 
 const line = (seconds: number, letter: string, source: string, message: string) =>
   klog(clockAt(seconds), message, { letter, source: `${source}.go:1` });
@@ -153,4 +153,33 @@ test("the etcd that RKE2 runs for a moment is no restart", async () => {
     journal("rke2", 0, `time="2026-03-04T${clockAt(0)}Z" level=info msg="Starting rke2 v1.34.2+rke2r1 (5e3f)"`) +
     journal("rke2", 1, etcd(1, "starting an etcd server", { level: "info", "etcd-version": "3.6.5" }));
   expect(await findingsOf(log)).toEqual([]);
+});
+
+test("one cluster's trouble is neither the cause nor a part of another's", async () => {
+  const saved = (host: string, program: string, raw: string) => ({ host, program, raw });
+  const timedOut = (at: number) => line(at, "E", "status", "etcdserver: request timed out");
+  const sources = [
+    saved(
+      "cp1@prod",
+      "etcd",
+      every(0, 2, 10, (at) => etcd(at, "slow fdatasync", { took: "1.2s" })),
+    ),
+    saved("cp1@prod", "kube-apiserver", every(6, 1, 10, timedOut)),
+    saved("cp1@test", "kube-apiserver", every(6, 1, 10, timedOut)),
+  ].map(({ host, program, raw }) => ({
+    name: `${host}/${program}.log`,
+    location: `${host}/${program}.log`,
+    modified: Date.UTC(2026, 5, 1),
+    async *read() {
+      yield { type: "bytes", bytes: Buffer.from(raw) };
+    },
+  }));
+  const store = storeOn(sources);
+  await store.until(() => store.ended);
+  const { findings } = await diagnose(await select(store)).result();
+  const stalls = findings.filter(({ kind }) => kind === "etcd-stall");
+  expect(stalls.map(({ instances, causedBy }) => [instances[0].host, causedBy !== null]).sort()).toEqual([
+    ["cp1@prod", true],
+    ["cp1@test", false],
+  ]);
 });

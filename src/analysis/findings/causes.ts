@@ -97,7 +97,8 @@ class Linker {
       const { start, end } = timesOf(mechanism);
       for (const kind of mechanism.kinds) {
         for (const candidate of this.#byKind.get(kind)?.(start, end) ?? []) {
-          const episode = isEligible(candidate) && candidate.find(start, end);
+          const episode =
+            candidate.evidence.cluster === effect.cluster && isEligible(candidate) && candidate.find(start, end);
           if (episode && (mechanism.when?.(effect, candidate.evidence) ?? true)) return { candidate, episode };
         }
       }

@@ -1,10 +1,12 @@
 // Divides a kind's episodes among its findings.
+
 import type { ControlPlane } from "../../kinds/control-plane.ts";
 import { type Episode, joinEpisodes, recast, touches } from "../../kinds/episode.ts";
 import { Evidence } from "../../kinds/evidence.ts";
 import type { Kind } from "../../kinds/kind.ts";
 import { gapMsOf, KINDS } from "../../kinds/table.ts";
-import { entryOf } from "../../util/collections.ts";
+import { clusterOf } from "../../kube/programs.ts";
+import { entryOf, groupBy } from "../../util/collections.ts";
 
 type Group = { subject: string | undefined; split: string | undefined; episodes: Episode[] };
 
@@ -42,10 +44,9 @@ function joinVague(groups: Group[], gapMs: number): void {
   }
 }
 
-/** The evidence for each finding that the kind may give. */
-export function evidenceFor(kind: Kind, plane: ControlPlane): Evidence[] {
+function evidenceIn(ofCluster: readonly Episode[], kind: Kind, plane: ControlPlane): Evidence[] {
   const groups = new Map<string, Group>();
-  for (const episode of episodesOfKind(kind, plane)) {
+  for (const episode of ofCluster) {
     const [{ subject }, split] = [episode.symptom, kind.splitBy?.(episode)];
     entryOf(groups, `${subject}\n${split}`, () => ({ subject, split, episodes: [] })).episodes.push(episode);
   }
@@ -59,4 +60,10 @@ export function evidenceFor(kind: Kind, plane: ControlPlane): Evidence[] {
   return [...groups.values()].flatMap(({ episodes }) =>
     episodes.length ? new Evidence(joinEpisodes(episodes, gapMs).map(counted), plane) : [],
   );
+}
+
+/** The evidence for each finding that the kind may give. */
+export function evidenceFor(kind: Kind, plane: ControlPlane): Evidence[] {
+  const clusters = groupBy(episodesOfKind(kind, plane), ({ instance }) => clusterOf(instance));
+  return [...clusters.values()].flatMap((episodes) => evidenceIn(episodes, kind, plane));
 }
