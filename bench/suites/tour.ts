@@ -34,6 +34,8 @@ async function goBy(session: Session, ...keys: string[]): Promise<void> {
 }
 
 const idle: Leg = async (session) => {
+  // The diagnosis can end well after the last event has been counted.
+  await session.rests(IDLE_MS);
   const before = session.user.bytes();
   await sleep(IDLE_MS);
   return [{ job: "a second idle", value: session.user.bytes() - before, unit: "bytes", limit: 0 }];

@@ -137,3 +137,21 @@ test("inside tmux, a copy goes through tmux too", async () => {
   user.presses("y");
   await user.until(() => /tmux load-buffer: I0226.*copy me/.test(user.output()));
 });
+
+test.each([
+  ["2", /^ended +took .*\n15:31:35.000 +16.5 s /, { request: { verb: "PATCH" } }],
+  ["3", /^count +when +first +last +pattern\n/, { pattern: expect.any(String), count: expect.any(Number) }],
+  ["4", /^severity +when +what happened\n■ critical .* etcd/, { id: "f1" }],
+  ["5", /^15:30:\d\d +► kube-apiserver started/, { program: "kube-apiserver" }],
+])("Ctrl-s saves the table of view %s, as text or as JSON Lines", async (key, text, json) => {
+  const [user, { folder }] = [await open([INCIDENT]), await tempLog([])];
+  user.presses(key);
+  await user.sees(/^(?!.*counting).*row \d+\//s);
+  const saved = async (name) => {
+    user.presses("ctrl+s", `${folder}/${name}`, "enter");
+    await user.sees(`rows to ${folder}/${name}`);
+    return readFile(`${folder}/${name}`, "utf8");
+  };
+  expect((await saved("table.txt")).trimStart()).toMatch(text);
+  expect(JSON.parse((await saved("table.jsonl")).split("\n")[0])).toMatchObject(json);
+});
