@@ -13,7 +13,7 @@ const INPUTS: HelpSection = {
     ["k8s://NAMESPACE/POD[/CONTAINER]", "through kubectl"],
     ["k8s://", "the current cluster's control plane"],
     ["eks://CLUSTER[/PROGRAM]", "from CloudWatch Logs"],
-    ["opensearch://HOST[:PORT]/INDEX", "from OpenSearch or Elasticsearch"],
+    ["opensearch://HOST[:PORT]/INDEX", "from OpenSearch"],
   ],
 };
 

@@ -3,7 +3,7 @@
 import { toLatin1 } from "../util/latin1.ts";
 import { literalPattern } from "../util/matching.ts";
 
-type Encode = (text: string) => string;
+type Escape = (text: string) => string;
 
 /** Letters that changing case does not lead to from the others of their group. */
 const SAME_LETTERS = [
@@ -34,13 +34,13 @@ const escapePattern = (text: string, backslashes: string): string =>
     return `${backslashes}u${hex.replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`)}`;
   }).join("");
 
-function anyOf(spellings: string[], backslashes: string, encode: Encode, more: string[] = []): string {
+function anyOf(spellings: string[], backslashes: string, encode: Escape, more: string[] = []): string {
   const escapes = spellings.filter((each) => !NEVER_ESCAPED.test(each)).map((each) => escapePattern(each, backslashes));
   if (!escapes.length && spellings.every(({ length }) => length === 1)) return `[${spellings.join("")}]`;
   return `(?:${[...spellings.map((each) => literalPattern(encode(each))), ...escapes, ...more].join("|")})`;
 }
 
-function patternOf(text: string, encode: Encode): string {
+function patternOf(text: string, encode: Escape): string {
   return text.normalize().replace(UNIT, (unit, at: number) => {
     // Text that was quoted twice has more backslashes. At the start the last one will do, which spares trying each.
     const backslashes = at ? `\\\\{1,${MOST_BACKSLASHES}}` : "\\\\";

@@ -9,13 +9,13 @@ export type { Instance };
 /** How much of each origin's text is searched for signs of its program. */
 export const PROGRAM_SAMPLE_BYTES = 256 * 1024;
 
-type Sample = { bytes: number; signs: Set<string>; stated?: Instance; instance?: Instance };
+type ProgramSample = { bytes: number; signs: Set<string>; stated?: Instance; instance?: Instance };
 
 export class Instances {
   /** The host that the input's folder stands for, among those of the other inputs. */
   folderHost: string | undefined;
   readonly #hints: NameHints;
-  readonly #samples = new Map<string, Sample>();
+  readonly #samples = new Map<string, ProgramSample>();
 
   constructor(location: string) {
     this.#hints = hintsInLocation(location);
@@ -78,7 +78,7 @@ export class Instances {
     return new Map(Array.from(this.#samples.keys(), (origin) => [origin, this.of(origin).program]));
   }
 
-  #sampleOf(origin: string): Sample {
+  #sampleOf(origin: string): ProgramSample {
     return entryOf(this.#samples, origin, () => ({ bytes: 0, signs: new Set() }));
   }
 }

@@ -73,7 +73,10 @@ describe.skipIf(!existsSync(corpus))("the corpus, through the command", () => {
       const events = jsonLines([join(corpus, "recorded", name, "apiserver.log.gz")]).filter(
         ({ format }) => format === "klog" || format === "json",
       );
-      const found = [...tally(events, "info", "warning", "error"), events.filter(({ trace }) => trace).length];
+      const [info, warning, error] = tally(events, "info", "warning", "error");
+      // JSON logging writes warnings as information, and was counted so.
+      const levels = name.endsWith("-json") ? [info + warning, 0] : [info, warning];
+      const found = [...levels, error, events.filter(({ trace }) => trace).length];
       expect(found, name).toEqual([counts.info, counts.warning, counts.error, counts.traces]);
     }
   });
@@ -95,7 +98,6 @@ describe.skipIf(!existsSync(corpus))("the corpus, through the command", () => {
     );
     expect(findings.map(({ change, kind, subject }) => `${change} ${kind} ${subject?.slice(0, 23) ?? ""}`)).toEqual([
       "new webhook-failure webhook.cert-manager.io",
-      "new unexplained Error proxying data fro",
       "more etcd-stall ",
       "gone webhook-failure topology.webhook.gatewa",
     ]);

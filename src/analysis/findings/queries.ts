@@ -34,15 +34,15 @@ export function instanceQuery(instances: readonly Lifecycle[], plane: ControlPla
 const kindIn = (name: string): string => name.split("/")[0];
 
 /** The episodes that have one value in the `symptom` field, whichever findings they went to. */
-type Namesakes = {
+type LikeEpisodes = {
   /** From the end of each instance's first to the start of its last. */
   byWriter: Map<Lifecycle, { firstEnd: number; lastStart: number }>;
   byWords: Map<RegExp | undefined, (range: TimeRange) => boolean>;
 };
 
-function namesakesOf(episodes: readonly Episode[]): Namesakes {
+function namesakesOf(episodes: readonly Episode[]): LikeEpisodes {
   const { wordsOf } = KINDS.find(({ name }) => name === episodes[0].symptom.kind) ?? {};
-  const byWriter: Namesakes["byWriter"] = new Map();
+  const byWriter: LikeEpisodes["byWriter"] = new Map();
   for (const { instance, start, end } of episodes) {
     const known = entryOf(byWriter, instance, () => ({ firstEnd: end, lastStart: start }));
     known.firstEnd = Math.min(known.firstEnd, end);
@@ -53,11 +53,11 @@ function namesakesOf(episodes: readonly Episode[]): Namesakes {
 }
 
 /** Thousands of findings may ask about one kind. */
-const NAMESAKES = new WeakMap<readonly Episode[], Map<string, Namesakes>>();
+const NAMESAKES = new WeakMap<readonly Episode[], Map<string, LikeEpisodes>>();
 
-function namesakesIn(plane: ControlPlane, name: string): Namesakes | undefined {
+function namesakesIn(plane: ControlPlane, name: string): LikeEpisodes | undefined {
   const ofKind = plane.episodesOf(kindIn(name));
-  const byName = (): Map<string, Namesakes> =>
+  const byName = (): Map<string, LikeEpisodes> =>
     new Map(
       Array.from(
         groupBy(ofKind, ({ symptom }) => symptom.name),
@@ -67,18 +67,18 @@ function namesakesIn(plane: ControlPlane, name: string): Namesakes | undefined {
   return entryOf(NAMESAKES, ofKind, byName).get(name);
 }
 
-function hasOtherWriter({ byWriter }: Namesakes, writers: readonly Lifecycle[]): boolean {
+function hasOtherWriter({ byWriter }: LikeEpisodes, writers: readonly Lifecycle[]): boolean {
   return byWriter.size > writers.filter((writer) => byWriter.has(writer)).length;
 }
 
-const hasOtherTime = ({ byWriter }: Namesakes, { instances, start, end }: Evidence): boolean =>
+const hasOtherTime = ({ byWriter }: LikeEpisodes, { instances, start, end }: Evidence): boolean =>
   instances.some((writer) => {
     const { firstEnd = start, lastStart = end } = byWriter.get(writer) ?? {};
     return firstEnd < start || lastStart > end;
   });
 
 /** Terms that leave out the lines of other findings with the same symptom at the same time. */
-function exclusions({ kind, evidence }: FindingTree, namesakes: readonly Namesakes[]): string[] {
+function exclusions({ kind, evidence }: FindingTree, namesakes: readonly LikeEpisodes[]): string[] {
   const own = new Set(evidence.parts.map(({ symptom }) => kind.wordsOf?.(symptom)));
   const meanwhile = namesakes.flatMap(({ byWords }) =>
     [...byWords].flatMap(([words, overlaps]) => (words && !own.has(words) && overlaps(evidence) ? words : [])),

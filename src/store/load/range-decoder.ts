@@ -20,7 +20,7 @@ export type OwnDecoder = {
 };
 
 /** A job's result, which stands unless the next range continues it. */
-type Candidate = { text: Text; range: IndexedRange; before: DecoderState; after: DecoderState };
+type PendingRange = { text: Text; range: IndexedRange; before: DecoderState; after: DecoderState };
 
 export class RangeDecoder {
   readonly turns = new Turns();
@@ -29,7 +29,7 @@ export class RangeDecoder {
   readonly #loading: Loading;
   readonly #writer: SegmentWriter;
   readonly #own: OwnDecoder;
-  #candidate: Candidate | undefined;
+  #candidate: PendingRange | undefined;
   #misses = 0;
 
   constructor(loading: Loading, writer: SegmentWriter, own: OwnDecoder) {

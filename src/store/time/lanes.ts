@@ -18,10 +18,10 @@ const MAX_LANES = 4096;
 const NEVER = Number.NEGATIVE_INFINITY;
 
 /** A pod or a journal: its lane, the time of its last event, and what the lane had reached by then. */
-type Writer = { lane: number; time: number; reached: number };
-type Lane = { reached: number; last: Writer | undefined };
+type WriterState = { lane: number; time: number; reached: number };
+type Lane = { reached: number; last: WriterState | undefined };
 /** `writers` has an entry for each origin and each host. */
-type LaneState = { lanes: Lane[]; writers: Map<string, Writer> };
+type LaneState = { lanes: Lane[]; writers: Map<string, WriterState> };
 
 /** The lanes of one segment. */
 export type Lanes = {
@@ -52,15 +52,15 @@ export const UNDEALT: Lanes = {
 };
 
 function copyOf({ lanes, writers }: LaneState): LaneState {
-  const copies = new Map<Writer, Writer>();
-  const copy = (writer: Writer): Writer => entryOf(copies, writer, () => ({ ...writer }));
+  const copies = new Map<WriterState, WriterState>();
+  const copy = (writer: WriterState): WriterState => entryOf(copies, writer, () => ({ ...writer }));
   return {
     lanes: lanes.map(({ reached, last }) => ({ reached, last: last && copy(last) })),
     writers: new Map(Array.from(writers, ([name, writer]) => [name, copy(writer)])),
   };
 }
 
-function writerFor({ writers }: LaneState, origin: string, time: number, lane: number): Writer {
+function writerFor({ writers }: LaneState, origin: string, time: number, lane: number): WriterState {
   const known = writers.get(origin);
   if (known) return known;
   const name = writers.size < MAX_ORIGINS ? origin : "";
@@ -83,7 +83,7 @@ function comesBack(segments: readonly AxisTimes[], index: number, reached: numbe
 }
 
 /** Follows a writer's events up to `end`, or to one that leaps ahead of its lane. Gives the index at which it stopped. */
-function advance(times: Float64Array, start: number, end: number, writer: Writer, lane: Lane): number {
+function advance(times: Float64Array, start: number, end: number, writer: WriterState, lane: Lane): number {
   let reached = Math.max(lane.reached, Number.isNaN(times[start]) ? NEVER : times[start]);
   let index = start + 1;
   for (; index < end && !(times[index] > reached + LEAP); index++) if (times[index] > reached) reached = times[index];
@@ -101,7 +101,7 @@ function endOfOrigin({ times, origins }: AxisTimes, start: number): number {
 }
 
 /** A writer whose own clock has stepped back is not lagging. */
-const lags = (writer: Writer, time: number, { last }: Lane): boolean =>
+const lags = (writer: WriterState, time: number, { last }: Lane): boolean =>
   last !== undefined && last !== writer && last.time - time >= MIN_LAG && writer.time - time < MIN_LAG;
 
 /** Deals the events of the first of these segments. The others are only looked ahead into. */
