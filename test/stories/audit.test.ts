@@ -169,3 +169,8 @@ test("a value is completed inside brackets, and an operator that lacks a term is
   user.types("/(code:403 OR user:c\t) AND");
   await user.sees(/\(code:403 OR user:ci\) AND +5 of 48 *\n cannot read AND/);
 });
+
+test("a narrow row keeps a service account's name, and cuts its namespace", async () => {
+  const log = await logOf([request(1, "system:serviceaccount:observability:scraper", "list", "/api/v1/pods")]);
+  await (await open([log.path], SMALL)).sees(/I …:scraper +200 LIST/);
+});

@@ -29,7 +29,8 @@ function indented(value: object, depth: number): Line[] {
   return Object.entries(value).flatMap(([key, item]): Line[] => {
     const lead = [{ ...gap(2 * depth), hangs: true as const }, span(Array.isArray(value) ? "- " : `${key}: `, CYAN)];
     const isNested = typeof item === "object" && item !== null && Object.keys(item).length > 0;
-    if (!isNested || key === "managedFields" || depth >= DEEPEST_INDENT) return [[...lead, span(valueText(item))]];
+    if (!isNested || key === "managedFields" || depth >= DEEPEST_INDENT)
+      return [[...lead, span(valueText(item) || '""')]];
     const inner = indented(item, depth + 1);
     return Array.isArray(value) ? [[...lead, ...inner[0].slice(1)], ...inner.slice(1)] : [lead, ...inner];
   });

@@ -37,6 +37,10 @@ export function requestSummary(request: Request): Line {
   return joined([joined(what, gap(1)), [span(who, DIM)]]);
 }
 
+/** A service account's namespace gives way before its name. */
+const userCell = (user: string, width: number): Line =>
+  fitted([span(user.length > width ? user.replace(/^.+:/, "…:") : user, CYAN)], width);
+
 /** User, status and verb line up from row to row. A slow request's duration comes early, so that it is not cut off. */
 export function auditSummary(event: LogEvent, request: Request, userWidth: number): Line {
   const { verb, resource, name, code, user, userAgent, durationMs: ms } = request;
@@ -45,7 +49,7 @@ export function auditSummary(event: LogEvent, request: Request, userWidth: numbe
   const isSlow = ms !== undefined && ms >= TRACED_MS && verb !== "WATCH";
   const as = impersonatedBy(event);
   const what = [
-    fitted([span(shortUser(user ?? ""), CYAN)], userWidth),
+    userCell(shortUser(user ?? ""), userWidth),
     [code ? codeSpan(code) : span("···", DIM)],
     [span(verb.padEnd(VERB_WIDTH), BOLD)],
     isSlow ? [durationSpan(ms)] : [],

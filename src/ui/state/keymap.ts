@@ -88,7 +88,7 @@ export const KEYMAP: Readonly<Record<string, readonly Binding[]>> = {
     ),
     bind(ON_A_REQUEST, { i: { type: "inFlight" } }, "What else was in flight", "in flight"),
     bind(ON_A_REQUEST, { a: { type: "sameRequest" } }, "This request's records", "same request"),
-    bind(ON_A_REQUEST, { h: { type: "history" } }, "Its object's history", "history"),
+    bind([...ON_A_REQUEST, "story"], { h: { type: "history" } }, "Its object's history", "history"),
     bind(ANYWHERE, { f: effect("follow") }, "Follow the log, or pause", "follow"),
     bind(ANYWHERE, { p: { type: "panes" } }, "Hide or show the panes"),
     bind(ANYWHERE, { P: { type: "ask", kind: "pane" } }, "Add or remove a pane", "add a pane"),
