@@ -14,8 +14,6 @@ export type ControlPlane = {
   callers: readonly (Caller & TimeRange)[];
   /** A kind's episodes, routine ones too, in order of time. Each is of one instance, subject and cause. */
   episodesOf(kind: string): readonly Episode[];
-  /** The same for one subject of a plentiful fact, which `episodesOf` leaves out. */
-  episodesAbout(kind: string, subject: string): readonly Episode[];
   /** Writes that an audit log shows as received, and never as answered. */
   unanswered: readonly Episode[];
   /** The trouble of programs outside the control plane, which `episodesOf` leaves out. */
@@ -25,4 +23,6 @@ export type ControlPlane = {
   memberAt(address: string): EtcdMember | undefined;
   /** The message of an episode's first event, with its pairs. */
   messageOf(episode: Episode): string;
+  /** Searches a short range for messages with this text. It is for facts that are too common to note as they are read. */
+  messagesWith(text: string, range: TimeRange): string[];
 };

@@ -1,7 +1,7 @@
 // An episode is a run of like symptoms with no long gap between them. Some of them mark the course of an instance.
 
 import type { Instance } from "../kube/programs.ts";
-import { addTo, firstIndex, largestFirst } from "../util/collections.ts";
+import { addTo, concatenated, firstIndex, largestFirst } from "../util/collections.ts";
 import type { TimeRange } from "../util/time.ts";
 import type { DetailName, SymptomKey } from "./symptom.ts";
 
@@ -72,7 +72,8 @@ export type Lifecycle = Instance & {
  */
 export const MOST_VALUES: Partial<Record<DetailName, number>> = { address: 8, reason: 8, serial: 8, object: 32 };
 
-export const partsOf = (episodes: readonly Episode[]): Episode[] => episodes.flatMap((each) => each.parts ?? each);
+export const partsOf = (episodes: readonly Episode[]): Episode[] =>
+  concatenated(episodes.map((each) => each.parts ?? [each]));
 
 const byEvent = (a: Episode["event"], b: Episode["event"]): number =>
   a.time - b.time || a.input - b.input || a.ordinal - b.ordinal;
@@ -90,7 +91,6 @@ function countOf(parts: readonly Episode[]): number {
 }
 
 function joined(episodes: readonly Episode[]): Episode {
-  if (episodes.length === 1) return episodes[0];
   const parts = partsOf(episodes);
   const all = { ...firstLogged(parts), parts, count: countOf(parts), start: episodes[0].start, totalMs: 0 };
   for (const { end, worstMs, totalMs } of episodes) {
@@ -103,14 +103,14 @@ function joined(episodes: readonly Episode[]): Episode {
 
 /** Joins the episodes that come within `gapMs` of one another. */
 export function joinEpisodes(episodes: readonly Episode[], gapMs: number): Episode[] {
-  const runs: Episode[][] = [];
-  let reached = Number.NEGATIVE_INFINITY;
-  for (const episode of episodes.toSorted(inTimeOrder)) {
-    if (episode.start > reached + gapMs) runs.push([]);
-    runs[runs.length - 1].push(episode);
-    reached = Math.max(reached, episode.end);
+  const sorted = episodes.toSorted(inTimeOrder);
+  const result: Episode[] = [];
+  for (let from = 0, to = 1; from < sorted.length; from = to++) {
+    for (let reached = sorted[from].end; to < sorted.length && sorted[to].start <= reached + gapMs; to++)
+      reached = Math.max(reached, sorted[to].end);
+    result.push(to - from === 1 ? sorted[from] : joined(sorted.slice(from, to)));
   }
-  return runs.map(joined);
+  return result;
 }
 
 /** The same episode, read as another symptom. */

@@ -20,7 +20,7 @@ export class Evidence {
   /** The evidence for what caused this, once that is known. */
   causedBy: Evidence | undefined;
   readonly #plane: ControlPlane;
-  readonly #tallies = new Map<DetailName, [string, number][]>();
+  #tallies: Map<DetailName, [string, number][]> | undefined;
   #parts: Episode[] | undefined;
   #causes: string[] | undefined;
   #instances: Lifecycle[] | undefined;
@@ -152,6 +152,7 @@ export class Evidence {
   }
 
   tally(name: DetailName): [value: string, count: number][] {
+    this.#tallies ??= new Map();
     return entryOf(this.#tallies, name, () => tallyOf(this.parts, name));
   }
 

@@ -80,8 +80,6 @@ export type FactKind = {
   isCall?: true;
   /** Symptoms further apart than this are separate episodes. Ten seconds, unless given. */
   gapMs?: number;
-  /** A fact with so many subjects that its episodes are put together only for one that is asked about. */
-  isPlentiful?: true;
 };
 
 export type Kind = FactKind & {

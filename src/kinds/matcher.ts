@@ -4,14 +4,14 @@ import type { LogRecord } from "../parse/record.ts";
 import { readDuration } from "../util/go.ts";
 import { addressIn, callCauseIn } from "./calls.ts";
 import type { FactKind, Signature } from "./kind.ts";
-import { LiteralIndex } from "./literals.ts";
+import { LiteralIndex, LONGEST_TEXT } from "./literals.ts";
 import { type DetailName, type Details, type Observation, type Symptom, symptomFrom } from "./symptom.ts";
 import { ROUTINE } from "./table/routine.ts";
 import { ALL_KINDS } from "./table.ts";
 
 /** A signature shows early in a message, or else in the error that ends it. */
 const HEAD_LENGTH = 2500;
-const TAIL_LENGTH = 1500;
+const TAIL_LENGTH = LONGEST_TEXT - HEAD_LENGTH - 1;
 
 /** A signature with every key present: V8 reads objects of one shape far sooner than those of many. */
 type Rule = Pick<Signature, "pattern" | "files" | "unless" | "isLoggedTwice" | "read"> &

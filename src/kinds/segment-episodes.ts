@@ -56,6 +56,13 @@ type OpenEpisode = Omit<SegmentEpisode, "tallies"> & {
 
 type OpenSeries = { example: Symptom; gapMs: number; isFact: boolean; episodes: OpenEpisode[] };
 
+const haveOneKey = (a: Symptom, b: Symptom): boolean =>
+  a.witness === b.witness &&
+  a.cause === b.cause &&
+  a.variant === b.variant &&
+  a.isEcho === b.isEcho &&
+  a.isFatal === b.isFatal;
+
 const openEpisode = (index: number, time: number, leadMs: number): OpenEpisode => ({
   first: index,
   earliest: index,
@@ -115,14 +122,13 @@ const withinLimits = (details: SeenDetail[]): SeenDetail[] =>
       );
 
 export class EpisodesBuilder {
-  /** By origin id, and then by the symptom's. */
-  readonly #series: Map<string, OpenSeries>[] = [];
+  /** By origin id, and then by the symptom's name and variant. Few have those in common. */
+  readonly #series: Map<string, OpenSeries[]>[] = [];
   readonly #details = new Map<string, Map<string, SeenDetail>>();
 
   /** Facts are noted even where the query does not match. */
   add(symptom: Symptom, origin: number, index: number, time: number, isSelected: boolean): void {
-    this.#series[origin] ??= new Map();
-    const series = this.#series[origin].get(symptom.id) ?? this.#openSeries(symptom, origin);
+    const series = this.#seriesOf(symptom, origin);
     if (!isSelected && !series.isFact) return;
     const { durationMs = 0, leadMs = durationMs } = symptom;
     let episode: OpenEpisode | undefined = series.episodes[series.episodes.length - 1];
@@ -135,7 +141,9 @@ export class EpisodesBuilder {
   }
 
   finish(): SegmentEpisodes {
-    const open = this.#series.flatMap((byId) => [...byId.values()]).filter(({ episodes }) => episodes.length);
+    const open = this.#series
+      .flatMap((byName) => [...byName.values()].flat())
+      .filter(({ episodes }) => episodes.length);
     const symptoms = keysOf(open.map(({ example }) => example));
     const [numbers, kept]: [number[], SeenDetail[]] = [[], []];
     const series = open.map(({ episodes }, at) => {
@@ -157,10 +165,12 @@ export class EpisodesBuilder {
     return { series, numbers: new Float64Array(numbers), details };
   }
 
-  #openSeries(example: Symptom, origin: number): OpenSeries {
-    const series = { example, gapMs: gapMsOf(example.kind), isFact: isFact(example.kind), episodes: [] };
-    this.#series[origin].set(example.id, series);
-    return series;
+  #seriesOf(symptom: Symptom, origin: number): OpenSeries {
+    const { kind, name, variant } = symptom;
+    this.#series[origin] ??= new Map();
+    const alike = entryOf(this.#series[origin], variant ? `${name} ${variant}` : name, (): OpenSeries[] => []);
+    for (const series of alike) if (haveOneKey(series.example, symptom)) return series;
+    return alike[alike.push({ example: symptom, gapMs: gapMsOf(kind), isFact: isFact(kind), episodes: [] }) - 1];
   }
 
   #addDetails(episode: OpenEpisode, { details }: Symptom): void {

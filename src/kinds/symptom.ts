@@ -47,8 +47,6 @@ export type SymptomKey = Readonly<{
 
 export type Symptom = SymptomKey &
   Readonly<{
-    /** The same for all symptoms that agree in their key. */
-    id: string;
     details?: Details;
     /** How long it took, as logged. It began that long before its event. */
     durationMs?: number;
@@ -57,23 +55,20 @@ export type Symptom = SymptomKey &
   }>;
 
 /** What a signature or a request says, before the kind is added. */
-export type Observation = Partial<Omit<Symptom, "kind" | "name" | "id">>;
+export type Observation = Partial<Omit<Symptom, "kind" | "name">>;
 
 export function symptomFrom(kind: string, witness: string, seen: Observation): Symptom {
   const { subject, cause, variant, isEcho, isFatal, details, durationMs, leadMs } = seen;
   const name = subject ? `${kind}/${subject}` : kind;
-  const own = seen.witness ?? witness;
-  const id = `${name}\n${own}\n${cause}\n${variant}\n${isEcho}${isFatal}`;
   return {
     kind,
     subject: subject || undefined,
     cause,
     variant,
-    witness: own,
+    witness: seen.witness ?? witness,
     isEcho,
     isFatal,
     name,
-    id,
     details,
     durationMs,
     leadMs,

@@ -90,8 +90,5 @@ const GAPS = new Map(ALL_KINDS.map(({ name, gapMs = 10 * SECOND }) => [name, gap
 export const gapMsOf = (kind: string): number => GAPS.get(kind) ?? 0;
 
 const FACT_NAMES = new Set([...FACTS, ...GROWTH_FACTS].map(({ name }) => name));
-const PLENTIFUL = new Set(ALL_KINDS.flatMap(({ name, isPlentiful }) => (isPlentiful ? name : [])));
 
 export const isFact = (kind: string): boolean => FACT_NAMES.has(kind);
-
-export const isPlentiful = (kind: string): boolean => PLENTIFUL.has(kind);

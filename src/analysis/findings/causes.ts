@@ -131,11 +131,9 @@ export function findingTrees(plane: ControlPlane): FindingTree[] {
   const linker = new Linker(plane);
   const shares = linker.candidates.flatMap((candidate) => sharesOf(candidate, linker, plane));
   const linked = new Set(shares.flatMap(({ link }) => link?.episode ?? []));
-  const shareWith = new Map(
-    shares.flatMap((share) =>
-      share.episodes.flatMap((episode) => (linked.has(episode) ? [[episode, share] as const] : [])),
-    ),
-  );
+  const shareWith = new Map<Episode, Share>();
+  for (const share of shares)
+    for (const episode of share.episodes) if (linked.has(episode)) shareWith.set(episode, share);
   const roots: FindingTree[] = [];
   /** A share that makes no finding stands for its nearest cause that does. */
   const trees = new Map<Share, FindingTree | undefined>();

@@ -1,15 +1,17 @@
 // Puts the summaries of all segments together, on the store's time axis.
 import type { Caller, ControlPlane } from "../../kinds/control-plane.ts";
 import { detailOf, type Episode, inTimeOrder, joinEpisodes, type Lifecycle } from "../../kinds/episode.ts";
-import { type SegmentEpisode, type Series, unpacked } from "../../kinds/segment-episodes.ts";
+import { type SegmentEpisode, unpacked } from "../../kinds/segment-episodes.ts";
 import type { SymptomKey } from "../../kinds/symptom.ts";
-import { gapMsOf, isFact, isPlentiful } from "../../kinds/table.ts";
+import { gapMsOf, isFact } from "../../kinds/table.ts";
 import { isControlPlane } from "../../kube/programs.ts";
 import { readRecord } from "../../parse/record.ts";
 import type { EventRef } from "../../store/order.ts";
 import { readEvent } from "../../store/read-event.ts";
+import { type Segment, timingOf } from "../../store/segment.ts";
 import type { Store } from "../../store/store.ts";
-import { entryOf, groupBy } from "../../util/collections.ts";
+import { TextGoneError, withText } from "../../store/text.ts";
+import { concatenated, entryOf, firstIndex, groupBy } from "../../util/collections.ts";
 import { withoutSecrets } from "../../util/secrets.ts";
 import { SECOND, type TimeRange } from "../../util/time.ts";
 import { InstanceList, type Summarised, timeAt } from "./instances.ts";
@@ -27,6 +29,25 @@ const MAX_MESSAGE_LENGTH = 20_000;
 /** Secrets are masked now, as one that a title cuts in half would not be known later. */
 export const readMessage = (ref: EventRef): string =>
   withoutSecrets(readRecord(readEvent(ref).text).body.slice(0, MAX_MESSAGE_LENGTH));
+
+function messagesIn(segment: Segment, text: string, { start, end }: TimeRange): string[] {
+  const { earliest, latest, times } = timingOf(segment);
+  if (earliest > end || latest < start) return [];
+  const { input, first, starts } = segment;
+  const found: number[] = [];
+  try {
+    withText(segment.text, (bytes) => {
+      for (let at = bytes.indexOf(text); at >= 0; at = bytes.indexOf(text, at + 1))
+        found.push(firstIndex(starts.length, (index) => starts[index] > at) - 1);
+    });
+  } catch (error) {
+    // The events of a file that has been rewritten say so themselves.
+    if (!(error instanceof TextGoneError)) throw error;
+  }
+  return found
+    .filter((index) => times[index] >= start && times[index] <= end)
+    .map((index) => readMessage({ input, ordinal: first + index }));
+}
 
 function place(own: SegmentEpisode, symptom: SymptomKey, instance: Lifecycle, part: Summarised): Episode {
   const { first, count, worstMs, totalMs, tallies } = own;
@@ -47,15 +68,13 @@ function place(own: SegmentEpisode, symptom: SymptomKey, instance: Lifecycle, pa
   };
 }
 
-type FoundSeries = { part: Summarised; series: Series };
-
 const seriesKey = ({ name, witness, cause, variant, isEcho, isFatal }: SymptomKey): string =>
   `${name}\n${witness}\n${cause}\n${variant}\n${isEcho}${isFatal}`;
 
-/** The episodes of these series in order of time, the same wherever the log was cut into segments. */
-function episodesIn(found: readonly FoundSeries[], instances: InstanceList): Episode[] {
+/** The episodes of the whole log in order of time, the same wherever it was cut into segments. */
+function episodesIn(parts: readonly Summarised[], instances: InstanceList): Episode[] {
   const byInstance = new Map<Lifecycle, Map<string, Episode[]>>();
-  for (const { part, series } of found) {
+  for (const { part, series } of parts.flatMap((part) => part.summary.series.map((series) => ({ part, series })))) {
     const { symptom } = series;
     const own = unpacked(part.summary, series);
     const [writer, key] = [instances.of(part.segment, own[0].first), seriesKey(symptom)];
@@ -68,9 +87,8 @@ function episodesIn(found: readonly FoundSeries[], instances: InstanceList): Epi
       entryOf(byKey, key, (): Episode[] => []).push(episode);
     }
   }
-  return [...byInstance.values()]
-    .flatMap((byKey) => [...byKey.values()].flatMap((alike) => joinEpisodes(alike, gapMsOf(alike[0].symptom.kind))))
-    .sort(inTimeOrder);
+  const series = [...byInstance.values()].flatMap((byKey) => [...byKey.values()]);
+  return concatenated(series.map((alike) => joinEpisodes(alike, gapMsOf(alike[0].symptom.kind)))).sort(inTimeOrder);
 }
 
 function callersIn(parts: readonly Summarised[]): (Caller & TimeRange)[] {
@@ -132,11 +150,7 @@ export function controlPlaneOf(unordered: readonly Summarised[], store: Store): 
     ({ segment: a }, { segment: b }) => a.input.index - b.input.index || a.first - b.first,
   );
   const instances = new InstanceList(parts);
-  const found = groupBy(
-    parts.flatMap((part) => part.summary.series.map((series) => ({ part, series }))),
-    ({ series: { symptom } }) => (isPlentiful(symptom.kind) ? symptom.name : ""),
-  );
-  const episodes = episodesIn(found.get("") ?? [], instances);
+  const episodes = episodesIn(parts, instances);
   instances.label();
   for (const [instance, events] of groupBy(episodes.filter(stageOf), (episode) => episode.instance))
     followLifecycle(instance, events);
@@ -156,12 +170,12 @@ export function controlPlaneOf(unordered: readonly Summarised[], store: Store): 
     end: store.timeRange()?.end ?? 0,
     callers: callersIn(parts),
     episodesOf,
-    episodesAbout: (kind, subject) => episodesIn(found.get(`${kind}/${subject}`) ?? [], instances),
     unanswered: unansweredIn(parts, instances),
     ofOtherWorkloads: episodesOf("").filter(({ symptom }) => !isFact(symptom.kind)),
     members,
     member: (id) => members.find((member) => member.id === id),
     memberAt: (address) => members.find(({ hosts }) => hosts.has(hostIn(address))),
     messageOf: (episode) => readMessage(refOf(episode, store)),
+    messagesWith: (text, range) => parts.flatMap(({ segment }) => messagesIn(segment, text, range)),
   };
 }

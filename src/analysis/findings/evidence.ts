@@ -6,13 +6,12 @@ import { Evidence } from "../../kinds/evidence.ts";
 import type { Kind } from "../../kinds/kind.ts";
 import { gapMsOf, KINDS } from "../../kinds/table.ts";
 import { clusterOf } from "../../kube/programs.ts";
-import { entryOf, groupBy } from "../../util/collections.ts";
+import { concatenated, groupBy } from "../../util/collections.ts";
 
 type Group = { subject: string | undefined; split: string | undefined; episodes: Episode[] };
 
 function episodesOfKind({ name, alsoFromCause, isNeverRoutine, select }: Kind, plane: ControlPlane): Episode[] {
-  const borrowed = (alsoFromCause ? KINDS : [])
-    .flatMap((other) => plane.episodesOf(other.name))
+  const borrowed = concatenated((alsoFromCause ? KINDS : []).map((other) => plane.episodesOf(other.name)))
     .filter(({ symptom }) => symptom.cause === alsoFromCause && symptom.kind !== name)
     .map((episode) => recast(episode, { kind: name, subject: undefined, variant: undefined, isEcho: true }));
   const episodes = [...plane.episodesOf(name), ...borrowed].filter(
@@ -45,19 +44,20 @@ function joinVague(groups: Group[], gapMs: number): void {
 }
 
 function evidenceIn(ofCluster: readonly Episode[], kind: Kind, plane: ControlPlane): Evidence[] {
-  const groups = new Map<string, Group>();
-  for (const episode of ofCluster) {
-    const [{ subject }, split] = [episode.symptom, kind.splitBy?.(episode)];
-    entryOf(groups, `${subject}\n${split}`, () => ({ subject, split, episodes: [] })).episodes.push(episode);
-  }
+  const groups = [...groupBy(ofCluster, ({ symptom }) => symptom.subject)].flatMap(([subject, alike]) =>
+    Array.from(
+      groupBy(alike, (episode) => kind.splitBy?.(episode)),
+      ([split, episodes]) => ({ subject, split, episodes }),
+    ),
+  );
   const gapMs = gapMsOf(kind.name);
-  joinVague([...groups.values()], gapMs);
+  joinVague(groups, gapMs);
   const { countIn } = kind;
   const counted = (episode: Episode): Episode =>
     countIn
       ? { ...episode, parts: episode.parts ?? [episode], count: countIn(new Evidence([episode], plane)) }
       : episode;
-  return [...groups.values()].flatMap(({ episodes }) =>
+  return groups.flatMap(({ episodes }) =>
     episodes.length ? new Evidence(joinEpisodes(episodes, gapMs).map(counted), plane) : [],
   );
 }

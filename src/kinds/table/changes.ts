@@ -2,7 +2,7 @@
 
 import type { ParsedEvent } from "../../parse/parsed-event.ts";
 import { asObject, asText } from "../../util/json.ts";
-import { MINUTE, SECOND } from "../../util/time.ts";
+import { SECOND } from "../../util/time.ts";
 import type { FactKind } from "../kind.ts";
 import { isWrite } from "../requests.ts";
 import type { Observation } from "../symptom.ts";
@@ -37,24 +37,7 @@ const change: FactKind = {
   },
 };
 
-/** A pod is rarely ready sooner than this after its Service is made. */
-export const NEW_SERVICE_MS = 2 * MINUTE;
-
-const serviceCreated: FactKind = {
-  name: "service-created",
-  gapMs: NEW_SERVICE_MS,
-  isPlentiful: true,
-  signatures: [
-    {
-      literal: '"allocated clusterIPs"',
-      pattern: / service="(?<subject>[^"]+)"/,
-      isInfo: true,
-      samples: ['"allocated clusterIPs" service="shop/cart" clusterIPs={"IPv4":"10.96.0.9"}'],
-    },
-  ],
-};
-
-export const CHANGE_FACTS = [change, serviceCreated];
+export const CHANGE_FACTS = [change];
 
 const growth = (name: string, verb: string): FactKind => ({
   name,

@@ -3,30 +3,34 @@
 import { serviceIn } from "../../kube/namespaces.ts";
 import { traceField } from "../../parse/trace/head.ts";
 import { asObject, asText } from "../../util/json.ts";
-import { SECOND } from "../../util/time.ts";
+import { MINUTE, SECOND } from "../../util/time.ts";
 import { formatDuration, plural } from "../../util/units.ts";
 import { addressIn, whatToCheck, whyItFailed } from "../calls.ts";
 import type { ControlPlane } from "../control-plane.ts";
 import { lastChange, serviceRemover } from "../culprits.ts";
-import { tallyOf, touches } from "../episode.ts";
+import { type Episode, tallyOf } from "../episode.ts";
 import type { Evidence } from "../evidence.ts";
 import type { Culprit, Kind, Verdict } from "../kind.ts";
 import { THROUGH_TUNNEL } from "../mechanisms.ts";
 import { INNER_TRACE, witnessOf } from "../requests.ts";
 import type { Observation } from "../symptom.ts";
 import { abridged, listed, optional, times } from "../wording.ts";
-import { NEW_SERVICE_MS } from "./changes.ts";
 
+/** A pod is rarely ready sooner than this after its Service is made. */
+const NEW_SERVICE_MS = 2 * MINUTE;
+/** A Service that was made after so many episodes does not explain them. */
+const EARLY_EPISODES = 10;
 /** How a call fails when the pod behind a Service has yet to start. */
 const NOT_UP_YET = ["refused", "no-endpoints", "no-service", "unreachable"];
 
 function hasNewService(evidence: Evidence, plane: ControlPlane): boolean {
   const [service] = evidence.values("service");
-  const wasJustMade = touches(plane.episodesAbout("service-created", service), NEW_SERVICE_MS);
-  return (
-    evidence.causes.some((cause) => NOT_UP_YET.includes(cause)) &&
-    evidence.episodes.some(({ start }) => wasJustMade({ start, end: start }))
-  );
+  if (!service || !evidence.causes.some((cause) => NOT_UP_YET.includes(cause))) return false;
+  const wasJustMade = ({ start }: Episode): boolean =>
+    plane
+      .messagesWith(`"${service}"`, { start: start - NEW_SERVICE_MS, end: start + NEW_SERVICE_MS })
+      .some((message) => message.startsWith('"allocated clusterIPs"'));
+  return evidence.episodes.slice(0, EARLY_EPISODES).some(wasJustMade);
 }
 
 /** A configuration's name is not its webhook's, so only a logged body ties them together. */

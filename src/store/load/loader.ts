@@ -15,7 +15,8 @@ import type { Loading, LoadTarget, NewSegment } from "./loading.ts";
 
 const FILES_AT_ONCE = 8;
 
-const timingsOf = (segments: readonly Segment[]): Timing[] => segments.flatMap(({ timing }) => timing ?? []);
+const timingsOf = (segments: readonly Segment[]): Timing[] =>
+  segments.map(({ timing }) => timing).filter((timing) => timing !== undefined);
 
 const withName = ({ name }: Input, text: string): string => (text.includes(name) ? text : `${name}: ${text}`);
 
