@@ -3,6 +3,7 @@ import { readMessage } from "../analysis/findings/control-plane.ts";
 import type { Finding } from "../analysis/findings/finding.ts";
 import { readEvent } from "../store/read-event.ts";
 import type { Store } from "../store/store.ts";
+import { isObject } from "../util/json.ts";
 import { safeJson } from "../util/printable.ts";
 import { withoutSecrets } from "../util/secrets.ts";
 
@@ -35,10 +36,15 @@ export function findingJson(finding: Finding, store: Store): object {
   return { ...rest, episodes, evidence: evidenceOf(finding) };
 }
 
-const masked = (key: string, value: unknown): unknown =>
-  typeof value === "string" && key !== "start" && key !== "end" ? withoutSecrets(value) : value;
+/** A replacer would slow `JSON.stringify` threefold. What has its own `toJSON` holds no text from a log. */
+function masked(value: unknown): unknown {
+  if (typeof value === "string") return withoutSecrets(value);
+  if (Array.isArray(value)) return value.map(masked);
+  if (!isObject(value) || typeof value.toJSON === "function") return value;
+  return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, masked(each)]));
+}
 
-const written = (value: unknown): string => safeJson(JSON.stringify(value, masked));
+const written = (value: unknown): string => safeJson(JSON.stringify(masked(value)));
 
 /** One line of JSON with its secrets masked, in pieces: each item of its lists is one. */
 export function* jsonPieces(result: object): Generator<string> {

@@ -42,6 +42,7 @@ export const MOST_TIES_SORTED = 10_000;
 
 /** Ties are in alphabetical order. */
 export function largestFirst<Key>(tally: Map<Key, number>): [Key, number][] {
+  if (tally.size < 2) return [...tally];
   const byName = ([a]: [Key, number], [b]: [Key, number]): number => (String(a) < String(b) ? -1 : 1);
   return [...groupBy(tally, ([, count]) => count)]
     .sort(([a], [b]) => b - a)

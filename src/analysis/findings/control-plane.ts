@@ -71,7 +71,7 @@ function place(own: SegmentEpisode, symptom: SymptomKey, instance: Lifecycle, pa
 const seriesKey = ({ name, witness, cause, variant, isEcho, isFatal }: SymptomKey): string =>
   `${name}\n${witness}\n${cause}\n${variant}\n${isEcho}${isFatal}`;
 
-/** The episodes of the whole log in order of time, the same wherever it was cut into segments. */
+/** The episodes of the whole log, the same wherever it was cut into segments. */
 function episodesIn(parts: readonly Summarised[], instances: InstanceList): Episode[] {
   const byInstance = new Map<Lifecycle, Map<string, Episode[]>>();
   for (const { part, series } of parts.flatMap((part) => part.summary.series.map((series) => ({ part, series })))) {
@@ -88,7 +88,7 @@ function episodesIn(parts: readonly Summarised[], instances: InstanceList): Epis
     }
   }
   const series = [...byInstance.values()].flatMap((byKey) => [...byKey.values()]);
-  return concatenated(series.map((alike) => joinEpisodes(alike, gapMsOf(alike[0].symptom.kind)))).sort(inTimeOrder);
+  return concatenated(series.map((alike) => joinEpisodes(alike, gapMsOf(alike[0].symptom.kind))));
 }
 
 function callersIn(parts: readonly Summarised[]): (Caller & TimeRange)[] {
@@ -152,13 +152,14 @@ export function controlPlaneOf(unordered: readonly Summarised[], store: Store): 
   const instances = new InstanceList(parts);
   const episodes = episodesIn(parts, instances);
   instances.label();
-  for (const [instance, events] of groupBy(episodes.filter(stageOf), (episode) => episode.instance))
+  for (const [instance, events] of groupBy(episodes.filter(stageOf).sort(inTimeOrder), (episode) => episode.instance))
     followLifecycle(instance, events);
   const hasControlPlane = instances.all.some(({ program }) => !HOST_PROGRAMS.has(program) && isControlPlane(program));
   // A host that runs out of something does so for every program on it.
   const isElsewhere = ({ instance, symptom: { kind } }: Episode): boolean =>
     hasControlPlane && !isControlPlane(instance.program) && kind !== "resource-exhausted" && kind !== "tunnel-down";
   const byKind = groupBy(episodes, (episode) => (isElsewhere(episode) ? "" : episode.symptom.kind));
+  for (const ofKind of byKind.values()) ofKind.sort(inTimeOrder);
   const episodesOf = (kind: string): Episode[] => byKind.get(kind) ?? [];
   for (const fact of episodesOf("verbosity")) fact.instance.verbosity = Number(detailOf(fact, "status"));
   const members = membersIn(

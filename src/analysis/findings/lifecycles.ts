@@ -16,11 +16,11 @@ const LONGEST_SHUTDOWN_MS = 2 * MINUTE;
 /** A dying process logs its error, then a panic, and then systemd its status. */
 const DYING_MS = 2 * SECOND;
 
-const STAGES = ["start", "serving", "stop", "exit"] as const;
+const STAGES = new Set(["start", "serving", "stop", "exit"]);
 
 export function stageOf({ symptom: { kind, isFatal } }: Episode): keyof ProcessRun | undefined {
   if (isFatal || kind === "failed-start" || kind === "leader-lost") return kind === "stop" ? "stop" : "failure";
-  return STAGES.find((stage) => stage === kind);
+  return STAGES.has(kind) ? (kind as keyof ProcessRun) : undefined;
 }
 
 const hasEnded = ({ stop, failure, exit }: ProcessRun): boolean => Boolean(stop ?? failure ?? exit);
@@ -101,6 +101,7 @@ export function followLifecycle(instance: Lifecycle, events: readonly Episode[])
   const banners = inOrder.filter(
     (event) => stageOf(event) === "start" && (instance.program === ETCD || detailOf(event, "banner") !== ETCD),
   );
-  instance.version = banners.flatMap((banner) => detailOf(banner, "version") ?? []).at(-1);
+  const versioned = banners.findLast((banner) => detailOf(banner, "version"));
+  instance.version = versioned && detailOf(versioned, "version");
   instance.isRoutine = ({ start, end }): boolean => find(end, start) !== undefined;
 }

@@ -26,14 +26,20 @@ function nextStamp(segments: readonly AxisTimes[], index: number, isAny: boolean
   return null;
 }
 
+/** A loop over every event stands alone, where V8 keeps it optimised whatever the shapes of its caller's objects. */
+function nextGap(times: Float64Array, from: number): number {
+  let index = from;
+  while (index < times.length && !Number.isNaN(times[index])) index++;
+  return index;
+}
+
 /** Fills the first of these segments in place. The others are only looked ahead into. */
 export function fillGaps(segments: readonly AxisTimes[], before: LastEvent): Gaps {
   const [segment] = segments;
   const { times } = segment;
   const indexes: number[] = [];
   let isProvisional = false;
-  for (let index = 0; index < times.length; index++) {
-    if (!Number.isNaN(times[index])) continue;
+  for (let index = nextGap(times, 0); index < times.length; index = nextGap(times, index + 1)) {
     let stamp = index ? stampAt(segment, index - 1) : before;
     const originBefore = index ? originAt(segment, index - 1) : before.origin;
     if (!isProvisional && originAt(segment, index) !== originBefore) {

@@ -129,27 +129,40 @@ class Settler implements Settlement {
   }
 }
 
-/**
- * Shifts the times from `first` on while they run forwards in one zone and one quarter of an hour, within which
- * neither the date nor the offset can change. Gives the next index.
- */
-function shiftQuarter(segment: AxisTimes, first: number, by: number): number {
-  const { times, zones } = segment;
+/** Where times stop running forwards in one zone and one quarter of an hour, within which no date or offset changes. */
+function endOfQuarter(times: Float64Array, zones: Int8Array, first: number): number {
   const from = Math.floor(times[first] / QUARTER) * QUARTER;
   const isMixed = zones.length > 1;
-  let low = times[first];
-  let high = low;
+  let high = times[first];
   let index = first;
   for (; index < times.length && !(isMixed && zones[index] !== zones[first]); index++) {
     const time = times[index];
     if (!(time >= from && time < from + QUARTER && time >= high - MAX_JITTER)) break;
     if (time > high) high = time;
+  }
+  return index;
+}
+
+/** Gives the range of the shifted times. */
+function shift(times: Float64Array, first: number, end: number, by: number): [earliest: number, latest: number] {
+  let low = times[first];
+  let high = low;
+  for (let index = first; index < end; index++) {
+    const time = times[index];
+    if (time > high) high = time;
     else if (time < low) low = time;
     times[index] = time + by;
   }
-  segment.earliest = Math.min(segment.earliest, low + by);
-  segment.latest = Math.max(segment.latest, high + by);
-  return Math.max(index, first + 1);
+  return [low + by, high + by];
+}
+
+/** Shifts the times of one quarter of an hour, and gives the next index. */
+function shiftQuarter(segment: AxisTimes, first: number, by: number): number {
+  const end = endOfQuarter(segment.times, segment.zones, first);
+  const [earliest, latest] = shift(segment.times, first, end, by);
+  segment.earliest = Math.min(segment.earliest, earliest);
+  segment.latest = Math.max(segment.latest, latest);
+  return Math.max(end, first + 1);
 }
 
 /** Settles the first of these segments in place. The others, still as stated, are only looked ahead into. */
