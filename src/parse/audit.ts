@@ -162,7 +162,8 @@ function parse(line: string): Audit | undefined {
   const client = Array.isArray(sourceIPs) ? sourceIPs[0] : undefined;
   const { namespace, name } = asObject(fields.objectRef);
   const { message, code } = asObject(fields.responseStatus);
-  const status = typeof code === "number" ? String(code) : undefined;
+  // Some exports store every value as text.
+  const status = typeof code === "number" ? String(code) : /^\d{3}$/.exec(asText(code) ?? "")?.[0];
   const head = ["", auditID, stage, requestURI, verb, ...users, client, userAgent, namespace, name, message, status];
   return new Audit(line, head.map(asText), ["", requestReceivedTimestamp, stageTimestamp].map(asText), fields);
 }

@@ -143,3 +143,7 @@ test.each([
 ])("a %s body is stepped over", (_, body) => {
   expect(readAudit(`{"verb":"get","responseObject":${body},"stageTimestamp":"late"}`).stagedAt).toBe("late");
 });
+
+test("a status that an export stored as text is still a status", () => {
+  expect(readAudit('{"kind":"Event","verb":"get","responseStatus":{"code":"403"}}').code).toBe(403);
+});
