@@ -85,8 +85,8 @@ export class Pool {
   }
 
   #startWorker(): WorkerState {
-    // A job's garbage is dead by the next job, so a small young generation costs nothing and saves much.
-    const worker = new Worker(this.#workerPath(), { resourceLimits: { maxYoungGenerationSizeMb: 24 } });
+    // A job's garbage is dead by the next job. A young generation that holds one job's keeps it out of the old one.
+    const worker = new Worker(this.#workerPath(), { resourceLimits: { maxYoungGenerationSizeMb: 48 } });
     const state: WorkerState = { worker, isReady: false, jobs: [], lastHeard: 0 };
     const died = (error: Error): void => {
       if (!this.#workers.includes(state)) return;
