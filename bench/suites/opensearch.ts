@@ -14,6 +14,8 @@ const FIRST_SCREEN_MS = 1000;
 const LINES_A_SECOND = 40_000;
 const BULK_BYTES = 2e6;
 const EVERYTHING = ["--since", "2000-01-01"];
+/** A range too large to fetch at once opens on the engine's own counts, a row for each server. */
+const ROWS_OR_COUNTS = new RegExp(`${ROW.source}|row 1/\\d+.*Enter fetch`, "s");
 
 /** A million at the usual size. */
 export const engineLines = ({ large }: Bench): number => large / 1000;
@@ -36,9 +38,9 @@ async function load(engine: OpenSearch, lines: number): Promise<Truth> {
 
 async function firstScreen(bench: Bench, url: string): Promise<Result[]> {
   const times = await repeat(bench.runs, () =>
-    withSession(bench, kaplore(...EVERYTHING, url), (session) => session.shows(ROW, session.startedAt)),
+    withSession(bench, kaplore(...EVERYTHING, url), (session) => session.shows(ROWS_OR_COUNTS, session.startedAt)),
   );
-  return [{ job: "first rows on screen", value: median(times), unit: "ms", limit: FIRST_SCREEN_MS }];
+  return [{ job: "the first screen", value: median(times), unit: "ms", limit: FIRST_SCREEN_MS }];
 }
 
 async function fullRead(bench: Bench, url: string, { events, lines }: Truth): Promise<Result[]> {
@@ -57,7 +59,7 @@ export const opensearch: Suite = async function* (bench) {
     const truth = await load(engine, engineLines(bench));
     // The reads come first, as an engine that has just started is slower than one in service.
     yield* attempt("a full read", () => fullRead(bench, engine.url("logs"), truth));
-    yield* attempt("first rows on screen", () => firstScreen(bench, engine.url("logs")));
+    yield* attempt("the first screen", () => firstScreen(bench, engine.url("logs")));
   } finally {
     await engine.stop();
   }
