@@ -6,7 +6,7 @@ import type { PageItem } from "../output/page.ts";
 import { term } from "../query/edit.ts";
 import type { Store } from "../store/store.ts";
 import { formatCount, formatDuration, plural } from "../util/units.ts";
-import { examine, lossesOf, statusOf, writeResult } from "./examine.ts";
+import { examine, statusOf, writeResult } from "./examine.ts";
 import type { Options } from "./options.ts";
 
 const ROWS_SHOWN = 40;
@@ -40,7 +40,7 @@ function section<Row extends Change>(name: string, rows: Row[], textOf: (row: Ro
 function page(baseline: Read, input: Read, { findings, patterns }: Difference): PageItem[] {
   return [
     { title: `${input.description} against ${baseline.description}` },
-    ...[baseline, input].flatMap(({ store }) => lossesOf(store)).map((loss) => ({ note: `Not read whole: ${loss}` })),
+    ...[baseline, input].flatMap(({ store }) => store.losses).map((loss) => ({ note: `Not read whole: ${loss}` })),
     ...section(
       "Finding",
       findings,
@@ -64,7 +64,7 @@ export async function diff([baselineName, inputName]: string[], options: Options
       ...findingJson(finding, (change.change === "gone" ? baseline : input).store),
     })),
     patterns: difference.patterns.map((each) => ({ ...each, query: term("pattern", each.pattern) })),
-    unread: [baseline, input].flatMap(({ store }) => lossesOf(store)),
+    unread: [baseline, input].flatMap(({ store }) => store.losses),
   });
   await writeResult(options, json, () => page(baseline, input, difference));
   // Trouble that has gone or lessened is no reason to fail.

@@ -31,9 +31,6 @@ export async function examine(
   return { selection, diagnosis };
 }
 
-export const lossesOf = ({ losses, error }: Store): string[] =>
-  error && !losses.some((loss) => loss.includes(error.message)) ? [...losses, error.message] : losses;
-
 export async function writeResult(
   { output = "text" }: Options,
   json: () => object,

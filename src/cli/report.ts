@@ -4,7 +4,7 @@ import { reportJson, reportPage, type TimelineRow } from "../output/report.ts";
 import type { Selection } from "../query/selection.ts";
 import { readEvent } from "../store/read-event.ts";
 import { readMarks } from "../store/state/marks.ts";
-import { examine, lossesOf, statusOf, writeResult } from "./examine.ts";
+import { examine, statusOf, writeResult } from "./examine.ts";
 import type { Options } from "./options.ts";
 
 const SLOWEST_SHOWN = 10;
@@ -27,7 +27,7 @@ export async function report(inputs: string[], options: Options): Promise<number
     selection,
     diagnosis,
     timeline,
-    losses: lossesOf(store),
+    losses: store.losses,
     ...(await fewSlowest(selection, SLOWEST_SHOWN)),
   };
   await writeResult(

@@ -4,7 +4,7 @@ import { viewOf } from "../util/latin1.ts";
 /** The text is sampled six bytes at a time, at every second byte. A literal must span two samples to be sure of one. */
 const SAMPLE = 6;
 const STRIDE = 2;
-export const SHORTEST_LITERAL = SAMPLE + STRIDE - 1;
+const SHORTEST_LITERAL = SAMPLE + STRIDE - 1;
 /** Anything after this is not searched. */
 export const LONGEST_TEXT = 4096;
 const TABLE_BITS = 15;

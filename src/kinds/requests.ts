@@ -35,8 +35,7 @@ export function clientOf({ request }: ParsedEvent): string | undefined {
   return request?.user ?? (agent ? agentName(agent) : request?.client);
 }
 
-export const isWrite = ({ audit }: ParsedEvent): boolean =>
-  /^(?:create|update|patch|delete)/.test(asText(audit?.verb) ?? "");
+export const isWrite = ({ audit }: ParsedEvent): boolean => audit?.isWrite ?? false;
 
 export const isHealthCheck = ({ request }: ParsedEvent): boolean =>
   /^\/(?:health|ready|live)z/.test(request?.url ?? "");

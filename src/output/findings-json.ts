@@ -36,7 +36,7 @@ export function findingJson(finding: Finding, store: Store): object {
   return { ...rest, episodes, evidence: evidenceOf(finding) };
 }
 
-/** A replacer would slow `JSON.stringify` threefold. What has its own `toJSON` holds no text from a log. */
+/** A replacer would be called for every key of every episode. What has its own `toJSON` holds no text from a log. */
 function masked(value: unknown): unknown {
   if (typeof value === "string") return withoutSecrets(value);
   if (Array.isArray(value)) return value.map(masked);

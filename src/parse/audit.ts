@@ -128,6 +128,10 @@ export class Audit {
     return this.#annotations;
   }
 
+  get isWrite(): boolean {
+    return /^(?:create|update|patch|delete)/.test(this.verb ?? "");
+  }
+
   get requestObject(): unknown {
     return this.#body("requestObject");
   }

@@ -64,7 +64,7 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
 export const sum = <Item>(items: readonly Item[], amountOf: (item: Item) => number): number =>
   items.reduce((total, item) => total + amountOf(item), 0);
 
-/** As `flat()`, which V8 does ten times more slowly. */
+/** As `flat()`, which is slow in V8 on long lists. */
 export function concatenated<Item>(lists: Iterable<readonly Item[]>): Item[] {
   const all: Item[] = [];
   for (const list of lists) for (const item of list) all.push(item);

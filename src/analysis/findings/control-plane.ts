@@ -74,17 +74,19 @@ const seriesKey = ({ name, witness, cause, variant, isEcho, isFatal }: SymptomKe
 /** The episodes of the whole log, the same wherever it was cut into segments. */
 function episodesIn(parts: readonly Summarised[], instances: InstanceList): Episode[] {
   const byInstance = new Map<Lifecycle, Map<string, Episode[]>>();
-  for (const { part, series } of parts.flatMap((part) => part.summary.series.map((series) => ({ part, series })))) {
-    const { symptom } = series;
-    const own = unpacked(part.summary, series);
-    const [writer, key] = [instances.of(part.segment, own[0].first), seriesKey(symptom)];
-    // systemd and a pod's status tell of another program's starts and ends.
-    const about = /^(?:start|stop|exit)$/.test(symptom.kind) && symptom.subject;
-    for (const each of own) {
-      const episode = place(each, symptom, writer, part);
-      if (about) episode.instance = instances.named(about, detailOf(episode, "host") ?? writer.host, episode.start);
-      const byKey = entryOf(byInstance, episode.instance, () => new Map());
-      entryOf(byKey, key, (): Episode[] => []).push(episode);
+  for (const part of parts) {
+    for (const series of part.summary.series) {
+      const { symptom } = series;
+      const own = unpacked(part.summary, series);
+      const [writer, key] = [instances.of(part.segment, own[0].first), seriesKey(symptom)];
+      // systemd and a pod's status tell of another program's starts and ends.
+      const about = /^(?:start|stop|exit)$/.test(symptom.kind) && symptom.subject;
+      for (const each of own) {
+        const episode = place(each, symptom, writer, part);
+        if (about) episode.instance = instances.named(about, detailOf(episode, "host") ?? writer.host, episode.start);
+        const byKey = entryOf(byInstance, episode.instance, () => new Map());
+        entryOf(byKey, key, (): Episode[] => []).push(episode);
+      }
     }
   }
   const series = [...byInstance.values()].flatMap((byKey) => [...byKey.values()]);

@@ -69,6 +69,6 @@ export function auditedWait(audit: Audit, durationMs: number): MainWait | undefi
     if (own > most) [main, most] = [wait, own];
   }
   // The annotation for etcd leaves out transactions, so a write's time that no annotation claims went there.
-  const isWrite = /^(?:create|update|patch|delete)/.test(audit.verb ?? "") && !/reviews\b/.test(audit.url ?? "");
+  const isWrite = audit.isWrite && !/reviews\b/.test(audit.url ?? "");
   return main || isWrite ? { wait: main ?? "storage" } : undefined;
 }
