@@ -52,7 +52,7 @@ export function finishedRequests({ segment, mask }: Matches): Matches {
 }
 
 /** Whether no match is a request line or an audit record. */
-export const isTracedOnly = (parts: readonly Matches[]): boolean =>
+const isTracedOnly = (parts: readonly Matches[]): boolean =>
   !parts.some(({ segment, mask }) =>
     traitsOf(segment).some(
       (traits, index) => mask[index] && (traits & (TRAITS.request | TRAITS.trace)) === TRAITS.request,

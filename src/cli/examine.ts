@@ -15,7 +15,7 @@ import { narrate, sayCorrections, sayNearMisses, write } from "./output.ts";
 export async function examine(
   inputs: string[],
   options: Options,
-  also: readonly ColumnName[],
+  also: readonly ColumnName[] = [],
 ): Promise<{ selection: Selection; diagnosis: Diagnosis }> {
   const query = queryOf(options);
   const store = await openStore(inputs, options, { needs: { ...needsWhileLoading(query, also), summary: true } });

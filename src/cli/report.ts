@@ -1,13 +1,10 @@
 // `kaplore report`: what went wrong.
-import { fewSlowest, SLOWEST_COLUMNS } from "../analysis/few-slowest.ts";
 import { reportJson, reportPage, type TimelineRow } from "../output/report.ts";
 import type { Selection } from "../query/selection.ts";
 import { readEvent } from "../store/read-event.ts";
 import { readMarks } from "../store/state/marks.ts";
 import { examine, statusOf, writeResult } from "./examine.ts";
 import type { Options } from "./options.ts";
-
-const SLOWEST_SHOWN = 10;
 
 /** A mark with no note goes by its event's message. */
 const markRows = (selection: Selection): TimelineRow[] =>
@@ -20,7 +17,7 @@ const markRows = (selection: Selection): TimelineRow[] =>
 
 /** Gives the exit status. */
 export async function report(inputs: string[], options: Options): Promise<number> {
-  const { selection, diagnosis } = await examine(inputs, options, SLOWEST_COLUMNS);
+  const { selection, diagnosis } = await examine(inputs, options);
   const { store } = selection;
   const timeline = [...diagnosis.timeline, ...markRows(selection)].sort((a, b) => a.time - b.time);
   const whole = {
@@ -28,7 +25,6 @@ export async function report(inputs: string[], options: Options): Promise<number
     diagnosis,
     timeline,
     losses: store.losses,
-    ...(await fewSlowest(selection, SLOWEST_SHOWN)),
   };
   await writeResult(
     options,

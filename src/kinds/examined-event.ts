@@ -5,7 +5,7 @@ import { templateOf } from "../parse/template.ts";
 import { endOfMatch } from "../util/matching.ts";
 import { Recent } from "../util/recent.ts";
 import { addressIn } from "./calls.ts";
-import { matchMessage } from "./matcher.ts";
+import { hasInfoLiteral, matchMessage } from "./matcher.ts";
 import { isTracedOrSlow, witnessOf } from "./requests.ts";
 import { type Symptom, symptomFrom } from "./symptom.ts";
 import { ROUTINE, UNEXPLAINED } from "./table/routine.ts";
@@ -21,7 +21,7 @@ function requestSymptom(event: ParsedEvent): Symptom | undefined {
   const code = event.request?.code ?? 0;
   if (code < 400 && !event.audit && !isTracedOrSlow(event)) return undefined;
   const witness = witnessOf(event);
-  const named = hasOwnError(code, event.record) ? matchMessage(event.record.body, event.record, false) : undefined;
+  const named = hasOwnError(code, event.record) ? matchMessage(event.record, false) : undefined;
   if (named && named.kind !== ROUTINE) {
     // A call that fails open leaves its request unharmed.
     const variant = named.kind === "webhook-failure" ? "closed" : named.variant;
@@ -40,7 +40,7 @@ const mayBeTrouble = ({ severity, format }: LogRecord): boolean =>
 
 function messageSymptom(event: ParsedEvent): Symptom | undefined {
   const { record } = event;
-  const symptom = matchMessage(record.body, record, !mayBeTrouble(record));
+  const symptom = matchMessage(record, !mayBeTrouble(record));
   const isRoutine = symptom?.kind === ROUTINE;
   const isFatal = record.severity === "fatal";
   if (symptom && !isRoutine) return isFatal ? symptomFrom(symptom.kind, "", { ...symptom, isFatal }) : symptom;
@@ -80,6 +80,7 @@ export class ExaminedEvent extends ParsedEvent {
 
   #fromMessage(): Symptom | undefined {
     const { record } = this;
+    if (!mayBeTrouble(record) && !hasInfoLiteral(record)) return undefined;
     const { body } = record;
     const words = body[0] === "[" ? body.slice(endOfMatch(GRPC_CHANNEL, body, 0)) : body;
     const known = this.#cache.get(words, () => ({ record, symptom: messageSymptom(this) }));

@@ -1,65 +1,74 @@
-// Finds which of hundreds of literals a text has, in one pass over it and in any letter case.
-import { viewOf } from "../util/latin1.ts";
+// Finds which of hundreds of literals a text has, in one pass over its bytes and in any letter case.
+import { latin1View } from "../util/latin1.ts";
 
-/** The text is sampled six bytes at a time, at every second byte. A literal must span two samples to be sure of one. */
+/** The text is sampled this many bytes at a time. The longer the shortest literal is, the further apart samples lie. */
 const SAMPLE = 6;
-const STRIDE = 2;
-const SHORTEST_LITERAL = SAMPLE + STRIDE - 1;
-/** Anything after this is not searched. */
-export const LONGEST_TEXT = 4096;
 const TABLE_BITS = 15;
 const [QUOTE, BACKSLASH] = ['"'.charCodeAt(0), "\\".charCodeAt(0)];
 
 const folded = (code: number): number => code | 0x20;
 
-const slotAt = (bytes: DataView, at: number): number =>
+const hashAt = (bytes: DataView, at: number): number =>
   (Math.imul(bytes.getInt32(at, true) | 0x20202020, 0x9e3779b1) +
-    Math.imul(bytes.getUint16(at + 4, true) | 0x2020, 0x85ebca6b)) >>>
-  (32 - TABLE_BITS);
+    Math.imul(bytes.getUint16(at + 4, true) | 0x2020, 0x85ebca6b)) |
+  0;
 
-/** A quote in the text may be escaped any number of times. */
-function endsAt(text: Uint8Array, last: number, literal: Uint8Array): boolean {
-  for (let own = literal.length - 1, at = last; own >= 0; own--, at--) {
-    const code = literal[own];
-    if (at < 0 || folded(text[at]) !== folded(code)) return false;
-    if (code === QUOTE) while (at > 0 && text[at - 1] === BACKSLASH) at--;
+const slotOf = (hash: number): number => hash >>> (32 - TABLE_BITS);
+
+/** The sample with this hash lies at `offset` in the literal. */
+type Entry = { hash: number; literal: Uint8Array; offset: number; id: number; next: Entry | undefined };
+
+/** Whether the literal lies round the sample at `at`. A quote in the text may be escaped any number of times. */
+function liesAt({ literal, offset }: Entry, text: DataView, at: number, from: number, to: number): boolean {
+  for (let own = offset, next = at; own < literal.length; own++, next++) {
+    if (literal[own] === QUOTE) while (next < to && text.getUint8(next) === BACKSLASH) next++;
+    if (next >= to || folded(text.getUint8(next)) !== folded(literal[own])) return false;
+  }
+  for (let own = offset - 1, next = at - 1; own >= 0; own--, next--) {
+    if (literal[own + 1] === QUOTE) while (next >= from && text.getUint8(next) === BACKSLASH) next--;
+    if (next < from || folded(text.getUint8(next)) !== folded(literal[own])) return false;
   }
   return true;
 }
 
-export class LiteralIndex {
-  /** For each slot, its place in `#buckets`. */
-  readonly #slots = new Uint16Array(2 ** TABLE_BITS);
-  /** `last` is how far the literal's last character lies from the start of the sample. */
-  readonly #buckets: { literal: Uint8Array; id: number; last: number }[][] = [[]];
-  /** V8 reads bytes several times sooner than the characters of a string that was cut from another. */
-  readonly #copy = Buffer.alloc(LONGEST_TEXT);
-  readonly #bytes = viewOf(this.#copy);
+/** Where the literal's last stretch of this length begins: the last with no quote that could be escaped, if any. */
+function stretchIn(literal: string, length: number): number {
+  for (let at = literal.length - length; at >= 0; at--) if (!literal.slice(at + 1, at + length).includes('"')) return at;
+  return literal.length - length;
+}
 
-  add(literal: string, id: number): void {
-    if (literal.length < SHORTEST_LITERAL) throw new Error(`the literal "${literal}" is too short to index`);
-    this.#copy.write(literal.slice(-SHORTEST_LITERAL), "latin1");
-    for (let at = 0; at < STRIDE; at++) {
-      const slot = slotAt(this.#bytes, at);
-      this.#slots[slot] ||= this.#buckets.push([]) - 1;
-      this.#buckets[this.#slots[slot]].push({
-        literal: Buffer.from(literal, "latin1"),
-        id,
-        last: SHORTEST_LITERAL - 1 - at,
-      });
+export class LiteralIndex {
+  readonly #stride: number;
+  /** For each slot, its place in `#entries`. */
+  readonly #slots = new Uint16Array(2 ** TABLE_BITS);
+  readonly #entries: (Entry | undefined)[] = [undefined];
+
+  constructor(literals: readonly { text: string; id: number }[]) {
+    const shortest = literals.reduce((a, b) => (b.text.length < a.text.length ? b : a)).text;
+    if (shortest.length <= SAMPLE) throw new Error(`the literal "${shortest}" is too short to index`);
+    this.#stride = shortest.length - SAMPLE + 1;
+    for (const { text, id } of literals) {
+      const bytes = latin1View(text);
+      const literal = new Uint8Array(bytes.buffer, bytes.byteOffset, text.length);
+      for (let offset = stretchIn(text, shortest.length), left = this.#stride; left; offset++, left--) {
+        const hash = hashAt(bytes, offset);
+        const next = this.#entries[this.#slots[slotOf(hash)]];
+        this.#slots[slotOf(hash)] = this.#entries.push({ hash, literal, offset, id, next }) - 1;
+      }
     }
   }
 
-  /** The ids of the literals that the text has, each once, lowest first. Nothing if there are none. */
-  idsIn(text: string): number[] | undefined {
+  /** The ids of the literals that these bytes have, each once, lowest first. Nothing if there are none. */
+  idsIn(text: DataView, from: number, to: number): number[] | undefined {
     const slots = this.#slots;
-    const bytes = this.#bytes;
+    const stride = this.#stride;
     let found: number[] | undefined;
-    for (let at = 0, end = this.#copy.write(text, "latin1") - SAMPLE; at <= end; at += STRIDE) {
-      const bucket = slots[slotAt(bytes, at)];
-      if (!bucket) continue;
-      for (const { literal, id, last } of this.#buckets[bucket])
-        if (at + last < text.length && endsAt(this.#copy, at + last, literal)) found = withId(found ?? [], id);
+    for (let at = from; at <= to - SAMPLE; at += stride) {
+      const hash = hashAt(text, at);
+      const place = slots[slotOf(hash)];
+      if (place === 0) continue;
+      for (let entry = this.#entries[place]; entry !== undefined; entry = entry.next)
+        if (entry.hash === hash && liesAt(entry, text, at, from, to)) found = withId(found ?? [], entry.id);
     }
     return found;
   }

@@ -2,16 +2,17 @@
 import { serviceIn } from "../kube/namespaces.ts";
 import type { LogRecord } from "../parse/record.ts";
 import { readDuration } from "../util/go.ts";
+import { viewOf } from "../util/latin1.ts";
 import { addressIn, callCauseIn } from "./calls.ts";
 import type { FactKind, Signature } from "./kind.ts";
-import { LiteralIndex, LONGEST_TEXT } from "./literals.ts";
+import { LiteralIndex } from "./literals.ts";
 import { type DetailName, type Details, type Observation, type Symptom, symptomFrom } from "./symptom.ts";
 import { ROUTINE } from "./table/routine.ts";
 import { ALL_KINDS } from "./table.ts";
 
 /** A signature shows early in a message, or else in the error that ends it. */
 const HEAD_LENGTH = 2500;
-const TAIL_LENGTH = LONGEST_TEXT - HEAD_LENGTH - 1;
+const TAIL_LENGTH = 1595;
 
 /** A signature with every key present: V8 reads objects of one shape far sooner than those of many. */
 type Rule = Pick<Signature, "pattern" | "files" | "unless" | "isLoggedTwice" | "read"> &
@@ -29,18 +30,35 @@ const ruleOf = (kind: FactKind, signature: Signature): Rule => ({
   stated: symptomFrom(kind.name, "", signature),
 });
 
-const RULES: Rule[] = [];
-const EVERY_LITERAL = new LiteralIndex();
-const INFO_LITERALS = new LiteralIndex();
-for (const kind of ALL_KINDS) {
-  for (const signature of kind.signatures ?? []) {
-    const rank = RULES.push(ruleOf(kind, signature)) - 1;
-    for (const literal of [signature.literal].flat()) {
-      EVERY_LITERAL.add(literal, rank);
-      if (signature.isInfo) INFO_LITERALS.add(literal, rank);
-    }
-  }
+const SIGNATURES = ALL_KINDS.flatMap((kind) => (kind.signatures ?? []).map((signature) => ({ kind, signature })));
+const RULES = SIGNATURES.map(({ kind, signature }) => ruleOf(kind, signature));
+
+const indexOf = (isWanted: (signature: Signature) => unknown): LiteralIndex =>
+  new LiteralIndex(
+    SIGNATURES.flatMap(({ signature }, id) =>
+      isWanted(signature) ? [signature.literal].flat().map((text) => ({ text, id })) : [],
+    ),
+  );
+const EVERY_LITERAL = indexOf(() => true);
+const INFO_LITERALS = indexOf(({ isInfo }) => isInfo);
+
+type Message = Pick<LogRecord, "body" | "bytes" | "bodyAt" | "file" | "source">;
+
+const endsOf = (body: string): string =>
+  body.length > HEAD_LENGTH + TAIL_LENGTH ? `${body.slice(0, HEAD_LENGTH)}\n${body.slice(-TAIL_LENGTH)}` : body;
+
+const copy = Buffer.alloc(HEAD_LENGTH + 1 + TAIL_LENGTH);
+const copyView = viewOf(copy);
+
+/** The ranks of the signatures whose literals the message has. */
+function ranksIn({ body, bytes, bodyAt = 0 }: Message, literals: LiteralIndex): number[] | undefined {
+  return bytes && body.length <= HEAD_LENGTH + TAIL_LENGTH
+    ? literals.idsIn(bytes, bodyAt, bodyAt + body.length)
+    : literals.idsIn(copyView, 0, copy.write(endsOf(body), "latin1"));
 }
+
+/** False for nearly every message that is logged as information. */
+export const hasInfoLiteral = (message: Message): boolean => ranksIn(message, INFO_LITERALS) !== undefined;
 
 const NO_GROUPS: Record<string, string | undefined> = {};
 const NOTHING_MORE: Observation = {};
@@ -78,16 +96,11 @@ function observe(rule: Rule, text: string): Observation | undefined {
 }
 
 /** The first signature in the table that fits gives the symptom. */
-export function matchMessage(
-  message: string,
-  record: Pick<LogRecord, "file" | "source">,
-  isInfo: boolean,
-): Symptom | undefined {
-  const isLong = message.length > HEAD_LENGTH + TAIL_LENGTH;
-  const ends = isLong ? `${message.slice(0, HEAD_LENGTH)}\n${message.slice(-TAIL_LENGTH)}` : message;
-  const ranks = (isInfo ? INFO_LITERALS : EVERY_LITERAL).idsIn(ends);
+export function matchMessage(message: Message, isInfo: boolean): Symptom | undefined {
+  const ranks = ranksIn(message, isInfo ? INFO_LITERALS : EVERY_LITERAL);
   if (!ranks) return undefined;
-  const { file, source } = record;
+  const { file, source } = message;
+  const ends = endsOf(message.body);
   const text = ends.includes('\\"') ? ends.replace(/\\(?<!\\\\)\\*"/g, '"') : ends;
   for (const rank of ranks) {
     const rule = RULES[rank];

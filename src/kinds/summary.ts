@@ -5,6 +5,7 @@ import type { RecordSort } from "./episode.ts";
 import type { ExaminedEvent } from "./examined-event.ts";
 import { annotationOf, isHealthCheck } from "./requests.ts";
 import { EpisodesBuilder, type SegmentEpisodes } from "./segment-episodes.ts";
+import { SlowestRequests } from "./slowest.ts";
 
 export type OriginSummary = { first: number; last: number; records: Set<RecordSort> };
 
@@ -12,6 +13,7 @@ export type SegmentSummary = SegmentEpisodes & {
   /** By origin id. An origin may have no events. */
   origins: (OriginSummary | undefined)[];
   audit: AuditSummary;
+  slowest: Omit<SlowestRequests, "add">;
 };
 
 function sortOf(event: ExaminedEvent): RecordSort {
@@ -34,6 +36,7 @@ export class Summariser {
   readonly #origins: (OriginSummary & { lastSort: RecordSort })[] = [];
   readonly #episodes = new EpisodesBuilder();
   readonly #audit = new AuditSummariser();
+  readonly #slowest = new SlowestRequests();
   /** The time of the last event that was asked about, and its index. */
   #time = 0;
   #timedIndex = -1;
@@ -58,17 +61,19 @@ export class Summariser {
       if (sort !== origin.lastSort) origin.records.add(sort);
       origin.lastSort = sort;
       if (event.audit) this.#audit.add(event, index);
+      const isSelected = this.#mask === undefined || this.#mask[index] !== 0;
+      if (event.request && isSelected) this.#slowest.add(event, index);
       const { symptom } = event;
       if (!symptom) continue;
       this.#advanceTime(events, first, index);
-      this.#episodes.add(symptom, id, index, this.#time, this.#mask?.[index] !== 0);
+      this.#episodes.add(symptom, id, index, this.#time, isSelected);
     }
     this.#advanceTime(events, first, first + events.length - 1);
   }
 
   finish(): SegmentSummary {
     const origins = this.#origins.map(({ first, last, records }) => ({ first, last, records }));
-    return { ...this.#episodes.finish(), origins, audit: this.#audit.finish() };
+    return { ...this.#episodes.finish(), origins, audit: this.#audit.finish(), slowest: this.#slowest };
   }
 
   /** An event with no time of its own has that of the one before. */

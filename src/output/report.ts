@@ -3,6 +3,7 @@ import type { Diagnosis, Finding } from "../analysis/findings/finding.ts";
 import type { FindingSeverity } from "../kinds/kind.ts";
 import type { Instance } from "../kube/programs.ts";
 import { agentName } from "../kube/urls.ts";
+import { slowestRequests } from "../analysis/findings/slowest.ts";
 import type { LogEvent } from "../parse/event.ts";
 import type { Selection } from "../query/selection.ts";
 import type { Store } from "../store/store.ts";
@@ -21,8 +22,6 @@ export type Report = {
   selection: Selection;
   diagnosis: Diagnosis;
   timeline: TimelineRow[];
-  slowest: LogEvent[];
-  tracedOnly: boolean;
   /** What could not be read. */
   losses: string[];
 };
@@ -107,10 +106,10 @@ function requestRow({ time, component, namespace, request }: LogEvent): string[]
   ];
 }
 
-const slowestItems = ({ slowest, tracedOnly }: Report): PageItem[] =>
+const slowestItems = ({ slowest, tracedOnly }: Diagnosis): PageItem[] =>
   slowest.length
     ? [
-        { table: [["Took", "Ended", "Request", "Client", "Waited for"], ...slowest.map(requestRow)] },
+        { table: [["Took", "Ended", "Request", "Client", "Waited for"], ...slowestRequests(slowest).map(requestRow)] },
         ...(tracedOnly ? [{ note: "Only requests slow enough to be traced are in this log." }] : []),
       ]
     : [];
@@ -136,7 +135,7 @@ export function reportPage(report: Report): PageItem[] {
     "What could not be read": losses.map((note) => ({ note })),
     Findings: findingItems(diagnosis.findings, selection.store),
     Timeline: timelineItems(timeline, selection.store),
-    "Slowest requests": slowestItems(report),
+    "Slowest requests": slowestItems(diagnosis),
     "What this log cannot show": diagnosis.blindSpots.map((note) => ({ note })),
   };
   return [
@@ -146,7 +145,7 @@ export function reportPage(report: Report): PageItem[] {
   ];
 }
 
-export function reportJson({ selection, diagnosis, timeline, slowest, tracedOnly, losses }: Report): object {
+export function reportJson({ selection, diagnosis, timeline, losses }: Report): object {
   const { store } = selection;
   const range = store.timeRange();
   return {
@@ -166,13 +165,13 @@ export function reportJson({ selection, diagnosis, timeline, slowest, tracedOnly
       text,
       finding,
     })),
-    slowestRequests: slowest.map(({ time, component, namespace, request }) => ({
+    slowestRequests: slowestRequests(diagnosis.slowest).map(({ time, component, namespace, request }) => ({
       time,
       component,
       namespace,
       ...request,
     })),
-    tracedOnly,
+    tracedOnly: diagnosis.tracedOnly,
     blindSpots: diagnosis.blindSpots,
     unread: losses,
   };

@@ -24,6 +24,9 @@ export type LogRecord = {
   readonly file: string;
   /** All that follows the header, as klog's text format has it. */
   readonly body: string;
+  /** Where the body lies, if it stands in a page as it is. V8 reads bytes far sooner than a slice's characters. */
+  readonly bytes?: DataView;
+  readonly bodyAt?: number;
   readonly stamp: Stamp;
   readonly parts: Parts | undefined;
 };
@@ -34,14 +37,16 @@ const SPACE = " ".charCodeAt(0);
 /** One is made for every event in each pass, so all but the body is read only when asked for. */
 export class KlogRecord implements LogRecord {
   readonly body: string;
+  readonly bytes: DataView | undefined;
+  readonly bodyAt: number;
   private readonly header: KlogHeader;
   private readonly text: string;
-  private readonly bytes: DataView | undefined;
   private readonly start: number;
 
   constructor(header: KlogHeader, text: string, bytes: DataView | undefined, start: number, end: number) {
     const headerEnd = start + header.length;
-    this.body = text.slice(headerEnd < end && text.charCodeAt(headerEnd) === SPACE ? headerEnd + 1 : headerEnd, end);
+    this.bodyAt = headerEnd < end && text.charCodeAt(headerEnd) === SPACE ? headerEnd + 1 : headerEnd;
+    this.body = text.slice(this.bodyAt, end);
     this.header = header;
     this.text = text;
     this.bytes = bytes;

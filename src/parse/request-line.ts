@@ -5,18 +5,15 @@ import { matchAt } from "../util/matching.ts";
 import type { LoggedRequest } from "./event.ts";
 
 const STRING = String.raw`[^"\\]*(?:\\.[^"\\]*)*`;
-/** Releases add keys and move them about, so each is found by its name, stepping over whole pairs. */
-const valuePattern = (key: string): RegExp =>
-  new RegExp(String.raw`(?:"HTTP" )?(?:[\w./-]+=(?:"${STRING}"|[^\s"]*) )*?${key}=(?:"(${STRING})|([^\s"]*))`, "y");
-const [VERB, URI, LATENCY, AGENT, AUDIT_ID, ADDRESS, RESP] = [
-  "verb",
-  "URI",
-  "latency",
-  "[uU]serAgent",
-  "audit-ID",
-  "srcIP",
-  "resp",
-].map(valuePattern);
+/** Releases add keys and move them about, so each is found by its name, stepping over whole pairs. It has two groups. */
+const valueOf = (key: string): string =>
+  String.raw`(?:[\w./-]+=(?:"${STRING}"|[^\s"]*) )*?${key}=(?:"(${STRING})|([^\s"]*))`;
+const linePattern = (source: string): RegExp => new RegExp(`(?:"HTTP" )?${source}`, "y");
+/** Nearly every job that asks for one of these asks for the others. */
+const OPENING = linePattern(`(?=${valueOf("verb")})(?=${valueOf("URI")})(?:${valueOf("latency")})?`);
+const [AGENT, AUDIT_ID, ADDRESS, RESP] = ["[uU]serAgent", "audit-ID", "srcIP", "resp"].map((key) =>
+  linePattern(valueOf(key)),
+);
 const STATUS = " resp=";
 /** Up to 1.17. A stack may stand between the status and the client. */
 const OLD_OPENING = /([A-Z]{3,7}) (\/\S*): \(([^) ]+)\) (\d{3}|hijacked)/y;
@@ -31,30 +28,28 @@ function statusAt(body: string, at: number): number | undefined {
   return (body.startsWith(STATUS, at) && Number(body.slice(at + STATUS.length, at + STATUS.length + 3))) || undefined;
 }
 
-function valueIn(body: string, pattern: RegExp): string | undefined {
-  const match = matchAt(pattern, body, 0);
-  return match ? unescaped(match[1] ?? match[2]) || undefined : undefined;
-}
+const valueAt = (match: RegExpExecArray | null, group: number): string | undefined =>
+  (match && unescaped(match[group] ?? match[group + 1] ?? "")) || undefined;
+
+const valueIn = (body: string, pattern: RegExp): string | undefined => valueAt(matchAt(pattern, body, 0), 1);
 
 function durationIn(text: string | undefined): number | undefined {
   const ms = readDuration(text ?? "");
   return Number.isNaN(ms) ? undefined : ms;
 }
 
-/** A verbose log is little else, and most jobs ask about few of its keys, so each is read only on demand. */
+/** A verbose log is little else, and most jobs ask about few of its keys, so the later ones are read only on demand. */
 class RequestLine implements LoggedRequest {
   readonly verb: string;
   readonly url: string;
+  readonly durationMs: number | undefined;
   private readonly body: string;
 
-  constructor(body: string, verb: string, url: string) {
+  constructor(body: string, verb: string, url: string, durationMs: number | undefined) {
     this.verb = verb;
     this.url = url;
+    this.durationMs = durationMs;
     this.body = body;
-  }
-
-  get durationMs(): number | undefined {
-    return durationIn(valueIn(this.body, LATENCY));
   }
 
   /** It nearly always ends the line. */
@@ -98,7 +93,8 @@ export function readRequestLine(body: string): LoggedRequest | undefined {
   const first = body.charCodeAt(0);
   const second = body.charCodeAt(1);
   if (first !== QUOTE && first !== V) return second >= A && second <= Z ? oldRequestLine(body) : undefined;
-  const verb = first === V || second === H ? valueIn(body, VERB) : undefined;
-  const url = verb && valueIn(body, URI);
-  return url ? new RequestLine(body, verb, url) : undefined;
+  const opening = first === V || second === H ? matchAt(OPENING, body, 0) : null;
+  const verb = valueAt(opening, 1);
+  const url = verb && valueAt(opening, 3);
+  return url ? new RequestLine(body, verb, url, durationIn(valueAt(opening, 5))) : undefined;
 }

@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { LiteralIndex } from "../../src/kinds/literals.ts";
 import { matchMessage } from "../../src/kinds/matcher.ts";
 import { ALL_KINDS, KINDS } from "../../src/kinds/table.ts";
+import { latin1View } from "../../src/util/latin1.ts";
 import { clockAt, diagnosisOf, klog } from "../support/logs.ts";
 
 const SOURCE = { file: "", source: "" };
@@ -16,7 +17,7 @@ describe.each(
   test("has samples, and is the first to match each", () => {
     expect(samplesOf(signature)).not.toEqual([]);
     for (const sample of samplesOf(signature)) {
-      expect(matchMessage(sample, SOURCE, Boolean(signature.isInfo)), sample).toMatchObject({
+      expect(matchMessage({ ...SOURCE, body: sample }, Boolean(signature.isInfo)), sample).toMatchObject({
         kind: kind.name,
         witness: expect.stringMatching(new RegExp(` ${rank}$`)),
       });
@@ -27,7 +28,7 @@ describe.each(
     const quotable = samplesOf(signature).filter((sample) => !/^"|\w="|\n/.test(sample));
     for (const sample of signature.pattern?.source.includes("^") ? [] : quotable) {
       const wrapped = `"Unhandled Error" err=${JSON.stringify(sample)}`;
-      expect(matchMessage(wrapped, SOURCE, false), wrapped).toMatchObject({ kind: kind.name });
+      expect(matchMessage({ ...SOURCE, body: wrapped }, false), wrapped).toMatchObject({ kind: kind.name });
     }
   });
 
@@ -64,16 +65,26 @@ test("the index finds every literal that a text has, in any case", () => {
   const word = fc.string({ unit: fc.constantFrom(..."abAB :/é"), minLength: 7, maxLength: 12 });
   fc.assert(
     fc.property(fc.array(word, { minLength: 1 }), fc.string(), fc.string(), (literals, before, after) => {
-      const index = new LiteralIndex();
-      literals.forEach((literal, id) => void index.add(literal, id));
+      const index = new LiteralIndex(literals.map((text, id) => ({ text, id })));
       for (const literal of literals) {
         const text = before + literal.toUpperCase() + after;
         const present = literals.flatMap((each, id) => (text.toLowerCase().includes(each.toLowerCase()) ? id : []));
-        expect(index.idsIn(text)).toEqual(present);
+        // The literals stand outside the range too, where they must not be found.
+        const outside = literals.join("");
+        const bytes = latin1View(outside + text + outside);
+        expect(index.idsIn(bytes, outside.length, outside.length + text.length)).toEqual(present);
       }
     }),
     { seed: 11, numRuns: 200 },
   );
+});
+
+test("the index finds a literal whose quotes are escaped, wherever it lies", () => {
+  const index = new LiteralIndex([{ text: 'webhook "guard.policy" failed', id: 3 }, { text: "ten letters", id: 1 }]);
+  for (let indent = 0; indent < 12; indent++) {
+    const text = `${" ".repeat(indent)}webhook \\\\\\"guard.policy\\" failed`;
+    expect(index.idsIn(latin1View(text), 0, text.length)).toEqual([3]);
+  }
 });
 
 test("the manual's table of kinds is the code's", async () => {

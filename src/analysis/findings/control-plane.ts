@@ -147,10 +147,8 @@ function unansweredIn(parts: readonly Summarised[], instances: InstanceList): Ep
 
 const HOST_PROGRAMS = new Set<unknown>([null, "kernel", "systemd"]);
 
-export function controlPlaneOf(unordered: readonly Summarised[], store: Store): ControlPlane {
-  const parts = unordered.toSorted(
-    ({ segment: a }, { segment: b }) => a.input.index - b.input.index || a.first - b.first,
-  );
+/** `parts` are in the order of their inputs. */
+export function controlPlaneOf(parts: readonly Summarised[], store: Store): ControlPlane {
   const instances = new InstanceList(parts);
   const episodes = episodesIn(parts, instances);
   instances.label();

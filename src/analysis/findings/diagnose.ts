@@ -19,6 +19,7 @@ import type { Diagnosis, Finding } from "./finding.ts";
 import type { Summarised } from "./instances.ts";
 import { evidenceQuery, instanceQuery } from "./queries.ts";
 import { rankEffects, rankRoots, severityOf } from "./ranking.ts";
+import { slowestRecords } from "./slowest.ts";
 import { timelineOf } from "./timeline.ts";
 
 const identityOf = ({ program, host }: Instance): Instance => ({ program, host });
@@ -88,7 +89,10 @@ function serverName(instances: readonly Lifecycle[]): string | null {
   return main?.program ? [main.program, main.version].filter(Boolean).join(" ") : (main?.version ?? null);
 }
 
-function conclude(parts: Summarised[], store: Store): Diagnosis {
+function conclude(unordered: Summarised[], store: Store): Diagnosis {
+  const parts = unordered.toSorted(
+    ({ segment: a }, { segment: b }) => a.input.index - b.input.index || a.first - b.first,
+  );
   const plane = controlPlaneOf(parts, store);
   const found = new Map<FindingTree, Finding>();
   const add = (tree: FindingTree, causedBy: string | null): void => {
@@ -111,6 +115,8 @@ function conclude(parts: Summarised[], store: Store): Diagnosis {
     timeline: hasTimes ? timelineOf(found, plane, store) : [],
     routineCount: findings.length ? 0 : sum(KINDS, ({ name }) => sum(plane.episodesOf(name), ({ count }) => count)),
     blindSpots: hasTimes ? blindSpotsOf(plane) : [],
+    slowest: slowestRecords(parts),
+    tracedOnly: !parts.some(({ summary }) => summary.slowest.hasUntraced),
   };
 }
 
@@ -120,7 +126,8 @@ function summarise({ segment, mask }: Matches, store: Store): Summarised | Promi
   const whole = present(segment.summary, "the summary");
   if (!mask.includes(0)) return withSummary(whole);
   if (mask.includes(1)) return store.summarise(segment, mask).then(withSummary);
-  return withSummary({ ...whole, series: whole.series.filter(({ symptom }) => isFact(symptom.kind)) });
+  const series = whole.series.filter(({ symptom }) => isFact(symptom.kind));
+  return withSummary({ ...whole, series, slowest: { records: [], hasUntraced: false } });
 }
 
 export const diagnose = (selection: Selection, { onlyAtEnd = false } = {}): Analysis<Diagnosis, Summarised> =>

@@ -67,4 +67,8 @@ export type Diagnosis = {
   routineCount: number;
   /** What this log could not have shown. */
   blindSpots: string[];
+  /** The records of the slowest requests, slowest first. One request may have several. */
+  slowest: EventRef[];
+  /** Only requests slow enough to be traced are known. */
+  tracedOnly: boolean;
 };

@@ -56,7 +56,7 @@ export const etcdStall: Kind = {
   gapMs: SECOND / 2,
   signatures: [
     {
-      literal: "Slow SQL",
+      literal: ["Slow SQL (started", "Slow SQL: ", '"Slow SQL"'],
       cause: "sql",
       isInfo: true,
       read: (text) => ({

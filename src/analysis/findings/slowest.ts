@@ -1,0 +1,28 @@
+import { SLOWEST_KEPT } from "../../kinds/slowest.ts";
+import type { LogEvent } from "../../parse/event.ts";
+import type { EventRef } from "../../store/order.ts";
+import { readEvent } from "../../store/read-event.ts";
+import type { Summarised } from "./instances.ts";
+
+const SHOWN = 10;
+
+/** The records of the slowest requests, slowest first. `parts` are in the order of their inputs. */
+export const slowestRecords = (parts: readonly Summarised[]): EventRef[] =>
+  parts
+    .flatMap(({ segment, summary }) => summary.slowest.records.map((record) => ({ segment, record })))
+    .sort((a, b) => b.record.durationMs - a.record.durationMs)
+    .slice(0, SLOWEST_KEPT)
+    .map(({ segment, record }) => ({ input: segment.input, ordinal: segment.first + record.index }));
+
+/** One record for each request. So few are read whole, which spares indexing every audit id. */
+export function slowestRequests(records: readonly EventRef[]): LogEvent[] {
+  const events = records.map((record) => readEvent(record).event);
+  const byId = new Map<unknown, LogEvent>();
+  for (const event of events) {
+    const id = event.request?.auditId ?? event;
+    // A trace says most about where the time went.
+    if (!byId.has(id) || event.trace) byId.set(id, event);
+  }
+  const kept = new Set(byId.values());
+  return events.filter((event) => kept.has(event)).slice(0, SHOWN);
+}
