@@ -14,6 +14,8 @@ export type ControlPlane = {
   callers: readonly (Caller & TimeRange)[];
   /** A kind's episodes, routine ones too, in order of time. Each is of one instance, subject and cause. */
   episodesOf(kind: string): readonly Episode[];
+  /** The same, in a list for each symptom in each instance. None is empty. */
+  seriesOf(kind: string): readonly (readonly Episode[])[];
   /** Writes that an audit log shows as received, and never as answered. */
   unanswered: readonly Episode[];
   /** The trouble of programs outside the control plane, which `episodesOf` leaves out. */

@@ -1,11 +1,14 @@
 // An episode is a run of like symptoms with no long gap between them. Some of them mark the course of an instance.
 
 import type { Instance } from "../kube/programs.ts";
-import { addTo, concatenated, firstIndex, largestFirst } from "../util/collections.ts";
+import { addTo, firstIndex, largestFirst, sortedBy } from "../util/collections.ts";
 import type { TimeRange } from "../util/time.ts";
-import type { DetailName, SymptomKey } from "./symptom.ts";
+import { type DetailName, keyOf, type SymptomKey } from "./symptom.ts";
 
 export type Detail = { name: DetailName; value: string };
+
+/** One segment's counts of details. For each episode `pairs` has how many, and then each one's index and count. */
+export type Tallies = { pairs: Uint32Array; details: readonly Detail[] };
 
 /** A joined episode has the symptom, the instance and the event of the first of its parts. */
 export type Episode = TimeRange & {
@@ -15,15 +18,16 @@ export type Episode = TimeRange & {
   /** Of the durations that its events log. */
   worstMs: number;
   totalMs: number;
-  /** Its first event. */
-  event: { input: number; ordinal: number; time: number };
+  /** Its first event. It is no object of its own, as there can be a million episodes. */
+  input: number;
+  ordinal: number;
+  time: number;
   /** The query matches that event. Facts are noted even where it does not. */
   isSelected: boolean;
-  /** Pairs of an index in `details` and a count. */
-  tallies: readonly number[];
-  details: readonly Detail[];
+  tallies: Tallies;
+  talliesAt: number;
   /** The episodes that it was joined from. None of them has parts itself. */
-  parts?: readonly Episode[];
+  parts: readonly Episode[] | undefined;
 };
 
 /** The sorts of record that a log has, which set what it can show. */
@@ -72,16 +76,43 @@ export type Lifecycle = Instance & {
  */
 export const MOST_VALUES: Partial<Record<DetailName, number>> = { address: 8, reason: 8, serial: 8, object: 32 };
 
-export const partsOf = (episodes: readonly Episode[]): Episode[] =>
-  concatenated(episodes.map((each) => each.parts ?? [each]));
+export function partsOf(episodes: readonly Episode[]): Episode[] {
+  const all: Episode[] = [];
+  for (const episode of episodes) {
+    if (episode.parts) for (const part of episode.parts) all.push(part);
+    else all.push(episode);
+  }
+  return all;
+}
 
-const byEvent = (a: Episode["event"], b: Episode["event"]): number =>
-  a.time - b.time || a.input - b.input || a.ordinal - b.ordinal;
+const byEvent = (a: Episode, b: Episode): number => a.time - b.time || a.input - b.input || a.ordinal - b.ordinal;
 
-export const inTimeOrder = (a: Episode, b: Episode): number => a.start - b.start || byEvent(a.event, b.event);
+export const inTimeOrder = (a: Episode, b: Episode): number => a.start - b.start || byEvent(a, b);
 
 export const firstLogged = (episodes: readonly Episode[]): Episode =>
-  episodes.reduce((a, b) => (byEvent(a.event, b.event) <= 0 ? a : b));
+  episodes.reduce((a, b) => (byEvent(a, b) <= 0 ? a : b));
+
+/** A copy that V8 gives the shape of every other episode, which it does not for a spread. */
+export function copyOf(episode: Episode): Episode {
+  const { start, end, count, symptom, instance, worstMs, totalMs, input, ordinal, time } = episode;
+  const { isSelected, tallies, talliesAt, parts } = episode;
+  return {
+    start,
+    end,
+    count,
+    symptom,
+    instance,
+    worstMs,
+    totalMs,
+    input,
+    ordinal,
+    time,
+    isSelected,
+    tallies,
+    talliesAt,
+    parts,
+  };
+}
 
 function countOf(parts: readonly Episode[]): number {
   const hasOwn = parts.some(({ symptom }) => !symptom.isEcho);
@@ -92,7 +123,11 @@ function countOf(parts: readonly Episode[]): number {
 
 function joined(episodes: readonly Episode[]): Episode {
   const parts = partsOf(episodes);
-  const all = { ...firstLogged(parts), parts, count: countOf(parts), start: episodes[0].start, totalMs: 0 };
+  const all = copyOf(firstLogged(parts));
+  all.parts = parts;
+  all.count = countOf(parts);
+  all.start = episodes[0].start;
+  all.totalMs = 0;
   for (const { end, worstMs, totalMs } of episodes) {
     all.end = Math.max(all.end, end);
     all.worstMs = Math.max(all.worstMs, worstMs);
@@ -103,7 +138,7 @@ function joined(episodes: readonly Episode[]): Episode {
 
 /** Joins the episodes that come within `gapMs` of one another. */
 export function joinEpisodes(episodes: readonly Episode[], gapMs: number): Episode[] {
-  const sorted = episodes.toSorted(inTimeOrder);
+  const sorted = sortedBy(episodes, inTimeOrder);
   const result: Episode[] = [];
   for (let from = 0, to = 1; from < sorted.length; from = to++) {
     for (let reached = sorted[from].end; to < sorted.length && sorted[to].start <= reached + gapMs; to++)
@@ -115,20 +150,29 @@ export function joinEpisodes(episodes: readonly Episode[], gapMs: number): Episo
 
 /** The same episode, read as another symptom. */
 export function recast(episode: Episode, change: Partial<SymptomKey>): Episode {
-  const parts = episode.parts?.map((part) => recast(part, change));
-  return { ...episode, symptom: { ...episode.symptom, ...change }, parts };
+  const copy = copyOf(episode);
+  copy.symptom = keyOf({ ...episode.symptom, ...change });
+  copy.parts = episode.parts?.map((part) => recast(part, change));
+  return copy;
+}
+
+function addDetails(tally: Map<string, number>, { tallies, talliesAt }: Episode, name: DetailName): void {
+  const { pairs, details } = tallies;
+  for (let at = talliesAt + 1, left = pairs[talliesAt]; left; at += 2, left--) {
+    const detail = details[pairs[at]];
+    if (detail.name === name) addTo(tally, detail.value, pairs[at + 1]);
+  }
 }
 
 /** How often a detail had each value, commonest first. */
 export function tallyOf(episodes: readonly Episode[], name: DetailName): [value: string, count: number][] {
   const tally = new Map<string, number>();
-  for (const { tallies, details } of partsOf(episodes)) {
-    for (let at = 0; at < tallies.length; at += 2) {
-      if (details[tallies[at]].name === name) addTo(tally, details[tallies[at]].value, tallies[at + 1]);
-    }
+  for (const episode of episodes) {
+    if (episode.parts) for (const part of episode.parts) addDetails(tally, part, name);
+    else addDetails(tally, episode, name);
   }
   const most = MOST_VALUES[name];
-  if (most) for (const value of [...tally.keys()].sort().slice(most)) tally.delete(value);
+  if (most && tally.size > most) for (const value of [...tally.keys()].sort().slice(most)) tally.delete(value);
   return largestFirst(tally);
 }
 
@@ -138,20 +182,24 @@ export const detailOf = (episode: Episode, name: DetailName): string | undefined
 export function rangeFinder<Range extends TimeRange>(
   ranges: readonly Range[],
 ): (from: number, to: number) => Range | undefined {
-  const sorted = ranges.toSorted((a, b) => a.start - b.start);
+  const sorted = sortedBy(ranges, (a, b) => a.start - b.start);
   const furthest: Range[] = [];
   for (const range of sorted) {
     const before = furthest.at(-1);
     furthest.push(before && before.end >= range.end ? before : range);
   }
   return (from, to) => {
-    const found = furthest[firstIndex(sorted.length, (at) => sorted[at].start > to) - 1];
+    const begun = firstIndex(sorted.length, (at) => sorted[at].start > to);
+    const found = begun ? furthest[begun - 1] : undefined;
     return found && found.end >= from ? found : undefined;
   };
 }
 
 /** Makes a test of whether a range comes within `slackMs` of any of these. */
 export function touches(ranges: readonly TimeRange[], slackMs = 0): (range: TimeRange) => boolean {
-  const find = rangeFinder(ranges);
-  return ({ start, end }) => find(start - slackMs, end + slackMs) !== undefined;
+  let find: ReturnType<typeof rangeFinder> | undefined;
+  return ({ start, end }) => {
+    find ??= rangeFinder(ranges);
+    return find(start - slackMs, end + slackMs) !== undefined;
+  };
 }

@@ -6,7 +6,7 @@ import type { ControlPlane } from "./control-plane.ts";
 import type { Lifecycle } from "./episode.ts";
 import { type Episode, firstLogged, partsOf, tallyOf, touches } from "./episode.ts";
 import { isAudited } from "./requests.ts";
-import type { DetailName } from "./symptom.ts";
+import type { DetailName, SymptomKey } from "./symptom.ts";
 import { listed } from "./wording.ts";
 
 /** Retries and periodic tasks come more often than this. */
@@ -22,6 +22,8 @@ export class Evidence {
   readonly #plane: ControlPlane;
   #tallies: Map<DetailName, [string, number][]> | undefined;
   #parts: Episode[] | undefined;
+  #symptoms: SymptomKey[] | undefined;
+  #example: Episode | undefined;
   #causes: string[] | undefined;
   #instances: Lifecycle[] | undefined;
 
@@ -35,6 +37,12 @@ export class Evidence {
     return this.#parts;
   }
 
+  /** Those of its parts, in order of time. Few are there twice. */
+  get symptoms(): SymptomKey[] {
+    this.#symptoms ??= [...new Set(this.parts.map(({ symptom }) => symptom))];
+    return this.#symptoms;
+  }
+
   get kind(): string {
     return this.episodes[0].symptom.kind;
   }
@@ -44,11 +52,11 @@ export class Evidence {
   }
 
   get subject(): string | undefined {
-    return this.parts.find(({ symptom }) => symptom.subject)?.symptom.subject;
+    return this.symptoms.find(({ subject }) => subject)?.subject;
   }
 
   get variant(): string | undefined {
-    return this.parts.find(({ symptom }) => symptom.variant)?.symptom.variant;
+    return this.symptoms.find(({ variant }) => variant)?.variant;
   }
 
   /** Commonest first. */
@@ -137,8 +145,8 @@ export class Evidence {
 
   /** The part that shows it best: the first that is no echo. */
   get example(): Episode {
-    const own = this.isOnlyEchoes ? this.parts : this.parts.filter(({ symptom }) => !symptom.isEcho);
-    return firstLogged(own);
+    this.#example ??= firstLogged(this.isOnlyEchoes ? this.parts : this.parts.filter(({ symptom }) => !symptom.isEcho));
+    return this.#example;
   }
 
   /** The parts from the audit log if there are any, since they name users where other records name agents. */

@@ -91,6 +91,8 @@ export type Kind = FactKind & {
   lookAlikes?: readonly string[];
   /** It counts while its instance starts or stops, when other kinds are routine. */
   isNeverRoutine?: true;
+  /** It counts whichever program logs it. Other kinds count only in the control plane, where its logs are open. */
+  isOfAnyProgram?: true;
   /** Symptoms of other kinds with this cause are its evidence too. */
   alsoFromCause?: string;
   /** Each subject is one finding, or else one for each value of this. Evidence with no value joins any that it overlaps. */

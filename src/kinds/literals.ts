@@ -33,7 +33,8 @@ function liesAt({ literal, offset }: Entry, text: DataView, at: number, from: nu
 
 /** Where the literal's last stretch of this length begins: the last with no quote that could be escaped, if any. */
 function stretchIn(literal: string, length: number): number {
-  for (let at = literal.length - length; at >= 0; at--) if (!literal.slice(at + 1, at + length).includes('"')) return at;
+  for (let at = literal.length - length; at >= 0; at--)
+    if (!literal.slice(at + 1, at + length).includes('"')) return at;
   return literal.length - length;
 }
 

@@ -1,7 +1,7 @@
 // One segment's episodes, packed: a gigabyte can have half a million, and they cross from one thread to another.
 import { entryOf, groupBy } from "../util/collections.ts";
 import { allFromLatin1 } from "../util/latin1.ts";
-import { type Detail, MOST_VALUES } from "./episode.ts";
+import { type Detail, MOST_VALUES, type Tallies } from "./episode.ts";
 import type { DetailName, Symptom, SymptomKey } from "./symptom.ts";
 import { gapMsOf, isFact } from "./table.ts";
 
@@ -15,38 +15,31 @@ export type SegmentEpisode = {
   count: number;
   worstMs: number;
   totalMs: number;
-  /** Pairs of an index in `details` and a count. */
-  tallies: number[];
+  talliesAt: number;
 };
 
 /** The episodes of one symptom in one origin. They lie from `from` to `to` in `numbers`. */
 export type Series = { symptom: SymptomKey; from: number; to: number };
 
-export type SegmentEpisodes = { series: Series[]; numbers: Float64Array; details: Detail[] };
+export type SegmentEpisodes = { series: Series[]; numbers: Float64Array; tallies: Tallies };
 
-export function unpacked({ numbers }: SegmentEpisodes, { from, to }: Series): SegmentEpisode[] {
-  const episodes: SegmentEpisode[] = [];
-  for (let at = from; at < to; ) {
-    const episode = {
-      first: numbers[at++] | 0,
-      earliest: numbers[at++] | 0,
-      leadMs: numbers[at++],
-      latest: numbers[at++] | 0,
-      count: numbers[at++] | 0,
-      worstMs: numbers[at++],
-      totalMs: numbers[at++],
-      tallies: new Array<number>(numbers[at++] | 0),
-    };
-    for (let index = 0; index < episode.tallies.length; index++) episode.tallies[index] = numbers[at++] | 0;
-    episodes.push(episode);
-  }
-  return episodes;
-}
+export const NUMBERS_PER_EPISODE = 8;
+
+export const episodeAt = (numbers: Float64Array, at: number): SegmentEpisode => ({
+  first: numbers[at] | 0,
+  earliest: numbers[at + 1] | 0,
+  leadMs: numbers[at + 2],
+  latest: numbers[at + 3] | 0,
+  count: numbers[at + 4] | 0,
+  worstMs: numbers[at + 5],
+  totalMs: numbers[at + 6],
+  talliesAt: numbers[at + 7] | 0,
+});
 
 /** `id` is its index in `details`, once an episode keeps it. `count` is for the episode that is being packed. */
 type SeenDetail = Detail & { id: number; count: number };
 
-type OpenEpisode = Omit<SegmentEpisode, "tallies"> & {
+type OpenEpisode = Omit<SegmentEpisode, "talliesAt"> & {
   start: number;
   end: number;
   firstTime: number;
@@ -145,16 +138,16 @@ export class EpisodesBuilder {
       .flatMap((byName) => [...byName.values()].flat())
       .filter(({ episodes }) => episodes.length);
     const symptoms = keysOf(open.map(({ example }) => example));
-    const [numbers, kept]: [number[], SeenDetail[]] = [[], []];
+    const [numbers, pairs, kept]: [number[], number[], SeenDetail[]] = [[], [], []];
     const series = open.map(({ episodes }, at) => {
       const from = numbers.length;
       for (const { first, earliest, leadMs, latest, count, worstMs, totalMs, details } of episodes) {
         const distinct = details.filter((detail) => detail.count++ === 0);
         const tallied = withinLimits(distinct);
-        numbers.push(first, earliest, leadMs, latest, count, worstMs, totalMs, 2 * tallied.length);
+        numbers.push(first, earliest, leadMs, latest, count, worstMs, totalMs, pairs.push(tallied.length) - 1);
         for (const detail of tallied) {
           if (detail.id < 0) detail.id = kept.push(detail) - 1;
-          numbers.push(detail.id, detail.count);
+          pairs.push(detail.id, detail.count);
         }
         for (const detail of distinct) detail.count = 0;
       }
@@ -162,7 +155,7 @@ export class EpisodesBuilder {
     });
     const values = allFromLatin1(kept.map(({ value }) => value));
     const details = kept.map(({ name }, id) => ({ name, value: values[id] }));
-    return { series, numbers: new Float64Array(numbers), details };
+    return { series, numbers: new Float64Array(numbers), tallies: { pairs: new Uint32Array(pairs), details } };
   }
 
   #seriesOf(symptom: Symptom, origin: number): OpenSeries {

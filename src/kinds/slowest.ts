@@ -15,7 +15,8 @@ export class SlowestRequests {
     const { records } = this;
     const { durationMs } = event;
     if (durationMs === undefined) return;
-    const isAmong = durationMs >= 0 && (records.length < SLOWEST_KEPT || durationMs > records[SLOWEST_KEPT - 1].durationMs);
+    const isAmong =
+      durationMs >= 0 && (records.length < SLOWEST_KEPT || durationMs > records[SLOWEST_KEPT - 1].durationMs);
     const isNews = !event.trace && !this.hasUntraced;
     if (!(isAmong || isNews) || event.isStream) return;
     this.hasUntraced ||= isNews;

@@ -57,6 +57,11 @@ export type Symptom = SymptomKey &
 /** What a signature or a request says, before the kind is added. */
 export type Observation = Partial<Omit<Symptom, "kind" | "name">>;
 
+/** A copy with every part of a key present, as V8 reads objects of one shape far sooner than those of many. */
+export function keyOf({ kind, subject, cause, variant, witness, isEcho, isFatal, name }: SymptomKey): SymptomKey {
+  return { kind, subject, cause, variant, witness, isEcho, isFatal, name };
+}
+
 export function symptomFrom(kind: string, witness: string, seen: Observation): Symptom {
   const { subject, cause, variant, isEcho, isFatal, details, durationMs, leadMs } = seen;
   const name = subject ? `${kind}/${subject}` : kind;

@@ -1,9 +1,9 @@
 // A report, as a page that can go straight into an incident ticket, and as JSON.
 import type { Diagnosis, Finding } from "../analysis/findings/finding.ts";
+import { slowestRequests } from "../analysis/findings/slowest.ts";
 import type { FindingSeverity } from "../kinds/kind.ts";
 import type { Instance } from "../kube/programs.ts";
 import { agentName } from "../kube/urls.ts";
-import { slowestRequests } from "../analysis/findings/slowest.ts";
 import type { LogEvent } from "../parse/event.ts";
 import type { Selection } from "../query/selection.ts";
 import type { Store } from "../store/store.ts";

@@ -6,13 +6,13 @@ import type { LoggedRequest } from "./event.ts";
 
 const STRING = String.raw`[^"\\]*(?:\\.[^"\\]*)*`;
 /** Releases add keys and move them about, so each is found by its name, stepping over whole pairs. It has two groups. */
-const valueOf = (key: string): string =>
+const pairOf = (key: string): string =>
   String.raw`(?:[\w./-]+=(?:"${STRING}"|[^\s"]*) )*?${key}=(?:"(${STRING})|([^\s"]*))`;
 const linePattern = (source: string): RegExp => new RegExp(`(?:"HTTP" )?${source}`, "y");
 /** Nearly every job that asks for one of these asks for the others. */
-const OPENING = linePattern(`(?=${valueOf("verb")})(?=${valueOf("URI")})(?:${valueOf("latency")})?`);
+const OPENING = linePattern(`(?=${pairOf("verb")})(?=${pairOf("URI")})(?:${pairOf("latency")})?`);
 const [AGENT, AUDIT_ID, ADDRESS, RESP] = ["[uU]serAgent", "audit-ID", "srcIP", "resp"].map((key) =>
-  linePattern(valueOf(key)),
+  linePattern(pairOf(key)),
 );
 const STATUS = " resp=";
 /** Up to 1.17. A stack may stand between the status and the client. */

@@ -3,7 +3,7 @@ import { firstIndex } from "../util/collections.ts";
 import { Instances } from "./instances.ts";
 import type { Segment } from "./segment.ts";
 import { writerOf } from "./time/axis.ts";
-import type { Clock } from "./time/clock.ts";
+import type { Clock, Timing } from "./time/clock.ts";
 
 /** A journal that is in order for this many events is taken to be one journal, and is printed as it is read. */
 const LONG_JOURNAL = 100_000;
@@ -17,6 +17,8 @@ export class Input {
   readonly clock: Clock;
   readonly instances: Instances;
   readonly segments: Segment[] = [];
+  /** Those of the segments that have one, which are the last. */
+  readonly timings: Timing[] = [];
   /** For a chain of rotated files: each one's name, and the ordinal of its first event. */
   readonly files: { first: number; name: string }[] = [];
   state: SourceState = "reading";

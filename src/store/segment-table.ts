@@ -46,8 +46,13 @@ export class SegmentTable extends Observable {
     const { input } = unplaced;
     const replaced = replacesLast ? input.segments.pop() : undefined;
     if (replaced) this.#count(replaced, -1);
-    const segment = { ...unplaced, id: replaced?.id ?? this.#nextId++, first: replaced?.first ?? input.total };
+    if (replaced?.timing) input.timings.pop();
+    const segment = Object.assign(unplaced, {
+      id: replaced?.id ?? this.#nextId++,
+      first: replaced?.first ?? input.total,
+    });
     input.segments.push(segment);
+    if (segment.timing) input.timings.push(segment.timing);
     input.total = segment.first + segment.count;
     this.#count(segment, 1);
     this.announce([segment]);
@@ -65,6 +70,7 @@ export class SegmentTable extends Observable {
   dropFirst(input: Input): void {
     const segment = input.segments.shift();
     if (!segment) return;
+    if (segment.timing) input.timings.shift();
     this.#count(segment, -1);
     this.#timeRange = undefined;
     this.droppedCount += segment.count;

@@ -57,8 +57,21 @@ export function setField(fields: Record<string, unknown>, key: string, value: un
 
 export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
   const groups = new Map<Key, Item[]>();
-  for (const item of items) entryOf(groups, keyOf(item), () => []).push(item);
+  let group: Item[] | undefined;
+  let last: Key | undefined;
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!group || key !== last) group = entryOf(groups, key, () => []);
+    group.push(item);
+    last = key;
+  }
   return groups;
+}
+
+/** The list itself if it is in order already. */
+export function sortedBy<Item>(items: readonly Item[], compare: (a: Item, b: Item) => number): readonly Item[] {
+  for (let at = 1; at < items.length; at++) if (compare(items[at - 1], items[at]) > 0) return items.toSorted(compare);
+  return items;
 }
 
 export const sum = <Item>(items: readonly Item[], amountOf: (item: Item) => number): number =>

@@ -80,7 +80,10 @@ test("the index finds every literal that a text has, in any case", () => {
 });
 
 test("the index finds a literal whose quotes are escaped, wherever it lies", () => {
-  const index = new LiteralIndex([{ text: 'webhook "guard.policy" failed', id: 3 }, { text: "ten letters", id: 1 }]);
+  const index = new LiteralIndex([
+    { text: 'webhook "guard.policy" failed', id: 3 },
+    { text: "ten letters", id: 1 },
+  ]);
   for (let indent = 0; indent < 12; indent++) {
     const text = `${" ".repeat(indent)}webhook \\\\\\"guard.policy\\" failed`;
     expect(index.idsIn(latin1View(text), 0, text.length)).toEqual([3]);

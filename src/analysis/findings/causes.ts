@@ -6,7 +6,7 @@ import type { Kind, Mechanism, Verdict } from "../../kinds/kind.ts";
 import { CLOCK_SLACK_MS } from "../../kinds/mechanisms.ts";
 import { KINDS } from "../../kinds/table.ts";
 import { entryOf, firstIndex, groupBy } from "../../util/collections.ts";
-import { MINUTE, SECOND, type TimeRange } from "../../util/time.ts";
+import { MINUTE, SECOND } from "../../util/time.ts";
 import { evidenceFor } from "./evidence.ts";
 
 /** A finding before it is ranked and numbered, with those that it caused. */
@@ -36,22 +36,48 @@ const canHold = ({ evidence, verdict }: Candidate, own: Candidate, part: Evidenc
   part.end <= evidence.end + OVERHANG_MS &&
   (verdict.severity !== "notice" || own.verdict.severity === "notice" || part.count <= FEW);
 
-type CandidatesIn = (from: number, to: number) => Iterable<Candidate>;
+/** One kind's candidates, earliest first. `reached` has the latest end among those up to each. */
+type CandidateList = { sorted: Candidate[]; starts: number[]; reached: number[] };
 
-/** Makes a search for the candidates that begin by `to` and end no sooner than `from`, earliest first. */
-function candidatesByTime(candidates: readonly Candidate[]): CandidatesIn {
+function listOf(candidates: readonly Candidate[]): CandidateList {
   const sorted = candidates.toSorted((a, b) => a.evidence.start - b.evidence.start);
   const reached: number[] = [];
   for (const { evidence } of sorted) reached.push(Math.max(evidence.end, reached.at(-1) ?? evidence.end));
-  return function* (from, to): Generator<Candidate> {
-    const first = firstIndex(sorted.length, (at) => reached[at] >= from);
-    for (let at = first; at < sorted.length && sorted[at].evidence.start <= to; at++) yield sorted[at];
-  };
+  return { sorted, starts: sorted.map(({ evidence }) => evidence.start), reached };
+}
+
+/** A mechanism, and one of its kinds that the log has. */
+type Lead = Required<Pick<Mechanism, "beforeMs" | "afterMs">> & Pick<Mechanism, "when"> & { list: CandidateList };
+
+/** The first candidate that fits, and has an episode between `from` and `to`, give or take the mechanism's slack. */
+function firstLink(
+  effect: Evidence,
+  leads: readonly Lead[],
+  from: number,
+  to: number,
+  isEligible: (candidate: Candidate, effect: Evidence) => boolean,
+): Link | undefined {
+  for (const { list, when, beforeMs, afterMs } of leads) {
+    const { sorted, starts, reached } = list;
+    const start = from - afterMs;
+    const end = to + beforeMs;
+    for (
+      let at = firstIndex(sorted.length, (each) => reached[each] >= start);
+      at < starts.length && starts[at] <= end;
+      at++
+    ) {
+      const candidate = sorted[at];
+      const episode = candidate.find(start, end);
+      if (!episode || candidate.evidence.cluster !== effect.cluster || !isEligible(candidate, effect)) continue;
+      if (when?.(effect, candidate.evidence) ?? true) return { candidate, episode };
+    }
+  }
+  return undefined;
 }
 
 class Linker {
   readonly candidates: Candidate[];
-  readonly #byKind: Map<string, CandidatesIn>;
+  readonly #byKind: Map<string, CandidateList>;
 
   constructor(plane: ControlPlane) {
     this.candidates = KINDS.flatMap((kind) =>
@@ -61,49 +87,13 @@ class Linker {
       }),
     );
     const byKind = groupBy(this.candidates, ({ kind }) => kind.name);
-    this.#byKind = new Map(Array.from(byKind, ([name, own]) => [name, candidatesByTime(own)]));
+    this.#byKind = new Map(Array.from(byKind, ([name, own]) => [name, listOf(own)]));
   }
 
-  /** What an episode is part of: the two overlap. */
-  wholeOf(own: Candidate, effect: Evidence): Link | undefined {
-    const timesOf = ({ beforeMs = OVERLAP_SLACK_MS, afterMs = OVERLAP_SLACK_MS }: Mechanism): TimeRange => ({
-      start: effect.start - afterMs,
-      end: effect.end + beforeMs,
-    });
-    return this.#first(
-      effect,
-      own.kind.partOf?.mechanisms,
-      timesOf,
-      (whole) => whole !== own && canHold(whole, own, effect),
+  leadsOf(mechanisms: readonly Mechanism[] = [], slackMs: number): Lead[] {
+    return mechanisms.flatMap(({ kinds, when, beforeMs = slackMs, afterMs = slackMs }) =>
+      kinds.flatMap((kind) => this.#byKind.get(kind) ?? []).map((list) => ({ list, when, beforeMs, afterMs })),
     );
-  }
-
-  /** What caused an episode: it began while that was going on. */
-  causeOf(own: Candidate, effect: Evidence): Link | undefined {
-    const timesOf = ({ beforeMs = CLOCK_SLACK_MS, afterMs = CLOCK_SLACK_MS }: Mechanism): TimeRange => ({
-      start: effect.start - afterMs,
-      end: effect.start + beforeMs,
-    });
-    return this.#first(effect, own.kind.causedBy, timesOf, (cause) => cause !== own);
-  }
-
-  #first(
-    effect: Evidence,
-    mechanisms: readonly Mechanism[] = [],
-    timesOf: (mechanism: Mechanism) => TimeRange,
-    isEligible: (candidate: Candidate) => boolean,
-  ): Link | undefined {
-    for (const mechanism of mechanisms) {
-      const { start, end } = timesOf(mechanism);
-      for (const kind of mechanism.kinds) {
-        for (const candidate of this.#byKind.get(kind)?.(start, end) ?? []) {
-          const episode =
-            candidate.evidence.cluster === effect.cluster && isEligible(candidate) && candidate.find(start, end);
-          if (episode && (mechanism.when?.(effect, candidate.evidence) ?? true)) return { candidate, episode };
-        }
-      }
-    }
-    return undefined;
   }
 }
 
@@ -112,10 +102,15 @@ type Share = { own: Candidate; episodes: Episode[]; link: Link | undefined; isAb
 
 function sharesOf(own: Candidate, linker: Linker, plane: ControlPlane): Share[] {
   const [caused, absorbed] = [new Map<Candidate | undefined, Share>(), new Map<Candidate | undefined, Share>()];
+  const wholes = linker.leadsOf(own.kind.partOf?.mechanisms, OVERLAP_SLACK_MS);
+  const causes = linker.leadsOf(own.kind.causedBy, CLOCK_SLACK_MS);
+  const mayHold = (whole: Candidate, part: Evidence): boolean => whole !== own && canHold(whole, own, part);
+  const mayCause = (cause: Candidate): boolean => cause !== own;
   for (const episode of own.evidence.episodes) {
     const effect = new Evidence([episode], plane);
-    const whole = linker.wholeOf(own, effect);
-    const link = whole ?? linker.causeOf(own, effect);
+    // An episode overlaps what it is part of, and begins while its cause is going on.
+    const whole = firstLink(effect, wholes, episode.start, episode.end, mayHold);
+    const link = whole ?? firstLink(effect, causes, episode.start, episode.start, mayCause);
     entryOf(whole ? absorbed : caused, link?.candidate, () => ({
       own,
       episodes: [],
@@ -131,8 +126,9 @@ export function findingTrees(plane: ControlPlane): FindingTree[] {
   const linker = new Linker(plane);
   const shares = linker.candidates.flatMap((candidate) => sharesOf(candidate, linker, plane));
   const linked = new Set(shares.flatMap(({ link }) => link?.episode ?? []));
+  const linkedTo = new Set(shares.map(({ link }) => link?.candidate));
   const shareWith = new Map<Episode, Share>();
-  for (const share of shares)
+  for (const share of shares.filter(({ own }) => linkedTo.has(own)))
     for (const episode of share.episodes) if (linked.has(episode)) shareWith.set(episode, share);
   const roots: FindingTree[] = [];
   /** A share that makes no finding stands for its nearest cause that does. */

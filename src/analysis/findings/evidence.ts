@@ -1,22 +1,24 @@
 // Divides a kind's episodes among its findings.
 
 import type { ControlPlane } from "../../kinds/control-plane.ts";
-import { type Episode, joinEpisodes, recast, touches } from "../../kinds/episode.ts";
+import { copyOf, type Episode, inTimeOrder, joinEpisodes, recast, touches } from "../../kinds/episode.ts";
 import { Evidence } from "../../kinds/evidence.ts";
 import type { Kind } from "../../kinds/kind.ts";
 import { gapMsOf, KINDS } from "../../kinds/table.ts";
 import { clusterOf } from "../../kube/programs.ts";
-import { concatenated, groupBy } from "../../util/collections.ts";
+import { groupBy } from "../../util/collections.ts";
 
 type Group = { subject: string | undefined; split: string | undefined; episodes: Episode[] };
 
 function episodesOfKind({ name, alsoFromCause, isNeverRoutine, select }: Kind, plane: ControlPlane): Episode[] {
-  const borrowed = concatenated((alsoFromCause ? KINDS : []).map((other) => plane.episodesOf(other.name)))
-    .filter(({ symptom }) => symptom.cause === alsoFromCause && symptom.kind !== name)
+  const borrowed = (alsoFromCause ? KINDS : [])
+    .flatMap((other) => (other.name === name ? [] : plane.seriesOf(other.name)))
+    .flatMap((series) => (series[0].symptom.cause === alsoFromCause ? series : []))
     .map((episode) => recast(episode, { kind: name, subject: undefined, variant: undefined, isEcho: true }));
-  const episodes = [...plane.episodesOf(name), ...borrowed].filter(
-    (episode) => isNeverRoutine || episode.symptom.isFatal || !episode.instance.isRoutine(episode),
-  );
+  const episodes = plane
+    .episodesOf(name)
+    .concat(borrowed.sort(inTimeOrder))
+    .filter((episode) => isNeverRoutine || episode.symptom.isFatal || !episode.instance.isRoutine(episode));
   return select ? select(episodes, plane) : episodes;
 }
 
@@ -32,7 +34,7 @@ function joinVague(groups: Group[], gapMs: number): void {
       .map((group) => ({
         group,
         writers: new Set(group.episodes.map(({ instance }) => instance)),
-        isNear: touches(group.episodes, Math.max(0, gapMs)),
+        isNear: touches(group.episodes.slice(), Math.max(0, gapMs)),
       }));
     vague.episodes = vague.episodes.filter((episode) => {
       const near = named.filter(({ isNear }) => isNear(episode));
@@ -45,17 +47,16 @@ function joinVague(groups: Group[], gapMs: number): void {
 
 function evidenceIn(ofCluster: readonly Episode[], kind: Kind, plane: ControlPlane): Evidence[] {
   const groups = [...groupBy(ofCluster, ({ symptom }) => symptom.subject)].flatMap(([subject, alike]) =>
-    Array.from(
-      groupBy(alike, (episode) => kind.splitBy?.(episode)),
-      ([split, episodes]) => ({ subject, split, episodes }),
-    ),
+    kind.splitBy
+      ? Array.from(groupBy(alike, kind.splitBy), ([split, episodes]) => ({ subject, split, episodes }))
+      : { subject, split: undefined, episodes: alike },
   );
   const gapMs = gapMsOf(kind.name);
   joinVague(groups, gapMs);
   const { countIn } = kind;
   const counted = (episode: Episode): Episode =>
     countIn
-      ? { ...episode, parts: episode.parts ?? [episode], count: countIn(new Evidence([episode], plane)) }
+      ? copyOf({ ...episode, parts: episode.parts ?? [episode], count: countIn(new Evidence([episode], plane)) })
       : episode;
   return groups.flatMap(({ episodes }) =>
     episodes.length ? new Evidence(joinEpisodes(episodes, gapMs).map(counted), plane) : [],

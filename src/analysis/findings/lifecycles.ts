@@ -89,8 +89,8 @@ function shutdownOf(
 /** Fills in an instance's runs, version and routine times from the episodes that have a stage. */
 export function followLifecycle(instance: Lifecycle, events: readonly Episode[]): void {
   // A journal stamps systemd's lines in whole seconds, so the order of lines is surer than that of times.
-  const isOneLog = events.every(({ event }) => event.input === events[0].event.input) && instance.logs.length < 2;
-  const inOrder = events.toSorted(isOneLog ? (a, b): number => a.event.ordinal - b.event.ordinal : inTimeOrder);
+  const isOneLog = events.every(({ input }) => input === events[0].input) && instance.logs.length < 2;
+  const inOrder = events.toSorted(isOneLog ? (a, b): number => a.ordinal - b.ordinal : inTimeOrder);
   const runs = runsOf(instance, inOrder);
   instance.routine = runs.flatMap((run, at) =>
     [startUpOf(run, instance) ?? [], shutdownOf(run, runs[at + 1], instance) ?? []].flat(),

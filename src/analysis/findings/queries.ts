@@ -37,30 +37,31 @@ const kindIn = (name: string): string => name.split("/")[0];
 type LikeEpisodes = {
   /** From the end of each instance's first to the start of its last. */
   byWriter: Map<Lifecycle, { firstEnd: number; lastStart: number }>;
-  byWords: Map<RegExp | undefined, (range: TimeRange) => boolean>;
+  byWords: Map<RegExp | undefined, ((range: TimeRange) => boolean)[]>;
 };
 
-function namesakesOf(episodes: readonly Episode[]): LikeEpisodes {
-  const { wordsOf } = KINDS.find(({ name }) => name === episodes[0].symptom.kind) ?? {};
+function namesakesOf(series: readonly (readonly Episode[])[]): LikeEpisodes {
+  const { wordsOf } = KINDS.find(({ name }) => name === series[0][0].symptom.kind) ?? {};
   const byWriter: LikeEpisodes["byWriter"] = new Map();
-  for (const { instance, start, end } of episodes) {
+  for (const episodes of series) {
+    const [{ instance, end }, { start }] = [episodes[0], episodes[episodes.length - 1]];
     const known = entryOf(byWriter, instance, () => ({ firstEnd: end, lastStart: start }));
     known.firstEnd = Math.min(known.firstEnd, end);
     known.lastStart = Math.max(known.lastStart, start);
   }
-  const alike = groupBy(episodes, ({ symptom }) => wordsOf?.(symptom));
-  return { byWriter, byWords: new Map(Array.from(alike, ([words, own]) => [words, touches(own)])) };
+  const alike = groupBy(series, ([{ symptom }]) => wordsOf?.(symptom));
+  return { byWriter, byWords: new Map(Array.from(alike, ([words, own]) => [words, own.map((each) => touches(each))])) };
 }
 
 /** Thousands of findings may ask about one kind. */
-const NAMESAKES = new WeakMap<readonly Episode[], Map<string, LikeEpisodes>>();
+const NAMESAKES = new WeakMap<object, Map<string, LikeEpisodes>>();
 
 function namesakesIn(plane: ControlPlane, name: string): LikeEpisodes | undefined {
-  const ofKind = plane.episodesOf(kindIn(name));
+  const ofKind = plane.seriesOf(kindIn(name));
   const byName = (): Map<string, LikeEpisodes> =>
     new Map(
       Array.from(
-        groupBy(ofKind, ({ symptom }) => symptom.name),
+        groupBy(ofKind, ([{ symptom }]) => symptom.name),
         ([each, own]) => [each, namesakesOf(own)],
       ),
     );
@@ -79,9 +80,11 @@ const hasOtherTime = ({ byWriter }: LikeEpisodes, { instances, start, end }: Evi
 
 /** Terms that leave out the lines of other findings with the same symptom at the same time. */
 function exclusions({ kind, evidence }: FindingTree, namesakes: readonly LikeEpisodes[]): string[] {
-  const own = new Set(evidence.parts.map(({ symptom }) => kind.wordsOf?.(symptom)));
+  const own = new Set(evidence.symptoms.map((symptom) => kind.wordsOf?.(symptom)));
   const meanwhile = namesakes.flatMap(({ byWords }) =>
-    [...byWords].flatMap(([words, overlaps]) => (words && !own.has(words) && overlaps(evidence) ? words : [])),
+    [...byWords].flatMap(([words, overlaps]) =>
+      words && !own.has(words) && overlaps.some((test) => test(evidence)) ? words : [],
+    ),
   );
   return [...new Set(meanwhile)]
     .filter((words) => !words.test(evidence.message))
@@ -90,9 +93,9 @@ function exclusions({ kind, evidence }: FindingTree, namesakes: readonly LikeEpi
 
 export function evidenceQuery(tree: FindingTree, plane: ControlPlane, store: Store): string {
   const { kind, evidence, verdict, isPartial } = tree;
-  const { parts, instances, start, end } = evidence;
+  const { symptoms, instances, start, end } = evidence;
   const isRestart = kind.name === "restart";
-  const names = [...new Set(parts.map(({ symptom }) => symptom.name))];
+  const names = [...new Set(symptoms.map(({ name }) => name))];
   const namesakes = names.flatMap((name) => namesakesIn(plane, name) ?? []);
   // systemd's lines about a restart are not the instance's own.
   const isSelfLogged = !isRestart || instances.every(({ runs }) => runs.every(({ exit }) => !exit));

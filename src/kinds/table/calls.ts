@@ -153,6 +153,7 @@ export const tunnelDown: Kind = {
   },
   depth: "dependency",
   gapMs: MINUTE,
+  isOfAnyProgram: true,
   alsoFromCause: "tunnel",
   signatures: [
     { literal: ["No agent available", "failed to find Session for client"], isInfo: true },

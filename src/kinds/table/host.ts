@@ -52,6 +52,8 @@ function outOfMemory(evidence: Evidence, where: string, severity: FindingSeverit
 
 export const resourceExhausted: Kind = {
   name: "resource-exhausted",
+  // A host that runs out of something does so for every program on it.
+  isOfAnyProgram: true,
   help: {
     seen: "A process or its host ran out of open files, disk or memory: `cause` is `files`, `disk` or `memory`. The subject of a kill is its victim.",
     severity: "Critical; less for a mere warning sign, or for another workload",

@@ -1,6 +1,6 @@
 // Too much work, and who asks for it.
 
-import { firstIndex, groupBy } from "../../util/collections.ts";
+import { concatenated, firstIndex, groupBy } from "../../util/collections.ts";
 import { MINUTE, SECOND } from "../../util/time.ts";
 import { formatDuration, plural } from "../../util/units.ts";
 import { type Episode, joinEpisodes, partsOf, rangeFinder, recast } from "../episode.ts";
@@ -128,13 +128,14 @@ export const heavyClient: Kind = {
   gapMs: 10 * SECOND,
   select(_, plane): Episode[] {
     const slow = plane.episodesOf("slow-requests");
+    if (!slow.length) return [];
     // Only one sort of record is counted: the one that says most about who asked.
     const isBest = [isAudited, (witness: string): boolean => witness === REQUEST_LINE].find((test) =>
       slow.some(({ symptom }) => test(symptom.witness)),
     );
     return heavyRuns(
       slow.filter(({ symptom }) => isBest?.(symptom.witness) ?? true),
-      BLOCKERS.flatMap(plane.episodesOf),
+      concatenated(BLOCKERS.map(plane.episodesOf)),
     );
   },
   judge(evidence): Verdict | undefined {

@@ -3,7 +3,7 @@
 import { MINUTE, SECOND } from "../../util/time.ts";
 import type { ControlPlane } from "../control-plane.ts";
 import type { Lifecycle, ProcessRun } from "../episode.ts";
-import { detailOf, type Episode, recast, touches } from "../episode.ts";
+import { copyOf, detailOf, type Episode, recast, touches } from "../episode.ts";
 import type { FindingSeverity, Kind, Verdict } from "../kind.ts";
 import { inOneInstance, onOneHost } from "../mechanisms.ts";
 import { gist, listed, optional, times } from "../wording.ts";
@@ -101,7 +101,7 @@ function restartsOf({ runs }: Lifecycle, plane: ControlPlane): Episode[] {
     if (!shown?.isSelected) return [];
     const witness = run.failure ?? run.exit ?? run.stop;
     const downSince = witness?.start ?? runs[place + 1]?.start?.start ?? shown.start;
-    const { tallies, details } = run.exit ?? shown;
+    const { tallies, talliesAt } = run.exit ?? shown;
     const symptom = {
       kind: "restart",
       subject: undefined,
@@ -109,7 +109,7 @@ function restartsOf({ runs }: Lifecycle, plane: ControlPlane): Episode[] {
       variant: next ? undefined : "final",
       witness: "",
     };
-    return { ...recast(shown, symptom), start: Math.min(downSince, shown.start), count: 1, tallies, details };
+    return copyOf({ ...recast(shown, symptom), start: Math.min(downSince, shown.start), count: 1, tallies, talliesAt });
   });
 }
 

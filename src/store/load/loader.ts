@@ -5,18 +5,15 @@ import { messageOf } from "../../util/errors.ts";
 import { writeOffset } from "../../util/time-text.ts";
 import { Input } from "../input.ts";
 import type { Indexed } from "../jobs/index-job.ts";
-import { absorb, type Segment } from "../segment.ts";
+import { absorb } from "../segment.ts";
 import { type Aligner, alignInputs } from "../time/align.ts";
-import { Clock, type Timing } from "../time/clock.ts";
+import { Clock } from "../time/clock.ts";
 import type { Indexer } from "../time/offsets.ts";
 import { NamedZone } from "../time/zone.ts";
 import { loadPlain } from "./in-place.ts";
 import type { Loading, LoadTarget, NewSegment } from "./loading.ts";
 
 const FILES_AT_ONCE = 8;
-
-const timingsOf = (segments: readonly Segment[]): Timing[] =>
-  segments.map(({ timing }) => timing).filter((timing) => timing !== undefined);
 
 const withName = ({ name }: Input, text: string): string => (text.includes(name) ? text : `${name}: ${text}`);
 
@@ -67,8 +64,8 @@ export class Loader {
     const store = this.#store;
     if (store.inputs.length < 2) return;
     const index: Indexer = (segment) => store.ensure(segment, { columns: ["auditKey", "duration"], probes: [] });
-    const align: Aligner = ({ clock, segments }, alignment) => {
-      if (clock.align(timingsOf(segments), alignment)) store.announce(segments);
+    const align: Aligner = ({ clock, segments, timings }, alignment) => {
+      if (clock.align(timings, alignment)) store.announce(segments);
     };
     // Segments that are let go meanwhile cannot be read, and then the logs stay as they are.
     const doubts = await alignInputs(store.inputs, index, align).catch(() => []);
@@ -132,18 +129,25 @@ export class Loader {
 
   #add(input: Input, found: NewSegment, indexed: Indexed, replacesLast: boolean): void {
     const store = this.#store;
-    const earlier = input.segments.slice(0, replacesLast ? -1 : undefined).filter(({ timing }) => timing);
-    const settled = indexed.stated && input.clock.add(indexed.stated, found.origins, timingsOf(earlier), replacesLast);
+    const { text, starts, origins, lines, lineBase } = found;
+    const end = input.segments.length - Number(replacesLast);
+    const earlier = replacesLast && input.segments[end]?.timing ? input.timings.slice(0, -1) : input.timings;
+    const settled = indexed.stated && input.clock.add(indexed.stated, origins, earlier, replacesLast);
     const segment = {
-      ...found,
+      text,
+      starts,
+      origins,
+      lines,
+      lineBase,
       input,
-      count: found.starts.length,
+      count: starts.length,
       timing: settled?.timing,
       columns: {},
       hits: new Map(),
+      summary: undefined,
     };
     absorb(segment, indexed, store.options.needs?.probes ?? []);
-    if (settled) store.announce(earlier.slice(settled.movedFrom));
+    if (settled) store.announce(input.segments.slice(end - earlier.length + settled.movedFrom, end));
     store.append(segment, replacesLast);
   }
 }

@@ -39,6 +39,8 @@ export class Clock {
   #alignment = NOT_ALIGNED;
   /** The newest segment's, which is remembered even when the segment has been let go. */
   #last: Timing | undefined;
+  /** Those that are provisional or lack a leap day, which spares each new segment a search of all the others. */
+  readonly #doubtful = new Set<Timing>();
 
   /** `writtenBy` is a time by which the whole log had been written. */
   constructor(year: number | undefined, named: NamedZone | undefined, writtenBy: () => number) {
@@ -83,9 +85,9 @@ export class Clock {
     const timings = [...earlier, timing];
     this.#last = timing;
     const hasTime = stated.times.some((time) => !Number.isNaN(time));
-    const provisional = hasTime ? earlier.findIndex((each) => each.settlement.isProvisional) : -1;
-    let movedFrom =
-      this.#learnZone(timing) || this.#provisionalYears ? 0 : provisional < 0 ? earlier.length : provisional;
+    for (const each of this.#doubtful) if (earlier.lastIndexOf(each) < 0) this.#doubtful.delete(each);
+    const provisional = this.#firstDoubtful(earlier, ({ settlement }) => hasTime && settlement.isProvisional);
+    let movedFrom = this.#learnZone(timing) || this.#provisionalYears ? 0 : provisional;
     this.#firstYear -= this.#provisionalYears;
     this.#provisionalYears = 0;
     this.#settle(timings, movedFrom);
@@ -93,7 +95,7 @@ export class Clock {
       const years = this.#yearsOut(timings);
       if (!years) break;
       this.#firstYear += years;
-      if (!this.knowsYear && timings.some(isProvisional)) this.#provisionalYears += years;
+      if (!this.knowsYear && [...this.#doubtful].some(isProvisional)) this.#provisionalYears += years;
       movedFrom = 0;
       this.#settle(timings, 0);
     }
@@ -131,7 +133,7 @@ export class Clock {
     this.#firstDate ??= newest.dated?.wall;
     if (this.#firstDate === undefined) {
       const isImpossible =
-        this.reached > this.#writtenBy() || timings.some(({ settlement }) => settlement.lacksLeapDay);
+        this.reached > this.#writtenBy() || [...this.#doubtful].some(({ settlement }) => settlement.lacksLeapDay);
       return isImpossible && !this.#alignment.years ? -1 : 0;
     }
     const nearest = this.hasYearless && timings.findLast(({ zones }) => zones.includes(NO_YEAR));
@@ -162,11 +164,20 @@ export class Clock {
   }
 
   #deal(timings: readonly Timing[], movedFrom: number): void {
-    const from = timings.findIndex(({ lanes }, place) => place >= movedFrom || lanes.isProvisional);
-    for (let place = Math.max(0, from); place < timings.length; place++) {
+    const provisional = this.#firstDoubtful(timings, ({ lanes }) => lanes.isProvisional);
+    for (let place = Math.min(movedFrom, provisional); place < timings.length; place++) {
       // What was reached in segments that have been let go is not moved with the rest.
       const first = movedFrom === 0 && timings.length > 1 ? NO_LANES : timings[0].lanes.before;
-      timings[place].lanes = dealLanes(timings.slice(place), timings[place - 1]?.lanes.after ?? first);
+      const timing = timings[place];
+      timing.lanes = dealLanes(timings.slice(place), timings[place - 1]?.lanes.after ?? first);
+      if (isProvisional(timing) || timing.settlement.lacksLeapDay) this.#doubtful.add(timing);
+      else this.#doubtful.delete(timing);
     }
+  }
+
+  /** The place of the first doubtful one that passes the test, or else how many there are. */
+  #firstDoubtful(timings: readonly Timing[], test: (timing: Timing) => boolean): number {
+    const places = [...this.#doubtful].filter(test).map((timing) => timings.lastIndexOf(timing));
+    return Math.min(timings.length, ...places.filter((place) => place >= 0));
   }
 }

@@ -3,7 +3,7 @@
 // Neighbouring times run backwards a little, so an event is merged by the latest time that its lane has reached.
 import { entryOf } from "../../util/collections.ts";
 import { MINUTE, SECOND } from "../../util/time.ts";
-import { type AxisTimes, countAfter, eventsAfter, originAt, writerOf } from "./axis.ts";
+import { type AxisTimes, countAfter, originAt, writerOf } from "./axis.ts";
 
 /** Some logs have only whole seconds, so less than one is no lag. */
 const MIN_LAG = SECOND;
@@ -74,12 +74,20 @@ function writerFor({ writers }: LaneState, origin: string, time: number, lane: n
 
 function comesBack(segments: readonly AxisTimes[], index: number, reached: number, { writers }: LaneState): boolean {
   const writer = writers.get(originAt(segments[0], index));
-  const next = [...eventsAfter(segments, index, LOOKAHEAD)]
-    .filter(([segment, at]) => writers.get(originAt(segment, at)) === writer)
-    .map(([{ times }, at]) => times[at]);
-  // At the start there is no time to come back to, and one line that is dated behind must not pass for a return.
-  const witnesses = reached === NEVER ? next.slice(-1) : next;
-  return witnesses.some((time) => time < segments[0].times[index] - LEAP && time >= reached - LEAP);
+  const leapt = segments[0].times[index];
+  let isBack = false;
+  for (let place = 0, at = index + 1, left = LOOKAHEAD; place < segments.length && left; place++, at = 0) {
+    const segment = segments[place];
+    for (; at < segment.times.length && left; at++, left--) {
+      const time = segment.times[at];
+      const comes = time < leapt - LEAP && time >= reached - LEAP;
+      if (comes === isBack || writers.get(originAt(segment, at)) !== writer) continue;
+      // At the start there is no time to come back to, and one line that is dated behind must not pass for a return.
+      if (reached !== NEVER) return true;
+      isBack = comes;
+    }
+  }
+  return isBack;
 }
 
 /** Follows a writer's events up to `end`, or to one that leaps ahead of its lane. Gives the index at which it stopped. */
