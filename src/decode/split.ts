@@ -20,13 +20,8 @@ export type Split = {
   lines: number[];
   lineCount: number;
   /** Each event's klog header, if it has one, which saves reading it a second time. */
-  headings: (KlogHeader | undefined)[];
+  headers: (KlogHeader | undefined)[];
 };
-
-/** No header is shorter than this. */
-const SHORTEST_EVENT = "Flag --".length;
-
-export const mostEventsIn = (bytes: number): number => Math.ceil(bytes / SHORTEST_EVENT) + 2;
 
 /** Longer than any piece of a trace or a stack that a cut could leave, and well within what the decoder joins. */
 const MAX_LEAD_IN_LINES = 500;
@@ -58,10 +53,15 @@ function continuesPlainly(text: string, at: number, end: number): boolean {
   return continuations.get(text.slice(at, end), justContinues);
 }
 
+const SHORT_EVENT = 128;
+
 function findEvents(text: string, bytes: DataView): Split | undefined {
-  const starts: number[] = [];
-  const lines: number[] = [];
-  const headings: Split["headings"] = [];
+  // Growing them an event at a time would take a fifth as long as finding the events.
+  const room = Math.ceil(text.length / SHORT_EVENT);
+  const starts = new Array<number>(room);
+  const lines = new Array<number>(room);
+  const headers: Split["headers"] = new Array(room);
+  let count = 0;
   let line = 0;
   let start = 0;
   let hasBlank = false;
@@ -77,15 +77,16 @@ function findEvents(text: string, bytes: DataView): Split | undefined {
       if (hasBlank && isDoubleSpaced(text.slice(start, at))) return undefined;
       hasBlank = false;
       start = at;
-      starts.push(at);
-      lines.push(line);
-      headings.push(header);
+      starts[count] = at;
+      lines[count] = line;
+      headers[count++] = header;
     } else if (at === end) hasBlank = true;
     else if (!continuesPlainly(text, at, end)) return undefined;
     if (end - start >= MAX_EVENT_BYTES) return undefined;
   }
   if (hasBlank && isDoubleSpaced(text.slice(start))) return undefined;
-  return { starts, lines, headings, lineCount: line };
+  starts.length = lines.length = headers.length = count;
+  return { starts, lines, headers, lineCount: line };
 }
 
 /**

@@ -3,12 +3,8 @@
 import type { Instance } from "../kube/programs.ts";
 import { addTo, firstIndex, largestFirst, sortedBy } from "../util/collections.ts";
 import type { TimeRange } from "../util/time.ts";
+import { type Tallies, ValueTally } from "./details.ts";
 import { type DetailName, keyOf, type SymptomKey } from "./symptom.ts";
-
-export type Detail = { name: DetailName; value: string };
-
-/** One segment's counts of details. For each episode `pairs` has how many, and then each one's index and count. */
-export type Tallies = { pairs: Uint32Array; details: readonly Detail[] };
 
 /** A joined episode has the symptom, the instance and the event of the first of its parts. */
 export type Episode = TimeRange & {
@@ -69,12 +65,6 @@ export type Lifecycle = Instance & {
   /** Whether some time lies wholly within one of those. */
   isRoutine(range: TimeRange): boolean;
 };
-
-/**
- * These may differ in every line, so an episode keeps only so many values of each. They are the first in alphabetical
- * order, as that choice is the same wherever the log is cut into segments.
- */
-export const MOST_VALUES: Partial<Record<DetailName, number>> = { address: 8, reason: 8, serial: 8, object: 32 };
 
 export function partsOf(episodes: readonly Episode[]): Episode[] {
   const all: Episode[] = [];
@@ -156,24 +146,22 @@ export function recast(episode: Episode, change: Partial<SymptomKey>): Episode {
   return copy;
 }
 
-function addDetails(tally: Map<string, number>, { tallies, talliesAt }: Episode, name: DetailName): void {
+function addDetails(tally: ValueTally, { tallies, talliesAt }: Episode, name: DetailName): void {
   const { pairs, details } = tallies;
   for (let at = talliesAt + 1, left = pairs[talliesAt]; left; at += 2, left--) {
     const detail = details[pairs[at]];
-    if (detail.name === name) addTo(tally, detail.value, pairs[at + 1]);
+    if (detail.name === name) tally.add(detail.value, pairs[at + 1]);
   }
 }
 
 /** How often a detail had each value, commonest first. */
 export function tallyOf(episodes: readonly Episode[], name: DetailName): [value: string, count: number][] {
-  const tally = new Map<string, number>();
+  const tally = new ValueTally(name);
   for (const episode of episodes) {
     if (episode.parts) for (const part of episode.parts) addDetails(tally, part, name);
     else addDetails(tally, episode, name);
   }
-  const most = MOST_VALUES[name];
-  if (most && tally.size > most) for (const value of [...tally.keys()].sort().slice(most)) tally.delete(value);
-  return largestFirst(tally);
+  return largestFirst(tally.counts);
 }
 
 export const detailOf = (episode: Episode, name: DetailName): string | undefined => tallyOf([episode], name)[0]?.[0];

@@ -1,77 +1,123 @@
 // Finds which of hundreds of literals a text has, in one pass over its bytes and in any letter case.
-import { latin1View } from "../util/latin1.ts";
+//
+// The text is sampled five bytes at a time, at a stride that cannot step over the shortest literal. Each literal is
+// indexed by the samples that one stretch of it can give. Which stretch that is changes no result, only how many
+// samples are false leads, so a literal that has had too many moves on to another.
+import { viewOf } from "../util/latin1.ts";
 
-/** The text is sampled this many bytes at a time. The longer the shortest literal is, the further apart samples lie. */
-const SAMPLE = 6;
+const SAMPLE = 5;
+const SHORTEST_LITERAL = 7;
 const TABLE_BITS = 15;
+const FALSE_LEADS_ALLOWED = 64;
 const [QUOTE, BACKSLASH] = ['"'.charCodeAt(0), "\\".charCodeAt(0)];
 
 const folded = (code: number): number => code | 0x20;
+const sampleAt = (bytes: DataView, at: number): number =>
+  (bytes.getInt32(at, true) | 0x20202020) ^ Math.imul(bytes.getUint8(at + 4) | 0x20, 0x85ebca6b);
+const slotOf = (sample: number): number => Math.imul(sample, 0x9e3779b1) >>> (32 - TABLE_BITS);
 
-const hashAt = (bytes: DataView, at: number): number =>
-  (Math.imul(bytes.getInt32(at, true) | 0x20202020, 0x9e3779b1) +
-    Math.imul(bytes.getUint16(at + 4, true) | 0x2020, 0x85ebca6b)) |
-  0;
+/** `stretches` are where its stretch may begin, and it is at the first of them after `moves` turns. */
+type Literal = { id: number; bytes: Buffer; stretches: number[]; moves: number; falseLeadsLeft: number };
 
-const slotOf = (hash: number): number => hash >>> (32 - TABLE_BITS);
-
-/** The sample with this hash lies at `offset` in the literal. */
-type Entry = { hash: number; literal: Uint8Array; offset: number; id: number; next: Entry | undefined };
+/** The sample lies at `offset` in the literal. */
+type Entry = { sample: number; literal: Literal; offset: number };
 
 /** Whether the literal lies round the sample at `at`. A quote in the text may be escaped any number of times. */
-function liesAt({ literal, offset }: Entry, text: DataView, at: number, from: number, to: number): boolean {
-  for (let own = offset, next = at; own < literal.length; own++, next++) {
-    if (literal[own] === QUOTE) while (next < to && text.getUint8(next) === BACKSLASH) next++;
-    if (next >= to || folded(text.getUint8(next)) !== folded(literal[own])) return false;
+function liesAt({ literal: { bytes }, offset }: Entry, text: DataView, at: number, from: number, to: number): boolean {
+  for (let own = offset, next = at, length = bytes.length; own < length; own++, next++) {
+    const code = bytes[own];
+    if (code === QUOTE) while (next < to && text.getUint8(next) === BACKSLASH) next++;
+    if (next >= to || folded(text.getUint8(next)) !== folded(code)) return false;
   }
   for (let own = offset - 1, next = at - 1; own >= 0; own--, next--) {
-    if (literal[own + 1] === QUOTE) while (next >= from && text.getUint8(next) === BACKSLASH) next--;
-    if (next < from || folded(text.getUint8(next)) !== folded(literal[own])) return false;
+    if (bytes[own + 1] === QUOTE) while (next >= from && text.getUint8(next) === BACKSLASH) next--;
+    if (next < from || folded(text.getUint8(next)) !== folded(bytes[own])) return false;
   }
   return true;
 }
 
-/** Where the literal's last stretch of this length begins: the last with no quote that could be escaped, if any. */
-function stretchIn(literal: string, length: number): number {
-  for (let at = literal.length - length; at >= 0; at--)
-    if (!literal.slice(at + 1, at + length).includes('"')) return at;
-  return literal.length - length;
+/** Those with no quote that could be escaped, or failing that the last. */
+function stretchesOf(text: string, length: number): number[] {
+  const stretches: number[] = [];
+  for (let at = text.length - length; at >= 0; at--) {
+    const quote = text.indexOf('"', at + 1);
+    if (quote < 0 || quote >= at + length) stretches.push(at);
+  }
+  return stretches.length ? stretches : [text.length - length];
+}
+
+function nextLead(slots: Uint16Array, stride: number, text: DataView, from: number, to: number): number {
+  for (let at = from | 0, last = (to - SAMPLE) | 0; at <= last; at = (at + stride) | 0)
+    if (slots[slotOf(sampleAt(text, at))] !== 0) return at;
+  return -1;
 }
 
 export class LiteralIndex {
   readonly #stride: number;
-  /** For each slot, its place in `#entries`. */
+  /** For each slot, its place in `#buckets`, or 0 if it is empty. */
   readonly #slots = new Uint16Array(2 ** TABLE_BITS);
-  readonly #entries: (Entry | undefined)[] = [undefined];
+  readonly #buckets: Entry[][] = [[]];
+  readonly #freeBuckets: number[] = [];
 
   constructor(literals: readonly { text: string; id: number }[]) {
     const shortest = literals.reduce((a, b) => (b.text.length < a.text.length ? b : a)).text;
-    if (shortest.length <= SAMPLE) throw new Error(`the literal "${shortest}" is too short to index`);
+    if (shortest.length < SHORTEST_LITERAL) throw new Error(`the literal "${shortest}" is too short to index`);
     this.#stride = shortest.length - SAMPLE + 1;
     for (const { text, id } of literals) {
-      const bytes = latin1View(text);
-      const literal = new Uint8Array(bytes.buffer, bytes.byteOffset, text.length);
-      for (let offset = stretchIn(text, shortest.length), left = this.#stride; left; offset++, left--) {
-        const hash = hashAt(bytes, offset);
-        const next = this.#entries[this.#slots[slotOf(hash)]];
-        this.#slots[slotOf(hash)] = this.#entries.push({ hash, literal, offset, id, next }) - 1;
-      }
+      const stretches = stretchesOf(text, shortest.length);
+      this.#enter({ id, bytes: Buffer.from(text, "latin1"), stretches, moves: 0, falseLeadsLeft: FALSE_LEADS_ALLOWED });
     }
   }
 
   /** The ids of the literals that these bytes have, each once, lowest first. Nothing if there are none. */
   idsIn(text: DataView, from: number, to: number): number[] | undefined {
-    const slots = this.#slots;
-    const stride = this.#stride;
+    const first = nextLead(this.#slots, this.#stride, text, from, to);
+    return first < 0 ? undefined : this.#idsFrom(first, text, from, to);
+  }
+
+  #idsFrom(first: number, text: DataView, from: number, to: number): number[] | undefined {
     let found: number[] | undefined;
-    for (let at = from; at <= to - SAMPLE; at += stride) {
-      const hash = hashAt(text, at);
-      const place = slots[slotOf(hash)];
-      if (place === 0) continue;
-      for (let entry = this.#entries[place]; entry !== undefined; entry = entry.next)
-        if (entry.hash === hash && liesAt(entry, text, at, from, to)) found = withId(found ?? [], entry.id);
+    let misleading: Literal | undefined;
+    for (let at = first; at >= 0; at = nextLead(this.#slots, this.#stride, text, at + this.#stride, to)) {
+      const sample = sampleAt(text, at);
+      for (const entry of this.#buckets[this.#slots[slotOf(sample)]]) {
+        if (entry.sample === sample && liesAt(entry, text, at, from, to)) found = withId(found ?? [], entry.literal.id);
+        else if (--entry.literal.falseLeadsLeft < 0) misleading = entry.literal;
+      }
     }
+    if (misleading) this.#move(misleading);
     return found;
+  }
+
+  #entriesOf(literal: Literal): Entry[] {
+    const first = literal.stretches[literal.moves % literal.stretches.length];
+    return Array.from({ length: this.#stride }, (_, at) => ({
+      sample: sampleAt(viewOf(literal.bytes), first + at),
+      literal,
+      offset: first + at,
+    }));
+  }
+
+  #enter(literal: Literal): void {
+    for (const entry of this.#entriesOf(literal)) {
+      const slot = slotOf(entry.sample);
+      this.#slots[slot] ||= this.#freeBuckets.pop() ?? this.#buckets.push([]) - 1;
+      this.#buckets[this.#slots[slot]].push(entry);
+    }
+  }
+
+  /** Each round of its stretches earns it more patience, so that one with no quiet stretch is seldom moved. */
+  #move(literal: Literal): void {
+    for (const slot of new Set(this.#entriesOf(literal).map(({ sample }) => slotOf(sample)))) {
+      const place = this.#slots[slot];
+      this.#buckets[place] = this.#buckets[place].filter((entry) => entry.literal !== literal);
+      if (this.#buckets[place].length) continue;
+      this.#freeBuckets.push(place);
+      this.#slots[slot] = 0;
+    }
+    const rounds = Math.floor(++literal.moves / literal.stretches.length);
+    literal.falseLeadsLeft = FALSE_LEADS_ALLOWED * 4 ** Math.min(rounds, 8);
+    this.#enter(literal);
   }
 }
 

@@ -1,7 +1,8 @@
 // One segment's episodes, packed: a gigabyte can have half a million, and they cross from one thread to another.
 import { entryOf, groupBy } from "../util/collections.ts";
 import { allFromLatin1 } from "../util/latin1.ts";
-import { type Detail, MOST_VALUES, type Tallies } from "./episode.ts";
+import { Recent } from "../util/recent.ts";
+import { type Detail, FEWEST_VALUES, type Tallies, ValueTally } from "./details.ts";
 import type { DetailName, Symptom, SymptomKey } from "./symptom.ts";
 import { gapMsOf, isFact } from "./table.ts";
 
@@ -47,12 +48,13 @@ type OpenEpisode = Omit<SegmentEpisode, "talliesAt"> & {
   details: SeenDetail[];
 };
 
-type OpenSeries = { example: Symptom; gapMs: number; isFact: boolean; episodes: OpenEpisode[] };
+type OpenSeries = { example: Symptom; origin: number; gapMs: number; isFact: boolean; episodes: OpenEpisode[] };
 
+/** Of two that have one subject and one variant. */
 const haveOneKey = (a: Symptom, b: Symptom): boolean =>
+  a.kind === b.kind &&
   a.witness === b.witness &&
   a.cause === b.cause &&
-  a.variant === b.variant &&
   a.isEcho === b.isEcho &&
   a.isFatal === b.isFatal;
 
@@ -105,19 +107,26 @@ function keysOf(symptoms: readonly Symptom[]): SymptomKey[] {
   }));
 }
 
-const FEWEST_VALUES = Math.min(...Object.values(MOST_VALUES));
-
 const withinLimits = (details: SeenDetail[]): SeenDetail[] =>
-  details.length <= FEWEST_VALUES
-    ? details
-    : [...groupBy(details, ({ name }) => name)].flatMap(([name, alike]) =>
-        MOST_VALUES[name] ? alike.sort((a, b) => (a.value < b.value ? -1 : 1)).slice(0, MOST_VALUES[name]) : alike,
-      );
+  [...groupBy(details, ({ name }) => name)].flatMap(([name, alike]) => {
+    if (alike.length <= FEWEST_VALUES) return alike;
+    const tally = new ValueTally(name);
+    for (const { value } of alike) tally.add(value, 1);
+    return alike.filter(({ value }) => tally.counts.has(value));
+  });
+
+/** Gives one value for each text, made when it is first asked for. */
+function dictionary<Value>(create: (text: string) => Value): (text: string) => Value {
+  const [all, recent] = [new Map<string, Value>(), new Recent<Value>()];
+  const lookUp = (text: string): Value => entryOf(all, text, () => create(text));
+  return (text) => recent.get(text, lookUp);
+}
 
 export class EpisodesBuilder {
-  /** By origin id, and then by the symptom's name and variant. Few have those in common. */
-  readonly #series: Map<string, OpenSeries[]>[] = [];
-  readonly #details = new Map<string, Map<string, SeenDetail>>();
+  readonly #series: OpenSeries[] = [];
+  /** By subject, and then variant. */
+  readonly #seriesAbout = dictionary(() => new Map<string | undefined, OpenSeries[]>());
+  readonly #details = new Map<DetailName, (value: string) => SeenDetail>();
 
   /** Facts are noted even where the query does not match. */
   add(symptom: Symptom, origin: number, index: number, time: number, isSelected: boolean): void {
@@ -134,16 +143,14 @@ export class EpisodesBuilder {
   }
 
   finish(): SegmentEpisodes {
-    const open = this.#series
-      .flatMap((byName) => [...byName.values()].flat())
-      .filter(({ episodes }) => episodes.length);
+    const open = this.#series.filter(({ episodes }) => episodes.length);
     const symptoms = keysOf(open.map(({ example }) => example));
     const [numbers, pairs, kept]: [number[], number[], SeenDetail[]] = [[], [], []];
     const series = open.map(({ episodes }, at) => {
       const from = numbers.length;
       for (const { first, earliest, leadMs, latest, count, worstMs, totalMs, details } of episodes) {
         const distinct = details.filter((detail) => detail.count++ === 0);
-        const tallied = withinLimits(distinct);
+        const tallied = distinct.length > FEWEST_VALUES ? withinLimits(distinct) : distinct;
         numbers.push(first, earliest, leadMs, latest, count, worstMs, totalMs, pairs.push(tallied.length) - 1);
         for (const detail of tallied) {
           if (detail.id < 0) detail.id = kept.push(detail) - 1;
@@ -159,11 +166,13 @@ export class EpisodesBuilder {
   }
 
   #seriesOf(symptom: Symptom, origin: number): OpenSeries {
-    const { kind, name, variant } = symptom;
-    this.#series[origin] ??= new Map();
-    const alike = entryOf(this.#series[origin], variant ? `${name} ${variant}` : name, (): OpenSeries[] => []);
-    for (const series of alike) if (haveOneKey(series.example, symptom)) return series;
-    return alike[alike.push({ example: symptom, gapMs: gapMsOf(kind), isFact: isFact(kind), episodes: [] }) - 1];
+    const { kind, subject = "", variant } = symptom;
+    const alike = entryOf(this.#seriesAbout(subject), variant, (): OpenSeries[] => []);
+    for (const series of alike) if (series.origin === origin && haveOneKey(series.example, symptom)) return series;
+    const series = { example: symptom, origin, gapMs: gapMsOf(kind), isFact: isFact(kind), episodes: [] };
+    alike.push(series);
+    this.#series.push(series);
+    return series;
   }
 
   #addDetails(episode: OpenEpisode, { details }: Symptom): void {
@@ -177,12 +186,9 @@ export class EpisodesBuilder {
 
   #addDetail(episode: OpenEpisode, name: DetailName, value: string): void {
     if (!value) return;
-    const byValue = entryOf(this.#details, name, () => new Map());
-    let detail = byValue.get(value);
-    if (!detail) {
-      detail = { name, value, id: -1, count: 0 };
-      byValue.set(value, detail);
-    }
-    episode.details.push(detail);
+    const detailWith = entryOf(this.#details, name, () =>
+      dictionary((text) => ({ name, value: text, id: -1, count: 0 })),
+    );
+    episode.details.push(detailWith(value));
   }
 }

@@ -26,13 +26,18 @@ const NAMES: readonly (readonly [RegExp, Wait])[] = [
   ],
 ];
 
-const remembered = new Lasting<Wait | null>();
-const waitNamed = (name: string): Wait | null => NAMES.find(([pattern]) => pattern.test(name))?.[1] ?? null;
+const remembered = new Lasting<number>();
 
-export function waitOf(name: string, fieldText: string): Wait | null {
+function rankNamed(name: string): number {
+  const wait = NAMES.find(([pattern]) => pattern.test(name))?.[1];
+  return wait ? WAITS.indexOf(wait) : WAITS.length;
+}
+
+/** The place of an item's wait in `WAITS`, or their number if it has none. */
+export function waitRankOf(name: string, fieldText: string): number {
   // With no resource version to serve from, the cache passes a read on to etcd.
-  if (name === "cacher.Get" && fieldText.endsWith("resource-version:")) return "etcd";
-  return remembered.get(name, waitNamed);
+  if (name === "cacher.Get" && fieldText.endsWith("resource-version:")) return WAITS.indexOf("etcd");
+  return remembered.get(name, rankNamed);
 }
 
 /** The audit annotations under `apiserver.latency.k8s.io/`, on requests slower than 500 ms. */

@@ -1,5 +1,7 @@
 // The episodes of the whole log, on the store's time axis.
-import { detailOf, type Episode, joinEpisodes, type Lifecycle, type Tallies } from "../../kinds/episode.ts";
+
+import type { Tallies } from "../../kinds/details.ts";
+import { detailOf, type Episode, joinEpisodes, type Lifecycle } from "../../kinds/episode.ts";
 import { episodeAt, NUMBERS_PER_EPISODE, type SegmentEpisode } from "../../kinds/segment-episodes.ts";
 import { keyOf, type SymptomKey } from "../../kinds/symptom.ts";
 import { gapMsOf } from "../../kinds/table.ts";

@@ -8,7 +8,14 @@ const FIRST_LINE_END =
   /\((?:started: \d{4}-\d\d-\d\d|\d\d-[A-Z][a-z]{2}-\d{4}) \d\d:\d\d:\d\d[^()]{0,80}\) \(total time: \d[^)]{0,30}\)/y;
 const TOTAL = ") (total time: ";
 const OPENING = /Trace\[\d+\]: "/y;
-const OPEN_BRACKET = "(".charCodeAt(0);
+const [OPEN_ROUND, OPEN_SQUARE] = [..."(["].map((bracket) => bracket.charCodeAt(0));
+
+/** The place of the last such bracket up to `at`, or else no more than `limit`. `lastIndexOf` is slower for so few. */
+function openingBefore(text: string, at: number, limit: number, bracket: number): number {
+  let found = at;
+  while (found > limit && text.charCodeAt(found) !== bracket) found--;
+  return found;
+}
 
 /** Finds the parts of the line. Each is read only when asked for, as a namespace needs few of them. */
 export class TraceHead {
@@ -62,9 +69,10 @@ export class TraceHead {
   get durationMs(): number {
     if (!Number.isNaN(this.exactMs)) return this.exactMs;
     const { body } = this;
-    const closing = body.indexOf("] END", this.end);
-    const between = closing < 0 ? -1 : body.lastIndexOf("] [", closing);
-    const exact = between > this.end && readDuration(body.slice(body.lastIndexOf("[", between) + 1, between));
+    // The last line is `[total] [total] END`.
+    const second = openingBefore(body, body.indexOf("] END", this.end), this.end, OPEN_SQUARE);
+    const first = openingBefore(body, second - 1, this.end, OPEN_SQUARE);
+    const exact = first > this.end && readDuration(body.slice(first + 1, second - "] ".length));
     this.exactMs = Math.abs(exact || readDuration(body.slice(this.totalAt, this.end - 1)) || 0);
     return this.exactMs;
   }
@@ -75,8 +83,7 @@ export function readTraceHead(body: string): TraceHead | undefined {
   const nameAt = OPENING.lastIndex;
   const nameEnd = quotedEnd(body, nameAt - 1);
   const total = nameEnd < 0 ? -1 : body.indexOf(TOTAL, nameEnd);
-  let start = total;
-  while (start > nameEnd && body.charCodeAt(start) !== OPEN_BRACKET) start--;
+  const start = openingBefore(body, total, nameEnd, OPEN_ROUND);
   if (total < 0 || !matchesAt(FIRST_LINE_END, body, start)) return undefined;
   const name = unescaped(body.slice(nameAt, nameEnd - 1));
   return new TraceHead(body, name, nameEnd + 1, start, total + TOTAL.length, FIRST_LINE_END.lastIndex);

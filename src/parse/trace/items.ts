@@ -1,8 +1,9 @@
 // The steps and spans of a trace, placed where they really ran. Indentation is ignored, as collapsed text has none.
 
 import { MAX_TRACE_DEPTH } from "../../decode/limits.ts";
+import { sortedBy } from "../../util/collections.ts";
 import { quotedEnd, readDuration, unescaped } from "../../util/go.ts";
-import { matchesAt } from "../../util/matching.ts";
+import { endOfMatch } from "../../util/matching.ts";
 import { DAY, MINUTE, SECOND, type TimeRange, timeOfDay } from "../../util/time.ts";
 import type { TraceHead } from "./head.ts";
 
@@ -23,7 +24,6 @@ const OLD_STEP = /^\[([^\] ]+)\] \[([^\] ]+)\] (.*?)(?: ([A-Za-z][\w-]*:.*))?$/s
 const ROUNDING_MS = 2;
 
 function oldStep(line: string): PlacedItem | undefined {
-  if (line.endsWith("] END")) return undefined;
   const [, since = "", took = "", name, fieldText = ""] = OLD_STEP.exec(line) ?? [];
   const end = readDuration(since);
   const start = end - readDuration(took);
@@ -41,40 +41,52 @@ function withLostSeconds(offset: number, earliest: number, head: TraceHead): num
 const sameDay = (offset: number, head: TraceHead): number =>
   offset + DAY * Math.round((head.durationMs / 2 - offset) / DAY);
 
+const [SPACE, CLOSING, OPENING] = [..." ]["].map((character) => character.charCodeAt(0));
+/** Up to the quote that opens the name of a span or a step. */
+const ITEM_START = /\s*(?:\[|---)(?=")/y;
+
+/** The milliseconds of a timing, whose digits end at `end`. A negative one counts as none. */
+function printedMs(body: string, timingAt: number, end: number): number {
+  let ms = 0;
+  for (let at = timingAt; at < end; at++) ms = ms * 10 + body.charCodeAt(at) - 48;
+  return Math.max(0, ms);
+}
+
 function readItems(body: string, head: TraceHead): PlacedItem[] {
   const items: PlacedItem[] = [];
   const { label, startClock } = head;
   let depth = 0;
   let lastStepEnd = 0;
   for (let at = body.indexOf(label, head.end), next = 0; at >= 0; at = next) {
-    next = body.indexOf(label, at + label.length);
-    const line = body.slice(at + label.length, next < 0 ? body.length : next).trim();
-    const isSpan = line.startsWith('["');
-    if (!isSpan && !line.startsWith('---"')) {
-      const step = oldStep(line);
+    const from = at + label.length;
+    next = body.indexOf(label, from);
+    let end = next < 0 ? body.length : next;
+    while (end > from && body.charCodeAt(end - 1) <= SPACE) end--;
+    const quote = endOfMatch(ITEM_START, body, from);
+    if (!quote) {
+      const step = body.endsWith("] END", end) ? undefined : oldStep(body.slice(from, end).trim());
       if (step) items.push(step);
       continue;
     }
-    const quote = isSpan ? 1 : 3;
-    const nameEnd = quotedEnd(line, quote);
+    const isSpan = body.charCodeAt(quote - 1) === OPENING;
+    const nameEnd = quotedEnd(body, quote);
     let closed = 0;
-    while (line[line.length - 1 - closed] === "]") closed++;
-    const clockAt = line.length - closed - "10:15:01.250)".length;
+    while (body.charCodeAt(end - 1 - closed) === CLOSING) closed++;
+    const clockAt = end - closed - "10:15:01.250)".length;
     let timingAt = clockAt - "ms (".length;
-    while (timingAt > 0 && line[timingAt - 1] !== " ") timingAt--;
-    if (nameEnd < 0 || timingAt < nameEnd || !matchesAt(TIMING, line, timingAt)) continue;
+    while (timingAt > quote && body.charCodeAt(timingAt - 1) !== SPACE) timingAt--;
     // Anything after the clock but closing brackets would put the clock elsewhere.
-    if (TIMING.lastIndex !== line.length - closed) continue;
-    const printed = Math.max(0, readDuration(line.slice(timingAt, clockAt - 2)));
-    const clock = timeOfDay(line, clockAt);
+    if (nameEnd < 0 || timingAt < nameEnd || endOfMatch(TIMING, body, timingAt) !== end - closed) continue;
+    const printed = printedMs(body, timingAt, clockAt - "ms (".length);
+    const clock = timeOfDay(body, clockAt);
     let offset = sameDay(clock - startClock, head);
     if (!isSpan && clock % MINUTE < SECOND)
       offset = withLostSeconds(offset, depth ? printed : lastStepEnd + printed, head);
     if (!isSpan && !depth) lastStepEnd = offset;
     items.push({
       kind: isSpan ? "span" : "step",
-      name: unescaped(line.slice(quote + 1, nameEnd - 1)),
-      fieldText: line.slice(nameEnd + 1, Math.max(nameEnd + 1, timingAt - 1)),
+      name: unescaped(body.slice(quote + 1, nameEnd - 1)),
+      fieldText: body.slice(nameEnd + 1, Math.max(nameEnd + 1, timingAt - 1)),
       depth: Math.min(depth, MAX_TRACE_DEPTH),
       start: Math.max(0, isSpan ? offset : offset - printed),
       end: Math.max(0, isSpan ? offset + printed : offset),
@@ -116,14 +128,20 @@ export function placeItems(body: string, head: TraceHead): PlacedItem[] {
   return items;
 }
 
-/** How much time the items cover between them. They overlap, so their lengths must never be added. */
-export function coveredMs(items: readonly TimeRange[]): number {
-  const isInOrder = items.every((item, index) => index === 0 || items[index - 1].start <= item.start);
+export const byStart = <Range extends TimeRange>(ranges: readonly Range[]): readonly Range[] =>
+  sortedBy(ranges, (a, b) => a.start - b.start);
+
+/** How much time some of these ranges cover between them. They overlap, so their lengths must never be added. */
+export function coveredMs<Range extends TimeRange>(
+  sorted: readonly Range[],
+  counts: (range: Range) => boolean,
+): number {
   let covered = 0;
   let reached = 0;
-  for (const { start, end } of isInOrder ? items : items.toSorted((a, b) => a.start - b.start)) {
-    covered += Math.max(0, end - Math.max(start, reached));
-    reached = Math.max(reached, end);
+  for (const range of sorted) {
+    if (!counts(range)) continue;
+    covered += Math.max(0, range.end - Math.max(range.start, reached));
+    reached = Math.max(reached, range.end);
   }
   return covered;
 }

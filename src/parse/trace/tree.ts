@@ -2,7 +2,7 @@ import { toMicroseconds } from "../../util/go.ts";
 import { QUARTER } from "../../util/time.ts";
 import type { Trace, TraceItem } from "../event.ts";
 import { type TraceHead, traceFields } from "./head.ts";
-import { coveredMs, placeItems } from "./items.ts";
+import { byStart, coveredMs, placeItems } from "./items.ts";
 
 /** `endedAt` is the event's time, and `write` writes a time on the same axis. */
 export function traceTree(body: string, head: TraceHead, endedAt: number, write: (time: number) => string): Trace {
@@ -29,7 +29,7 @@ export function traceTree(body: string, head: TraceHead, endedAt: number, write:
     name: head.name,
     start: write(began),
     durationMs: head.durationMs,
-    unaccountedMs: toMicroseconds(Math.max(0, head.durationMs - coveredMs(items))),
+    unaccountedMs: toMicroseconds(Math.max(0, head.durationMs - coveredMs(byStart(items), () => true))),
     fields: traceFields(head.fieldText),
     children: levels[0],
   };

@@ -1,10 +1,10 @@
 // What a slow request, or any other trace, spent most of its time waiting for.
-import { AUDITED_WAITS, WAITS, type Wait, waitOf } from "../../kube/steps.ts";
+import { AUDITED_WAITS, WAITS, type Wait, waitRankOf } from "../../kube/steps.ts";
 import { readDuration } from "../../util/go.ts";
 import { asText } from "../../util/json.ts";
 import type { Audit } from "../audit.ts";
 import { type TraceHead, traceField } from "./head.ts";
-import { coveredMs, type PlacedItem, placeItems } from "./items.ts";
+import { byStart, coveredMs, type PlacedItem, placeItems } from "./items.ts";
 
 export type MainWait = {
   wait: string;
@@ -22,41 +22,50 @@ export function componentOfWait({ wait, mayHideWebhook }: MainWait): string {
 const LEAST_SHARE = 1 / 3;
 const WRITE = /^(?:Create|Update|Patch|Delete|GuaranteedUpdate)/;
 
-type WaitedRange = Pick<PlacedItem, "start" | "end" | "fieldText"> & { wait: Wait | null };
+/** `rank` is the place of its wait in `WAITS`, or past the end if it has none. */
+type WaitedRange = Pick<PlacedItem, "start" | "end" | "fieldText"> & { rank: number };
 
 function longestWebhook(ranges: WaitedRange[]): string | undefined {
-  const calls = ranges.filter(({ wait, fieldText }) => wait === "webhook" && fieldText);
+  const calls = ranges.filter(({ rank, fieldText }) => WAITS[rank] === "webhook" && fieldText);
   const [longest] = calls.sort((a, b) => b.end - b.start - (a.end - a.start));
   return longest && traceField(longest.fieldText, "webhook:");
 }
 
-export function traceWait(body: string, head: TraceHead): MainWait | undefined {
-  const items = placeItems(body, head);
-  const ranges: WaitedRange[] = [
-    { start: 0, end: head.durationMs, fieldText: head.fieldText, wait: waitOf(head.name, "") },
-  ];
-  for (const { name, fieldText, start, end } of items)
-    ranges.push({ start, end, fieldText, wait: waitOf(name, fieldText) });
-  // A read does nothing but ask storage, and prints no step when the object is not there.
-  if (head.name === "Get" && !items.length && !/\/(?:log|proxy)\b/.test(head.fieldText)) return { wait: "storage" };
-  const claimed: WaitedRange[] = [];
+function mainWait(ranges: readonly WaitedRange[], durationMs: number): Wait | undefined {
+  const sorted = byStart(ranges);
+  let ranks = 0;
+  for (const { rank } of ranges) ranks |= 1 << rank;
   let explained = 0;
-  let most = head.durationMs * LEAST_SHARE;
+  let most = durationMs * LEAST_SHARE;
   let main: Wait | undefined;
-  for (const wait of WAITS) {
-    const before = claimed.length;
-    for (const range of ranges) if (range.wait === wait) claimed.push(range);
-    if (claimed.length === before) continue;
-    const own = coveredMs(claimed) - explained;
+  for (let rank = 0; rank < WAITS.length; rank++) {
+    if (!(ranks & (1 << rank))) continue;
+    const own = coveredMs(sorted, (range) => range.rank <= rank) - explained;
     explained += own;
     if (own <= most) continue;
-    main = wait;
+    main = WAITS[rank];
     most = own;
   }
+  return main;
+}
+
+export function traceWait(body: string, head: TraceHead): MainWait | undefined {
+  const items = placeItems(body, head);
+  // A read does nothing but ask storage, and prints no step when the object is not there.
+  if (!items.length && head.name === "Get" && !/\/(?:log|proxy)\b/.test(head.fieldText)) return { wait: "storage" };
+  const ranges = new Array<WaitedRange>(items.length + 1);
+  ranges[0] = { start: 0, end: head.durationMs, fieldText: head.fieldText, rank: waitRankOf(head.name, "") };
+  for (let at = 0; at < items.length; at++) {
+    const { name, fieldText, start, end } = items[at];
+    ranges[at + 1] = { start, end, fieldText, rank: waitRankOf(name, fieldText) };
+  }
+  const main = mainWait(ranges, head.durationMs);
   if (main === "webhook") return { wait: main, webhook: longestWebhook(ranges) };
+  const isStoredWrite = main === "storage" && WRITE.test(head.name);
   // The releases that nest their spans also name the request's scope.
-  const isFlat = !items.some(({ kind }) => kind === "span") && !traceField(head.fieldText, "scope:");
-  return main && { wait: main, mayHideWebhook: main === "storage" && isFlat && WRITE.test(head.name) };
+  const mayHideWebhook =
+    isStoredWrite && !items.some(({ kind }) => kind === "span") && !traceField(head.fieldText, "scope:");
+  return main && { wait: main, mayHideWebhook };
 }
 
 export function auditedWait(audit: Audit, durationMs: number): MainWait | undefined {

@@ -3,10 +3,10 @@
 
 import { formatAt } from "../../decode/header.ts";
 import { klogHeaderAt } from "../../decode/klog.ts";
-import { mostEventsIn, type Split, splitPlain } from "../../decode/split.ts";
+import { type Split, splitPlain } from "../../decode/split.ts";
 import { KlogRecord, type LogRecord, readRecord } from "../../parse/record.ts";
-import { firstIndex } from "../../util/collections.ts";
-import { NEWLINE, toLatin1, viewOf } from "../../util/latin1.ts";
+import { firstIndex, sum } from "../../util/collections.ts";
+import { NEWLINE, toLatin1 } from "../../util/latin1.ts";
 import { readText, type Text, trimmedEnd } from "../text.ts";
 
 const PAGE_BYTES = 96 * 1024;
@@ -18,26 +18,36 @@ const WIDE_ESCAPES = new RegExp(String.raw`\\\\|(?:${WIDE_ESCAPE.source})+`, "g"
 const withEscapesAsBytes = (text: string): string =>
   text.replace(WIDE_ESCAPES, (escapes) => (escapes === "\\\\" ? escapes : toLatin1(JSON.parse(`"${escapes}"`))));
 
+/** Some bytes of a segment, from `offset` on, and the same read as Latin-1. */
+type Stretch = { text: string; bytes: DataView; offset: number };
+
+const stretchOf = (segment: Buffer, offset: number, end: number): Stretch => ({
+  text: segment.toString("latin1", offset, end),
+  bytes: new DataView(segment.buffer, segment.byteOffset + offset, end - offset),
+  offset,
+});
+
 /** Whole events. Page and segment count their events alike, but offsets here are the page's own. */
 export class Page {
   /** The bytes, read as Latin-1. */
   readonly text: string;
   /** The segment's index of the page's first event, and of the first after it. */
   readonly from: number;
-  to: number;
+  readonly to: number;
   private readonly bytes: DataView;
   private readonly offset: number;
   private readonly starts: Uint32Array;
+  private readonly headers: Split["headers"] | undefined;
   private hasWideEscape: boolean | undefined = undefined;
-  private headings: Split["headings"] | undefined = undefined;
 
-  constructor(segment: Buffer, starts: Uint32Array, from: number, to: number, offset: number, end: number) {
-    this.text = segment.toString("latin1", offset, end);
+  constructor(stretch: Stretch, starts: Uint32Array, from: number, to: number, headers?: Split["headers"]) {
+    this.text = stretch.text;
     this.from = from;
     this.to = to;
-    this.bytes = viewOf(segment.subarray(offset, end));
-    this.offset = offset;
+    this.bytes = stretch.bytes;
+    this.offset = stretch.offset;
     this.starts = starts;
+    this.headers = headers;
   }
 
   startOf(index: number): number {
@@ -49,24 +59,13 @@ export class Page {
   }
 
   record(index: number): LogRecord {
-    const { text, bytes, headings } = this;
+    const { text, bytes, headers } = this;
     const start = this.startOf(index);
     const end = trimmedEnd(text, start, this.endOf(index));
     this.hasWideEscape ??= text.includes("\\u") && WIDE_ESCAPE.test(text);
     if (this.hasWideEscape) return readRecord(withEscapesAsBytes(text.slice(start, end)));
-    const heading = headings ? headings[index - this.from] : klogHeaderAt(text, bytes, start);
-    return heading ? new KlogRecord(heading, text, bytes, start, end) : readRecord(text.slice(start, end));
-  }
-
-  /** Finds the events of a page that was made without them, and counts its lines. Nothing if it is not plain. */
-  split(): number | undefined {
-    const split = splitPlain(this.text, this.bytes);
-    if (!split) return undefined;
-    const { starts, from, offset } = this;
-    for (let index = 0; index < split.starts.length; index++) starts[from + index] = offset + split.starts[index];
-    this.to = this.from + split.starts.length;
-    this.headings = split.headings;
-    return split.lineCount;
+    const header = headers ? headers[index - this.from] : klogHeaderAt(text, bytes, start);
+    return header ? new KlogRecord(header, text, bytes, start, end) : readRecord(text.slice(start, end));
   }
 }
 
@@ -78,7 +77,7 @@ export function readPages(text: Text, starts: Uint32Array): Page[] {
   for (let from = 0, to = 0; from < starts.length; from = to) {
     const offset = starts[from];
     to = firstIndex(starts.length, (index) => starts[index] > offset + PAGE_BYTES);
-    pages.push(new Page(bytes, starts, from, to, offset, to < starts.length ? starts[to] : bytes.length));
+    pages.push(new Page(stretchOf(bytes, offset, to < starts.length ? starts[to] : bytes.length), starts, from, to));
   }
   return pages;
 }
@@ -95,16 +94,20 @@ function eventAfter(bytes: Buffer, offset: number): number {
 
 /** Finds the events as well. Gives nothing if the text is not plain. */
 export function plainPages(bytes: Buffer): { pages: Page[]; starts: Uint32Array; lineCount: number } | undefined {
-  const starts = new Uint32Array(mostEventsIn(bytes.length));
-  const pages: Page[] = [];
-  let lineCount = 0;
+  const found: [Stretch, Split][] = [];
   for (let offset = 0, end = 0; offset < bytes.length; offset = end) {
     end = eventAfter(bytes, offset + PAGE_BYTES);
-    const page = new Page(bytes, starts, eventsIn(pages), eventsIn(pages), offset, end);
-    const lines = page.split();
-    if (lines === undefined) return undefined;
-    pages.push(page);
-    lineCount += lines;
+    const stretch = stretchOf(bytes, offset, end);
+    const split = splitPlain(stretch.text, stretch.bytes);
+    if (!split) return undefined;
+    found.push([stretch, split]);
   }
-  return { pages, starts: starts.slice(0, eventsIn(pages)), lineCount };
+  const starts = new Uint32Array(sum(found, ([, split]) => split.starts.length));
+  const pages: Page[] = [];
+  for (const [stretch, split] of found) {
+    const from = eventsIn(pages);
+    for (let at = 0; at < split.starts.length; at++) starts[from + at] = stretch.offset + split.starts[at];
+    pages.push(new Page(stretch, starts, from, from + split.starts.length, split.headers));
+  }
+  return { pages, starts, lineCount: sum(found, ([, split]) => split.lineCount) };
 }
