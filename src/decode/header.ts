@@ -72,11 +72,14 @@ const TEXT_HEADERS: readonly TextHeader[] = [
   header("plain", "(?=Flag --|(?<level>Error): |Command env: |Log file created at: )"),
 ];
 
-const JSON_HEADERS: readonly (readonly [Format, RegExp])[] = [
-  ["json", /\{"ts":[\d.e+]+,"(?:caller|logger|msg)":/y],
-  ["zap", /\{"level":"[a-z]+","ts":/y],
-  ["audit", /\{"kind":"Event","apiVersion":"audit\.k8s\.io/y],
-];
+/** `letter` begins the first key, and spares most records the other patterns. */
+const JSON_HEADERS: readonly { letter: number; format: Format; start: RegExp }[] = (
+  [
+    ["json", /\{"ts":[\d.e+]+,"(?:caller|logger|msg)":/y],
+    ["zap", /\{"level":"[a-z]+","ts":/y],
+    ["audit", /\{"kind":"Event","apiVersion":"audit\.k8s\.io/y],
+  ] as const
+).map(([format, start]) => ({ letter: start.source.charCodeAt('\\{"'.length), format, start }));
 
 // For records that another tool has written again, with its own spacing and order of keys.
 const JSON_KEYS: readonly (readonly [Format, string, string])[] = [
@@ -99,7 +102,9 @@ export function lineEnd(text: string, from: number): number {
 }
 
 function jsonFormatAt(text: string, at: number): Format | undefined {
-  for (const [format, start] of JSON_HEADERS) if (matchesAt(start, text, at)) return format;
+  const first = at + 2 < text.length ? text.charCodeAt(at + 2) : 0;
+  for (const { letter, format, start } of JSON_HEADERS)
+    if (letter === first && matchesAt(start, text, at)) return format;
   const line = text.slice(at, lineEnd(text, at));
   if (!line.includes('"msg"') && !line.includes('"auditID"')) return undefined;
   // Only the outermost keys count: an export may hold a whole record inside its own.

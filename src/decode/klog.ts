@@ -38,20 +38,31 @@ export function clockAt(bytes: DataView, start: number): number {
 const ZEROS = Buffer.from("00:00:00.000000 ");
 /** For each byte of a clock, what carries it into the top bit if it is further from `ZEROS` than it may be. */
 const CARRIES = Buffer.from(ZEROS.map((code) => (code === "0".charCodeAt(0) ? 0x7f - 9 : 0x7f)));
-const [ZERO_WORDS, CARRY_WORDS] = [ZEROS, CARRIES].map((bytes) => new Int32Array(new Uint8Array(bytes).buffer));
+const [ZERO_0, ZERO_1, ZERO_2, ZERO_3] = new Int32Array(new Uint8Array(ZEROS).buffer);
+const [CARRY_0, CARRY_1, CARRY_2, CARRY_3] = new Int32Array(new Uint8Array(CARRIES).buffer);
 
 /** Checks four characters at a time. */
 function hasClock(bytes: DataView, at: number): boolean {
-  let tops = 0;
-  for (let word = 0; word < 4; word++) {
-    const apart = bytes.getInt32(at + CLOCK_AT + 4 * word, true) ^ ZERO_WORDS[word];
-    tops |= apart | (apart + CARRY_WORDS[word]);
-  }
-  return (tops & 0x80808080) === 0;
+  const a = bytes.getInt32(at + CLOCK_AT, true) ^ ZERO_0;
+  const b = bytes.getInt32(at + CLOCK_AT + 4, true) ^ ZERO_1;
+  const c = bytes.getInt32(at + CLOCK_AT + 8, true) ^ ZERO_2;
+  const d = bytes.getInt32(at + CLOCK_AT + 12, true) ^ ZERO_3;
+  return ((a | b | c | d | (a + CARRY_0) | (b + CARRY_1) | (c + CARRY_2) | (d + CARRY_3)) & 0x80808080) === 0;
 }
 
-/** Text begins with this header if it has each of the four-byte `words` at its offset. */
-type KnownHeader = { header: KlogHeader; offsets: number[]; words: number[]; next: KnownHeader | undefined };
+/**
+ * A header's bytes but for its clock. `start` and `date` come before that, and `end` is its last four, which tell the
+ * places in one file apart. `words` are the rest, eight at a time.
+ */
+type KnownHeader = {
+  header: KlogHeader;
+  length: number;
+  start: number;
+  date: number;
+  end: number;
+  words: number[];
+  next: KnownHeader | undefined;
+};
 
 const BUCKET_BITS = 12;
 /** A server has about a thousand places that log, and a bucket those of one source file. */
@@ -66,25 +77,34 @@ function bucketOf(bytes: DataView, at: number): number {
   return Math.imul(source ^ run, 0x9e3779b1) >>> (32 - BUCKET_BITS);
 }
 
-function isAt({ offsets, words }: KnownHeader, bytes: DataView, at: number): boolean {
-  for (let index = 0; index < offsets.length; index++) {
-    if (bytes.getInt32(at + offsets[index], true) !== words[index]) return false;
-  }
-  return true;
+/** The last word overlaps the one before it. */
+const wordAt = (bytes: DataView, at: number, length: number, word: number): number =>
+  bytes.getFloat64(at + Math.min(CLOCK_END + 8 * word, length - 12), true);
+
+function isAt({ length, start, date, end, words }: KnownHeader, bytes: DataView, at: number): boolean {
+  if (bytes.getInt32(at + length - 4, true) !== end || bytes.getInt32(at, true) !== start) return false;
+  for (let word = 0; word < words.length; word++) if (wordAt(bytes, at, length, word) !== words[word]) return false;
+  return bytes.getUint16(at + 4, true) === date;
 }
 
 function learn(text: string, bytes: DataView, at: number, next: KnownHeader | undefined): KlogHeader | undefined {
   const read = readKlogHeader(text, at);
   if (!read) return undefined;
   const header = { ...read, source: detached(read.source), file: detached(read.file) };
-  // The line number comes first, as it tells the places in one file apart.
-  const offsets: number[] = [];
-  for (let offset = header.length - 4; offset > CLOCK_END; offset -= 4) offsets.push(offset);
-  offsets.push(CLOCK_END, 0, CLOCK_AT - 4);
-  const words = offsets.map((offset) => bytes.getInt32(at + offset, true));
+  const { length } = header;
+  // A word of so short a header would take in some of its clock.
+  if (length < CLOCK_END + 12) return header;
+  const words = Array.from({ length: Math.ceil((length - 4 - CLOCK_END) / 8) }, (_, word) =>
+    wordAt(bytes, at, length, word),
+  );
+  const [start, date, end] = [
+    bytes.getInt32(at, true),
+    bytes.getUint16(at + 4, true),
+    bytes.getInt32(at + length - 4, true),
+  ];
   const isFull = ++knownCount % MAX_KNOWN === 0;
   if (isFull) buckets.fill(undefined);
-  buckets[bucketOf(bytes, at)] = { header, offsets, words, next: isFull ? undefined : next };
+  buckets[bucketOf(bytes, at)] = { header, length, start, date, end, words, next: isFull ? undefined : next };
   return header;
 }
 
@@ -96,7 +116,7 @@ export function klogHeaderAt(text: string, bytes: DataView, at: number): KlogHea
   const first = buckets[bucketOf(bytes, at)];
   let passed = 0;
   for (let known = first; known; known = known.next, passed++) {
-    if (known.header.length <= room && isAt(known, bytes, at)) return known.header;
+    if (known.length <= room && isAt(known, bytes, at)) return known.header;
   }
   return learn(text, bytes, at, passed < MAX_IN_BUCKET ? first : undefined);
 }

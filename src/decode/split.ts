@@ -19,8 +19,8 @@ export type Split = {
   starts: number[];
   lines: number[];
   lineCount: number;
-  /** Each event's klog header, if it has one, which saves reading it a second time. */
-  headers: (KlogHeader | undefined)[];
+  /** Each event's klog header or, if it is JSON, its format. That saves reading it a second time. */
+  headers: (KlogHeader | Format | undefined)[];
 };
 
 /** Longer than any piece of a trace or a stack that a cut could leave, and well within what the decoder joins. */
@@ -54,6 +54,7 @@ function continuesPlainly(text: string, at: number, end: number): boolean {
 }
 
 const SHORT_EVENT = 128;
+const BRACE = "{".charCodeAt(0);
 
 function findEvents(text: string, bytes: DataView): Split | undefined {
   // Growing them an event at a time would take a fifth as long as finding the events.
@@ -79,7 +80,7 @@ function findEvents(text: string, bytes: DataView): Split | undefined {
       start = at;
       starts[count] = at;
       lines[count] = line;
-      headers[count++] = header;
+      headers[count++] = header ?? (text.charCodeAt(at) === BRACE ? format : undefined);
     } else if (at === end) hasBlank = true;
     else if (!continuesPlainly(text, at, end)) return undefined;
     if (end - start >= MAX_EVENT_BYTES) return undefined;

@@ -11,7 +11,7 @@ import { type Symptom, symptomFrom } from "./symptom.ts";
 import { ROUTINE, UNEXPLAINED } from "./table/routine.ts";
 import { ALL_KINDS } from "./table.ts";
 
-const REQUEST_KINDS = ALL_KINDS.filter(({ fromRequest }) => fromRequest);
+const REQUEST_KINDS = ALL_KINDS.flatMap(({ name, fromRequest }) => (fromRequest ? { name, fromRequest } : []));
 
 /** Other refusals quote what their client sent, which says nothing about the server. */
 const hasOwnError = (code: number, record: LogRecord): boolean =>
@@ -28,7 +28,7 @@ function requestSymptom(event: ParsedEvent): Symptom | undefined {
     return symptomFrom(named.kind, witness, { ...named, variant, witness, isEcho: false });
   }
   for (const { name, fromRequest } of REQUEST_KINDS) {
-    const seen = fromRequest?.(event);
+    const seen = fromRequest(event);
     if (seen) return symptomFrom(name, witness, seen);
   }
   return undefined;
@@ -82,7 +82,7 @@ export class ExaminedEvent extends ParsedEvent {
     const { record } = this;
     if (!mayBeTrouble(record) && !hasInfoLiteral(record)) return undefined;
     const { body } = record;
-    const words = body[0] === "[" ? body.slice(endOfMatch(GRPC_CHANNEL, body, 0)) : body;
+    const words = body.startsWith("[") ? body.slice(endOfMatch(GRPC_CHANNEL, body, 0)) : body;
     const known = this.#cache.get(words, () => ({ record, symptom: messageSymptom(this) }));
     const isAlike = known.record.source === record.source && known.record.severity === record.severity;
     return isAlike && known.record.format === record.format ? known.symptom : messageSymptom(this);

@@ -1,7 +1,7 @@
 // One segment's episodes, packed: a gigabyte can have half a million, and they cross from one thread to another.
 import { entryOf, groupBy } from "../util/collections.ts";
 import { allFromLatin1 } from "../util/latin1.ts";
-import { Recent } from "../util/recent.ts";
+import { dictionary } from "../util/recent.ts";
 import { type Detail, FEWEST_VALUES, type Tallies, ValueTally } from "./details.ts";
 import type { DetailName, Symptom, SymptomKey } from "./symptom.ts";
 import { gapMsOf, isFact } from "./table.ts";
@@ -114,13 +114,6 @@ const withinLimits = (details: SeenDetail[]): SeenDetail[] =>
     for (const { value } of alike) tally.add(value, 1);
     return alike.filter(({ value }) => tally.counts.has(value));
   });
-
-/** Gives one value for each text, made when it is first asked for. */
-function dictionary<Value>(create: (text: string) => Value): (text: string) => Value {
-  const [all, recent] = [new Map<string, Value>(), new Recent<Value>()];
-  const lookUp = (text: string): Value => entryOf(all, text, () => create(text));
-  return (text) => recent.get(text, lookUp);
-}
 
 export class EpisodesBuilder {
   readonly #series: OpenSeries[] = [];

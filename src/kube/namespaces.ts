@@ -60,9 +60,11 @@ export function serviceIn(text: string): string | undefined {
   return match ? `${match[2]}/${match[1]}` : undefined;
 }
 
+const H = "H".charCodeAt(0);
+
 /** The namespace acted on, failing that the one of a Service that is called. */
 export function namespaceInText(text: string): string | undefined {
-  const request = text.length > 1 && text[1] === "H" ? matchAt(REQUEST_LINE, text, 0) : null;
+  const request = text.length > 1 && text.charCodeAt(1) === H ? matchAt(REQUEST_LINE, text, 0) : null;
   // Only the error of a failed request can add to what its URL says.
   if (request && (request[1] || !text.includes("Info="))) return ifShort(request[1]);
   const slash = text.indexOf("/");

@@ -18,52 +18,54 @@ import {
 
 const USER = objectOf({ username: CAPTURED_STRING, uid: STRING, groups: listOf(STRING), extra: mapOf(listOf(STRING)) });
 
-/** What comes before the bodies. `Audit` knows its groups by number. */
-const HEAD = new RegExp(
+/** What comes before the bodies. */
+const HEAD =
   String.raw`\{` +
-    membersOf({
-      kind: '"Event"',
+  membersOf({
+    kind: '"Event"',
+    apiVersion: STRING,
+    level: STRING,
+    auditID: CAPTURED_STRING,
+    stage: CAPTURED_STRING,
+    requestURI: CAPTURED_STRING,
+    verb: CAPTURED_STRING,
+    user: USER,
+    impersonatedUser: USER,
+    sourceIPs: String.raw`\[${CAPTURED_STRING}(?:,${STRING})*\]`,
+    userAgent: CAPTURED_STRING,
+    objectRef: objectOf({
+      resource: STRING,
+      namespace: CAPTURED_STRING,
+      name: CAPTURED_STRING,
+      uid: STRING,
+      apiGroup: STRING,
       apiVersion: STRING,
-      level: STRING,
-      auditID: CAPTURED_STRING,
-      stage: CAPTURED_STRING,
-      requestURI: CAPTURED_STRING,
-      verb: CAPTURED_STRING,
-      user: USER,
-      impersonatedUser: USER,
-      sourceIPs: String.raw`\[${CAPTURED_STRING}(?:,${STRING})*\]`,
-      userAgent: CAPTURED_STRING,
-      objectRef: objectOf({
-        resource: STRING,
-        namespace: CAPTURED_STRING,
-        name: CAPTURED_STRING,
-        uid: STRING,
-        apiGroup: STRING,
-        apiVersion: STRING,
-        resourceVersion: STRING,
-        subresource: STRING,
-      }),
-      responseStatus: objectOf({
-        metadata: LEAF,
-        status: STRING,
-        message: CAPTURED_STRING,
-        reason: STRING,
-        details: mapOf(LEAF),
-        code: `(${NUMBER})`,
-      }),
+      resourceVersion: STRING,
+      subresource: STRING,
     }),
-  "y",
-);
+    responseStatus: objectOf({
+      metadata: LEAF,
+      status: STRING,
+      message: CAPTURED_STRING,
+      reason: STRING,
+      details: mapOf(LEAF),
+      code: `(${NUMBER})`,
+    }),
+  });
 const BODY = /"re(?:quest|sponse)Object":/y;
 const TIMESTAMP = String.raw`"([\w:.+-]*)"`;
-const TAIL = new RegExp(
+const TAIL =
   membersOf({
     requestReceivedTimestamp: TIMESTAMP,
     stageTimestamp: TIMESTAMP,
     annotations: `(${mapOf(STRING)})`,
-  }) + String.raw`\}$`,
-  "y",
-);
+  }) + String.raw`(\})$`;
+/** It stops at the first body, if there is one. `Audit` knows its groups by number. */
+const RECORD = new RegExp(`${HEAD}(?:${TAIL})?`, "y");
+const AFTER_BODIES = new RegExp(TAIL, "y");
+const HEAD_GROUPS = 12;
+const ANNOTATIONS_GROUP = 15;
+const CLOSING_GROUP = 16;
 /** A pattern keeps a way back for each item of a list, and would run out of room for them. */
 const MOST_SCANNED = 2 ** 20;
 
@@ -73,6 +75,10 @@ type Captures = readonly (string | undefined)[];
 const NO_ANNOTATIONS: JsonObject = {};
 /** Most records have the annotations of many others. */
 const annotationsByText = new Lasting<JsonObject>();
+
+/** `Number` hashes its text first, which takes longer than looking it up. */
+const statuses = new Lasting<number>();
+const statusOf = (text: string): number => statuses.get(text, Number);
 
 /** A value of the wrong type, or an empty string, counts as missing. */
 export class Audit {
@@ -95,24 +101,24 @@ export class Audit {
   #annotations: JsonObject | undefined;
   #fields: JsonObject | undefined;
 
-  constructor(line: string, head: Captures, tail: Captures, fields?: JsonObject) {
-    this.auditId = head[1] || undefined;
-    this.stage = head[2] || undefined;
-    this.url = head[3] || undefined;
-    this.verb = head[4] || undefined;
-    this.user = head[5] || undefined;
-    this.impersonatedUser = head[6] || undefined;
-    this.client = head[7] || undefined;
-    this.userAgent = head[8] || undefined;
-    this.namespace = head[9] || undefined;
-    this.name = head[10] || undefined;
-    this.message = head[11] || undefined;
-    this.code = head[12] ? Number(head[12]) : undefined;
-    this.receivedAt = tail[1] || undefined;
-    this.stagedAt = tail[2] || undefined;
+  constructor(line: string, groups: Captures, fields: JsonObject | undefined) {
+    this.auditId = groups[1] || undefined;
+    this.stage = groups[2] || undefined;
+    this.url = groups[3] || undefined;
+    this.verb = groups[4] || undefined;
+    this.user = groups[5] || undefined;
+    this.impersonatedUser = groups[6] || undefined;
+    this.client = groups[7] || undefined;
+    this.userAgent = groups[8] || undefined;
+    this.namespace = groups[9] || undefined;
+    this.name = groups[10] || undefined;
+    this.message = groups[11] || undefined;
+    this.code = groups[12] ? statusOf(groups[12]) : undefined;
+    this.receivedAt = groups[13] || undefined;
+    this.stagedAt = groups[14] || undefined;
     this.#line = line;
-    this.#annotationsText = tail[3];
-    this.#annotations = fields ? asObject(fields.annotations) : tail[3] ? undefined : NO_ANNOTATIONS;
+    this.#annotationsText = groups[15];
+    this.#annotations = fields ? asObject(fields.annotations) : groups[15] ? undefined : NO_ANNOTATIONS;
     this.#fields = fields;
   }
 
@@ -129,7 +135,10 @@ export class Audit {
   }
 
   get isWrite(): boolean {
-    return /^(?:create|update|patch|delete)/.test(this.verb ?? "");
+    const { verb } = this;
+    return (
+      verb === "create" || verb === "update" || verb === "patch" || verb === "delete" || verb === "deletecollection"
+    );
   }
 
   get requestObject(): unknown {
@@ -146,16 +155,20 @@ export class Audit {
 }
 
 function scan(line: string): Audit | undefined {
-  const head = matchAt(HEAD, line, 0);
-  if (!head) return undefined;
-  let at = head[0].length;
-  while (at && matchesAt(BODY, line, at)) at = pastNested(line, BODY.lastIndex);
-  const tail = at ? matchAt(TAIL, line, at) : null;
-  if (!tail) return undefined;
+  const groups = matchAt(RECORD, line, 0);
+  if (!groups) return undefined;
+  if (!groups[CLOSING_GROUP]) {
+    let at = groups[0].length;
+    while (at && matchesAt(BODY, line, at)) at = pastNested(line, BODY.lastIndex);
+    const tail = at ? matchAt(AFTER_BODIES, line, at) : null;
+    if (!tail) return undefined;
+    for (let group = 1; group < tail.length; group++) groups[HEAD_GROUPS + group] = tail[group];
+  }
   // Few records have an escape before their annotations.
-  if (head[0].includes("\\"))
-    for (let group = 1; group < head.length; group++) head[group] &&= unescapedJson(head[group]);
-  return new Audit(line, head, tail);
+  const backslash = line.indexOf("\\");
+  if (backslash >= 0 && backslash < line.length - (groups[ANNOTATIONS_GROUP]?.length ?? 0))
+    for (let group = 1; group <= HEAD_GROUPS; group++) groups[group] &&= unescapedJson(groups[group]);
+  return new Audit(line, groups, undefined);
 }
 
 function parse(line: string): Audit | undefined {
@@ -169,7 +182,7 @@ function parse(line: string): Audit | undefined {
   // Some exports store every value as text.
   const status = typeof code === "number" ? String(code) : /^\d{3}$/.exec(asText(code) ?? "")?.[0];
   const head = ["", auditID, stage, requestURI, verb, ...users, client, userAgent, namespace, name, message, status];
-  return new Audit(line, head.map(asText), ["", requestReceivedTimestamp, stageTimestamp].map(asText), fields);
+  return new Audit(line, [...head, requestReceivedTimestamp, stageTimestamp].map(asText), fields);
 }
 
 /** Nothing if the line is not a JSON object. */

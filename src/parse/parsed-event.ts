@@ -27,7 +27,7 @@ export class ParsedEvent {
   constructor(record: LogRecord, program: string | null) {
     this.record = record;
     this.audit = record instanceof AuditRecord ? record.audit : undefined;
-    this.trace = !this.audit && record.body[0] === "T" ? readTraceHead(record.body) : undefined;
+    this.trace = this.audit ? undefined : readTraceHead(record.body);
     this.program = program;
   }
 

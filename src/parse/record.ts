@@ -206,8 +206,11 @@ function textRecord(text: string): LogRecord {
 
 /** `text` is one event, without its final newline. */
 export function readRecord(text: string): LogRecord {
+  if (text[0] === "{") return readJsonRecord(text, formatAt(text, 0));
   const header = readKlogHeader(text, 0);
-  if (header) return new KlogRecord(header, text, undefined, 0, text.length);
-  const format = text[0] === "{" ? formatAt(text, 0) : undefined;
-  return (format && jsonRecord(text, format)) || textRecord(text);
+  return header ? new KlogRecord(header, text, undefined, 0, text.length) : textRecord(text);
 }
+
+/** For an event that begins with a brace, and whose format is known. */
+export const readJsonRecord = (text: string, format: Format | undefined): LogRecord =>
+  (format && jsonRecord(text, format)) || textRecord(text);

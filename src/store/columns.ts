@@ -4,9 +4,9 @@ import type { ExaminedEvent } from "../kinds/examined-event.ts";
 import { valuesOfKey } from "../parse/keys.ts";
 import { valueText } from "../parse/pairs.ts";
 import { componentOfWait } from "../parse/trace/waits.ts";
-import { entryOf, firstIndex } from "../util/collections.ts";
+import { firstIndex } from "../util/collections.ts";
 import { allFromLatin1, toLatin1 } from "../util/latin1.ts";
-import { Recent } from "../util/recent.ts";
+import { dictionary } from "../util/recent.ts";
 import { FIELD_TABLE, isField, type KeyColumn, type TextField } from "./fields.ts";
 import { readTraits } from "./traits.ts";
 
@@ -45,9 +45,10 @@ function readerOf(name: CodedName): ReadValue {
 function fingerprint(id: string): number {
   let high = 0x811c9dc5;
   let low = id.length;
-  for (let index = 0; index < id.length; index++) {
-    high = Math.imul(high ^ id.charCodeAt(index), 0x01000193);
-    low = Math.imul(low ^ (low >>> 15) ^ id.charCodeAt(index), 0x5bd1e995);
+  for (let index = 0; index < id.length; index += 2) {
+    const pair = id.charCodeAt(index) | (index + 1 < id.length ? id.charCodeAt(index + 1) << 16 : 0);
+    high = Math.imul(high ^ (high >>> 13) ^ pair, 0x9e3779b1);
+    low = Math.imul(low ^ (low >>> 15) ^ pair, 0x5bd1e995);
   }
   return (high >>> 11) * 2 ** 32 + (low >>> 0);
 }
@@ -82,9 +83,8 @@ export type ColumnBuilder = { add(events: ExaminedEvent[], first: number): void;
 class CodedBuilder implements ColumnBuilder {
   readonly #read: ReadValue;
   readonly #ids: Uint32Array;
-  readonly #dictionary = new Map<string, number>();
-  readonly #recent = new Recent<number>();
-  readonly #idOf = (value: string): number => entryOf(this.#dictionary, value, () => this.#dictionary.size);
+  readonly #values: string[] = [];
+  readonly #idOf = dictionary((value) => this.#values.push(value) - 1);
 
   constructor(name: CodedName, count: number) {
     this.#read = readerOf(name);
@@ -95,8 +95,6 @@ class CodedBuilder implements ColumnBuilder {
     const read = this.#read;
     const ids = this.#ids;
     let none = -1;
-    let last: string | undefined;
-    let lastId = 0;
     for (let index = 0; index < events.length; index++) {
       const value = read(events[index]);
       if (value === undefined) {
@@ -104,14 +102,12 @@ class CodedBuilder implements ColumnBuilder {
         ids[first + index] = none;
         continue;
       }
-      if (value !== last) lastId = this.#recent.get(value, this.#idOf);
-      last = value;
-      ids[first + index] = lastId;
+      ids[first + index] = this.#idOf(value);
     }
   }
 
   finish(): Coded {
-    const values = allFromLatin1([...this.#dictionary.keys()]).map((value) => value || null);
+    const values = allFromLatin1(this.#values).map((value) => value || null);
     return { ids: values.length > 1 ? narrowest(this.#ids, values.length - 1) : new Uint8Array(0), values };
   }
 }

@@ -1,3 +1,4 @@
+import { entryOf } from "./collections.ts";
 import { detached } from "./latin1.ts";
 
 const SLOTS = 1024;
@@ -39,4 +40,11 @@ export class Lasting<Value> extends Recent<Value> {
   protected override kept(text: string): string | undefined {
     return text.length > MAX_LENGTH ? undefined : detached(text);
   }
+}
+
+/** Gives one value for each text, made when it is first asked for. */
+export function dictionary<Value>(create: (text: string) => Value): (text: string) => Value {
+  const [all, recent] = [new Map<string, Value>(), new Recent<Value>()];
+  const lookUp = (text: string): Value => entryOf(all, text, () => create(text));
+  return (text) => recent.get(text, lookUp);
 }

@@ -1,4 +1,5 @@
 // Puts the summaries of all segments together, on the store's time axis.
+import { unpackedCallers } from "../../kinds/audit-summary.ts";
 import type { Caller, ControlPlane } from "../../kinds/control-plane.ts";
 import { detailOf, type Episode, inTimeOrder } from "../../kinds/episode.ts";
 import { isFact, KINDS } from "../../kinds/table.ts";
@@ -48,7 +49,7 @@ function messagesIn(segment: Segment, text: string, { start, end }: TimeRange): 
 function callersIn(parts: readonly Summarised[]): (Caller & TimeRange)[] {
   const callers = new Map<string, Caller & TimeRange>();
   for (const { segment, summary } of parts) {
-    for (const { user, agent, client, grant, first, last } of summary.audit.callers) {
+    for (const { user, agent, client, grant, first, last } of unpackedCallers(summary.audit.callers)) {
       const [start, end] = [timeAt(segment, first), timeAt(segment, last)];
       const known = entryOf(callers, `${user}\n${agent}\n${client}\n${grant}`, () => ({
         user,

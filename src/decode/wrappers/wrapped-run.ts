@@ -1,7 +1,7 @@
 // A run is many lines of one source, whose wrappers differ only in their time. After its first line has been through
 // the decoder, the others are unwrapped in bulk.
 import { viewOf } from "../../util/latin1.ts";
-import { endOfMatch, literalPattern, matchesAt } from "../../util/matching.ts";
+import { endOfMatch, literalPattern } from "../../util/matching.ts";
 import type { Stamp } from "../../util/time.ts";
 import { formatAt, KLOG_START } from "../header.ts";
 import { parseJson } from "../json.ts";
@@ -34,7 +34,7 @@ type Unwrapped = { text: string; starts: number[]; timeStarts: number[]; timeEnd
 const USUAL_START = String.raw`${KLOG_START} \d|Trace\[|\t|\{"`;
 const DOCKER_START = '{"log":"';
 const DOCKER_MIDDLE = /\\n","stream":"\w+","time":"(?=[^"]*"\}$)/;
-const DOCKER_END = /[\dTZ:.+-]+"\}\n/y;
+const QUOTE = '"'.charCodeAt(0);
 
 const anyTimeLike = (time: string): string =>
   literalPattern(time).replace(/(?<=\.)\d+|\d/g, (digits) => (digits.length > 1 ? "\\d{1,9}" : "\\d"));
@@ -74,13 +74,20 @@ function countLines(text: string): number {
 /** The strings of many records are joined, and parsed as one. `middle` leads from a string's newline to the time. */
 function withoutDocker(input: string, from: number, middle: string): Unwrapped | undefined {
   const lines: Unwrapped = { text: "", starts: [], timeStarts: [], timeEnds: [] };
+  // From the last character of a record's text to the opening of the next record.
+  const closing = new RegExp(
+    String.raw`[^\\]${literalPattern(middle)}[\dTZ:.+-]+"\}\n(?:${literalPattern(DOCKER_START)})?`,
+    "y",
+  );
   let escaped = "";
-  for (let at = from; input.startsWith(DOCKER_START, at); ) {
+  for (let at = from, isOpened = true; isOpened; ) {
     const end = input.indexOf("\n", at);
-    const timeStart = input.lastIndexOf('"', end - '"}\n'.length) + 1;
+    let timeStart = end - '"}'.length;
+    while (timeStart > at && input.charCodeAt(timeStart - 1) !== QUOTE) timeStart--;
     const newline = timeStart - middle.length;
-    if (!input.startsWith(middle, newline) || input[newline - 1] === "\\") break;
-    if (!matchesAt(DOCKER_END, input, timeStart)) break;
+    const closed = newline < at + DOCKER_START.length ? 0 : endOfMatch(closing, input, newline - 1);
+    if (!closed) break;
+    isOpened = closed > end + 1;
     escaped += input.slice(at + DOCKER_START.length, newline + "\\n".length);
     lines.starts.push(at);
     lines.timeStarts.push(timeStart);

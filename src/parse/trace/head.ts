@@ -78,7 +78,12 @@ export class TraceHead {
   }
 }
 
-export function readTraceHead(body: string): TraceHead | undefined {
+const T = "T".charCodeAt(0);
+
+export const readTraceHead = (body: string): TraceHead | undefined =>
+  body.length > 0 && body.charCodeAt(0) === T ? headIn(body) : undefined;
+
+function headIn(body: string): TraceHead | undefined {
   if (!matchesAt(OPENING, body, 0)) return undefined;
   const nameAt = OPENING.lastIndex;
   const nameEnd = quotedEnd(body, nameAt - 1);

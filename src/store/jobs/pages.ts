@@ -4,7 +4,7 @@
 import { formatAt } from "../../decode/header.ts";
 import { klogHeaderAt } from "../../decode/klog.ts";
 import { type Split, splitPlain } from "../../decode/split.ts";
-import { KlogRecord, type LogRecord, readRecord } from "../../parse/record.ts";
+import { KlogRecord, type LogRecord, readJsonRecord, readRecord } from "../../parse/record.ts";
 import { firstIndex, sum } from "../../util/collections.ts";
 import { NEWLINE, toLatin1 } from "../../util/latin1.ts";
 import { readText, type Text, trimmedEnd } from "../text.ts";
@@ -65,6 +65,7 @@ export class Page {
     this.hasWideEscape ??= text.includes("\\u") && WIDE_ESCAPE.test(text);
     if (this.hasWideEscape) return readRecord(withEscapesAsBytes(text.slice(start, end)));
     const header = headers ? headers[index - this.from] : klogHeaderAt(text, bytes, start);
+    if (typeof header === "string") return readJsonRecord(text.slice(start, end), header);
     return header ? new KlogRecord(header, text, bytes, start, end) : readRecord(text.slice(start, end));
   }
 }

@@ -4,6 +4,7 @@ import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
 import { messageOf, UserError } from "../../util/errors.ts";
 import { type JobMessage, type JobType, memoryOf, type WorkerReply } from "./job.ts";
+import { tuneForJobs } from "./tuning.ts";
 
 /** The `imports` of package.json lead to the built worker or, in tests, to its source. */
 const workerPath = (): string => createRequire(import.meta.url).resolve("#worker");
@@ -106,8 +107,10 @@ export class Pool {
 
   #received(state: WorkerState, reply: WorkerReply): void {
     state.lastHeard = performance.now();
-    if (reply === "ready") state.isReady = true;
-    else if ("output" in reply) state.jobs.shift()?.resolve(reply.output);
+    if (reply === "ready") {
+      state.isReady = true;
+      if (this.#workers.every(({ isReady }) => isReady)) tuneForJobs();
+    } else if ("output" in reply) state.jobs.shift()?.resolve(reply.output);
     else state.jobs.shift()?.reject(reply.isUserError ? new UserError(reply.error) : new Error(reply.error));
     this.#dispatch();
   }
