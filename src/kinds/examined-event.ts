@@ -56,19 +56,20 @@ function messageSymptom(event: ParsedEvent): Symptom | undefined {
   });
 }
 
-/** The last message with some text, and its symptom. Trouble repeats itself word for word. */
-export type SymptomCache = Recent<{ record: LogRecord; symptom: Symptom | undefined }>;
-
-export const newSymptomCache = (): SymptomCache => new Recent();
+/** What one job has worked out for the last message with some text. Trouble repeats itself word for word. */
+export class MessageCache {
+  readonly symptoms = new Recent<{ record: LogRecord; symptom: Symptom | undefined }>();
+  readonly templates = new Recent<string>();
+}
 
 /** While etcd is down, gRPC says the same of each of hundreds of connections. */
 const GRPC_CHANNEL = /\[core\] \[Channel #\d+ SubChannel #\d+\]/y;
 
 export class ExaminedEvent extends ParsedEvent {
-  readonly #cache: SymptomCache;
+  readonly #cache: MessageCache;
   #symptom: Symptom | undefined | null = null;
 
-  constructor(record: LogRecord, program: string | null, cache: SymptomCache) {
+  constructor(record: LogRecord, program: string | null, cache: MessageCache) {
     super(record, program);
     this.#cache = cache;
   }
@@ -78,12 +79,16 @@ export class ExaminedEvent extends ParsedEvent {
     return this.#symptom;
   }
 
+  get template(): string {
+    return templateOf(this, this.#cache.templates);
+  }
+
   #fromMessage(): Symptom | undefined {
     const { record } = this;
     if (!mayBeTrouble(record) && !hasInfoLiteral(record)) return undefined;
     const { body } = record;
     const words = body.startsWith("[") ? body.slice(endOfMatch(GRPC_CHANNEL, body, 0)) : body;
-    const known = this.#cache.get(words, () => ({ record, symptom: messageSymptom(this) }));
+    const known = this.#cache.symptoms.get(words, () => ({ record, symptom: messageSymptom(this) }));
     const isAlike = known.record.source === record.source && known.record.severity === record.severity;
     return isAlike && known.record.format === record.format ? known.symptom : messageSymptom(this);
   }

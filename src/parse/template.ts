@@ -1,5 +1,8 @@
 // An event with its values left out, so that events that differ only in their values read the same.
+import { entryOf } from "../util/collections.ts";
 import { quotedEnd } from "../util/go.ts";
+import { detached } from "../util/latin1.ts";
+import { Lasting, type Recent } from "../util/recent.ts";
 import { blockTextStart, isBlockAt, keyEnd, valueEnd } from "./pairs.ts";
 import type { ParsedEvent } from "./parsed-event.ts";
 
@@ -103,10 +106,19 @@ function masked(text: string, from: number, to: number, skipsQuotes = false): st
   return template + text.slice(copied, at);
 }
 
+/** Programs have few of these, and each comes again and again. */
+const [structuredMessages, traceNames] = [new Lasting<string>(), new Lasting<string>()];
+const requestsByVerb = new Lasting<Map<number, string>>();
+
+const maskedWhole = (text: string): string => masked(text, 0, text.length);
+const maskedMessage = (message: string): string =>
+  message === "Unhandled Error" ? "" : maskedWhole(detached(message));
+const maskedTraceName = (name: string): string => `Trace ${maskedWhole(detached(name).replace("etcd3", "etcd"))}`;
+
 /** The message and the keys. Of the values only an error's is kept, masked, as it is the reason. Nothing for free text. */
 function structured(body: string, messageEnd: number): string | undefined {
   if (messageEnd < body.length && body[messageEnd] !== "\n" && !keyEnd(body, messageEnd)) return undefined;
-  let template = body.startsWith('"Unhandled Error"') ? "" : masked(body, 1, messageEnd - 1);
+  let template = structuredMessages.get(body.slice(1, messageEnd - 1), maskedMessage);
   let at = messageEnd;
   for (let pairs = 0, value = keyEnd(body, at); value && pairs < MAX_PAIRS; pairs++, value = keyEnd(body, at)) {
     const key = body.slice(at + 1, value);
@@ -120,13 +132,23 @@ function structured(body: string, messageEnd: number): string | undefined {
   return template;
 }
 
-export function templateOf({ trace, request, verb, record: { body, format } }: ParsedEvent): string {
-  if (trace) {
-    const name = trace.name.replace("etcd3", "etcd");
-    return `Trace ${masked(name, 0, name.length)}`;
-  }
-  if (request)
-    return `${format === "audit" ? "Audit" : "HTTP"} ${verb} ${GAP}${request.code ? ` ${request.code}` : ""}`;
-  const messageEnd = body[0] === '"' ? quotedEnd(body, 0) : -1;
-  return (messageEnd > 0 && structured(body, messageEnd)) || masked(body, 0, body.length, format === "go") || GAP;
+function requestTemplate(isAudit: boolean, verb: string, code: number): string {
+  const template = (): string => detached(`${isAudit ? "Audit" : "HTTP"} ${verb} ${GAP}${code ? ` ${code}` : ""}`);
+  return entryOf(
+    requestsByVerb.get(verb, () => new Map()),
+    2 * code + Number(isAudit),
+    template,
+  );
+}
+
+/** `recent` has the templates of free text, which often repeats itself word for word. */
+export function templateOf({ trace, request, verb = "", record }: ParsedEvent, recent?: Recent<string>): string {
+  if (trace) return traceNames.get(trace.name, maskedTraceName);
+  if (request) return requestTemplate(record.format === "audit", verb, request.code ?? 0);
+  const { body, format } = record;
+  const messageEnd = body.startsWith('"') ? quotedEnd(body, 0) : -1;
+  const known = messageEnd > 0 && structured(body, messageEnd);
+  if (known) return known;
+  if (format === "go") return masked(body, 0, body.length, true) || GAP;
+  return (recent ? recent.get(body, maskedWhole) : maskedWhole(body)) || GAP;
 }

@@ -3,7 +3,6 @@
 import { SEVERITIES } from "../decode/format.ts";
 import type { ExaminedEvent } from "../kinds/examined-event.ts";
 import { agentName, groupOf } from "../kube/urls.ts";
-import { templateOf } from "../parse/template.ts";
 import { asObject, asText } from "../util/json.ts";
 import type { Instance } from "./instances.ts";
 
@@ -171,7 +170,7 @@ const TABLE = {
   },
   pattern: {
     help: "A row of the Patterns view. `…` stands for a value that was left out.",
-    read: templateOf,
+    read: (event) => event.template,
     isCaseSensitive: true,
     samples: [[LINE, "HTTP DELETE … 429"]],
   },

@@ -1,6 +1,6 @@
 // One pass over one segment's text, which works out the columns, searches and summary that were asked for.
 import type { Block } from "../../decode/block.ts";
-import { ExaminedEvent, newSymptomCache } from "../../kinds/examined-event.ts";
+import { ExaminedEvent, MessageCache } from "../../kinds/examined-event.ts";
 import { type SegmentSummary, Summariser } from "../../kinds/summary.ts";
 import { type ColumnName, type Columns, columnBuilder } from "../columns.ts";
 import { inMemory, type Text, withText } from "../text.ts";
@@ -30,7 +30,7 @@ type IndexOutput = Indexed & { plain?: Located & { lineCount: number } };
 type EventReader = (page: Page, at: number) => ExaminedEvent;
 
 function eventReader(programs: IndexTask["programs"], originIds: Uint32Array | undefined): EventReader {
-  const cache = newSymptomCache();
+  const cache = new MessageCache();
   return (page, at) => new ExaminedEvent(page.record(at), programs[originIds ? originIds[at] : 0], cache);
 }
 
