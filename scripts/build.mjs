@@ -16,10 +16,18 @@ const bundle = (input, plugins, output) => ({
   output: { dir: "dist", minify: { compress: false, mangle: false }, comments: false, ...output },
 });
 
+// Left alone, what every run needs would be fifty small files, and Node is slow to load each. A group also takes all
+// that its modules import.
+const GROUPS = [
+  { name: "options", test: /src.cli.(?:options|output|status)\.ts/ },
+  { name: "core", test: /src.(?:cli.open|sources.files.local|query.(?:selection|totals|meanings)|output.cells)\.ts/ },
+];
+
 rmSync("dist", { recursive: true, force: true });
 const bundles = await build([
   bundle({ cli: "src/cli/main.ts" }, [inkPatches(), lazyLibraries({ mustUseAll: true })], {
     chunkFileNames: "cli-[name].js",
+    codeSplitting: { groups: GROUPS },
   }),
   bundle({ worker: "src/cli/worker.ts" }, [lazyLibraries({ mustUseAll: false })], {
     chunkFileNames: "worker-[name].js",

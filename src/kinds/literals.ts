@@ -16,8 +16,8 @@ const sampleAt = (bytes: DataView, at: number): number =>
   (bytes.getInt32(at, true) | 0x20202020) ^ Math.imul(bytes.getUint8(at + 4) | 0x20, 0x85ebca6b);
 const slotOf = (sample: number): number => Math.imul(sample, 0x9e3779b1) >>> (32 - TABLE_BITS);
 
-/** `stretches` are where its stretch may begin, and it is at the first of them after `moves` turns. */
-type Literal = { id: number; bytes: Buffer; stretches: number[]; moves: number; falseLeadsLeft: number };
+/** `stretch` is where its stretch begins. It has been through all that it has `rounds` times. */
+type Literal = { id: number; text: string; bytes: Buffer; stretch: number; rounds: number; falseLeadsLeft: number };
 
 /** The sample lies at `offset` in the literal. */
 type Entry = { sample: number; literal: Literal; offset: number };
@@ -36,14 +36,17 @@ function liesAt({ literal: { bytes }, offset }: Entry, text: DataView, at: numbe
   return true;
 }
 
-/** Those with no quote that could be escaped, or failing that the last. */
-function stretchesOf(text: string, length: number): number[] {
-  const stretches: number[] = [];
-  for (let at = text.length - length; at >= 0; at--) {
-    const quote = text.indexOf('"', at + 1);
-    if (quote < 0 || quote >= at + length) stretches.push(at);
-  }
-  return stretches.length ? stretches : [text.length - length];
+/** Where the last stretch before `end` begins that has no quote that could be escaped. -1 if there is none. */
+function stretchBefore(text: string, length: number, end: number): number {
+  let at = end - 1;
+  while (at >= 0 && text.slice(at + 1, at + length).includes('"')) at--;
+  return at;
+}
+
+/** Failing one with no quote, it is the last. */
+function firstStretch(text: string, length: number): number {
+  const at = stretchBefore(text, length, text.length - length + 1);
+  return at < 0 ? text.length - length : at;
 }
 
 function nextLead(slots: Uint16Array, stride: number, text: DataView, from: number, to: number): number {
@@ -64,8 +67,8 @@ export class LiteralIndex {
     if (shortest.length < SHORTEST_LITERAL) throw new Error(`the literal "${shortest}" is too short to index`);
     this.#stride = shortest.length - SAMPLE + 1;
     for (const { text, id } of literals) {
-      const stretches = stretchesOf(text, shortest.length);
-      this.#enter({ id, bytes: Buffer.from(text, "latin1"), stretches, moves: 0, falseLeadsLeft: FALSE_LEADS_ALLOWED });
+      const [bytes, stretch] = [Buffer.from(text, "latin1"), firstStretch(text, shortest.length)];
+      this.#enter({ id, text, bytes, stretch, rounds: 0, falseLeadsLeft: FALSE_LEADS_ALLOWED });
     }
   }
 
@@ -90,12 +93,12 @@ export class LiteralIndex {
   }
 
   #entriesOf(literal: Literal): Entry[] {
-    const first = literal.stretches[literal.moves % literal.stretches.length];
-    return Array.from({ length: this.#stride }, (_, at) => ({
-      sample: sampleAt(viewOf(literal.bytes), first + at),
-      literal,
-      offset: first + at,
-    }));
+    const first = literal.stretch;
+    const bytes = viewOf(literal.bytes);
+    const entries: Entry[] = [];
+    for (let offset = first; offset < first + this.#stride; offset++)
+      entries.push({ sample: sampleAt(bytes, offset), literal, offset });
+    return entries;
   }
 
   #enter(literal: Literal): void {
@@ -115,8 +118,13 @@ export class LiteralIndex {
       this.#freeBuckets.push(place);
       this.#slots[slot] = 0;
     }
-    const rounds = Math.floor(++literal.moves / literal.stretches.length);
-    literal.falseLeadsLeft = FALSE_LEADS_ALLOWED * 4 ** Math.min(rounds, 8);
+    const length = this.#stride + SAMPLE - 1;
+    literal.stretch = stretchBefore(literal.text, length, literal.stretch);
+    if (literal.stretch < 0) {
+      literal.stretch = firstStretch(literal.text, length);
+      literal.rounds++;
+    }
+    literal.falseLeadsLeft = FALSE_LEADS_ALLOWED * 4 ** Math.min(literal.rounds, 8);
     this.#enter(literal);
   }
 }

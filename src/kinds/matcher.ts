@@ -39,8 +39,16 @@ const indexOf = (isWanted: (signature: Signature) => unknown): LiteralIndex =>
       isWanted(signature) ? [signature.literal].flat().map((text) => ({ text, id })) : [],
     ),
   );
-const EVERY_LITERAL = indexOf(() => true);
-const INFO_LITERALS = indexOf(({ isInfo }) => isInfo);
+
+let everyLiteral: LiteralIndex | undefined;
+let infoLiterals: LiteralIndex | undefined;
+
+/** Many runs look for no symptom, so each index is made when it is first needed. */
+function literalsFor(isInfo: boolean): LiteralIndex {
+  if (isInfo) infoLiterals ??= indexOf((signature) => signature.isInfo);
+  else everyLiteral ??= indexOf(() => true);
+  return (isInfo ? infoLiterals : everyLiteral) as LiteralIndex;
+}
 
 type Message = Pick<LogRecord, "body" | "bytes" | "bodyAt" | "file" | "source">;
 
@@ -58,7 +66,7 @@ function ranksIn({ body, bytes, bodyAt = 0 }: Message, literals: LiteralIndex): 
 }
 
 /** False for nearly every message that is logged as information. */
-export const hasInfoLiteral = (message: Message): boolean => ranksIn(message, INFO_LITERALS) !== undefined;
+export const hasInfoLiteral = (message: Message): boolean => ranksIn(message, literalsFor(true)) !== undefined;
 
 const NO_GROUPS: Record<string, string | undefined> = {};
 const NOTHING_MORE: Observation = {};
@@ -97,7 +105,7 @@ function observe(rule: Rule, text: string): Observation | undefined {
 
 /** The first signature in the table that fits gives the symptom. */
 export function matchMessage(message: Message, isInfo: boolean): Symptom | undefined {
-  const ranks = ranksIn(message, isInfo ? INFO_LITERALS : EVERY_LITERAL);
+  const ranks = ranksIn(message, literalsFor(isInfo));
   if (!ranks) return undefined;
   const { file, source } = message;
   const ends = endsOf(message.body);

@@ -14,7 +14,7 @@ import type { Loading } from "./loading.ts";
 /** A smaller file is copied instead: it then needs no descriptor, and cannot change under its reader. */
 const IN_PLACE_BYTES = 2 * BLOCK_BYTES;
 /** The first rows come sooner from a short first segment, and a file that is not plain wastes less. */
-export const FIRST_BYTES = 128 * 1024;
+export const FIRST_BYTES = 48 * 1024;
 
 /** `file` is the file held open, if it could be. */
 export type Position = { offset: number; line: number; file?: FileText };
