@@ -2,7 +2,7 @@
 // is parsed once and then looked up by its bytes, which are several times quicker to read than a string's characters.
 import { detached } from "../util/latin1.ts";
 import { endOfMatch } from "../util/matching.ts";
-import { HOUR, MINUTE, SECOND, twoDigits, yearlessDay } from "../util/time.ts";
+import { SECOND, twoDigits, yearlessDay } from "../util/time.ts";
 import type { Severity } from "./format.ts";
 import { KLOG_COLUMNS, KLOG_HEADER } from "./header.ts";
 
@@ -26,13 +26,20 @@ export function readKlogHeader(text: string, at: number): KlogHeader | undefined
   return { severity: SEVERITIES[text[at]], day, source, file: stemOf(source), length: end - at };
 }
 
-const pairAt = (bytes: DataView, at: number): number => bytes.getUint8(at) * 10 + bytes.getUint8(at + 1) - 528;
+/** The two-digit numbers at the start of four bytes and, in the third byte, at their end. */
+function pairsAt(bytes: DataView, at: number): number {
+  const digits = bytes.getInt32(at, true) & 0x0f0f0f0f;
+  return (Math.imul(digits, 10) + (digits >>> 8)) & 0x00ff00ff;
+}
 
 /** The clock of the header that begins at `start`, in milliseconds since midnight. */
 export function clockAt(bytes: DataView, start: number): number {
   const at = start + CLOCK_AT;
-  const whole = pairAt(bytes, at) * HOUR + pairAt(bytes, at + 3) * MINUTE + pairAt(bytes, at + 6) * SECOND;
-  return whole + (pairAt(bytes, at + 9) * 10_000 + pairAt(bytes, at + 11) * 100 + pairAt(bytes, at + 13)) / 1000;
+  const seconds =
+    (pairsAt(bytes, at) & 0xff) * 3600 + (pairsAt(bytes, at + 3) & 0xff) * 60 + (pairsAt(bytes, at + 6) & 0xff);
+  const last = pairsAt(bytes, at + 11);
+  const micros = (pairsAt(bytes, at + 9) & 0xff) * 10_000 + (last & 0xff) * 100 + (last >>> 16);
+  return seconds * SECOND + micros / 1000;
 }
 
 const ZEROS = Buffer.from("00:00:00.000000 ");

@@ -2,10 +2,16 @@
 import { addTo } from "../util/collections.ts";
 import type { DetailName } from "./symptom.ts";
 
-export type Detail = { name: DetailName; value: string };
-
-/** One segment's counts of details. For each episode `pairs` has how many, and then each one's index and count. */
-export type Tallies = { pairs: Uint32Array; details: readonly Detail[] };
+/**
+ * One segment's counts of details. Detail `i` has the name `nameList[names[i]]` and the value `values[i]`. For each episode `pairs` has how many
+ * details it has, and then each one's index and count.
+ */
+export type Tallies = {
+  pairs: Uint32Array;
+  names: Uint8Array;
+  nameList: readonly DetailName[];
+  values: readonly string[];
+};
 
 /**
  * These may differ in every line, so only so many values of each are kept. They are the first in alphabetical order, as

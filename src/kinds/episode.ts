@@ -147,11 +147,9 @@ export function recast(episode: Episode, change: Partial<SymptomKey>): Episode {
 }
 
 function addDetails(tally: ValueTally, { tallies, talliesAt }: Episode, name: DetailName): void {
-  const { pairs, details } = tallies;
-  for (let at = talliesAt + 1, left = pairs[talliesAt]; left; at += 2, left--) {
-    const detail = details[pairs[at]];
-    if (detail.name === name) tally.add(detail.value, pairs[at + 1]);
-  }
+  const { pairs, names, nameList, values } = tallies;
+  for (let at = talliesAt + 1, left = pairs[talliesAt]; left; at += 2, left--)
+    if (nameList[names[pairs[at]]] === name) tally.add(values[pairs[at]], pairs[at + 1]);
 }
 
 /** How often a detail had each value, commonest first. */

@@ -2,8 +2,8 @@
 import { entryOf, groupBy } from "../util/collections.ts";
 import { allFromLatin1 } from "../util/latin1.ts";
 import { dictionary } from "../util/recent.ts";
-import { type Detail, FEWEST_VALUES, type Tallies, ValueTally } from "./details.ts";
-import type { DetailName, Symptom, SymptomKey } from "./symptom.ts";
+import { FEWEST_VALUES, type Tallies, ValueTally } from "./details.ts";
+import { type DetailName, haveOneKey, type Symptom, writeKey } from "./symptom.ts";
 import { gapMsOf, isFact } from "./table.ts";
 
 /** Its events go by their indexes, as their times are settled later. */
@@ -19,10 +19,11 @@ export type SegmentEpisode = {
   talliesAt: number;
 };
 
-/** The episodes of one symptom in one origin. They lie from `from` to `to` in `numbers`. */
-export type Series = { symptom: SymptomKey; from: number; to: number };
-
-export type SegmentEpisodes = { series: Series[]; numbers: Float64Array; tallies: Tallies };
+/**
+ * A series is the episodes of one symptom in one origin. Series `i` has the symptom `keys[i]`, and its episodes end at
+ * `ends[i]` in `numbers`.
+ */
+export type SegmentEpisodes = { keys: string[]; ends: Uint32Array; numbers: Float64Array; tallies: Tallies };
 
 export const NUMBERS_PER_EPISODE = 8;
 
@@ -37,8 +38,8 @@ export const episodeAt = (numbers: Float64Array, at: number): SegmentEpisode => 
   talliesAt: numbers[at + 7] | 0,
 });
 
-/** `id` is its index in `details`, once an episode keeps it. `count` is for the episode that is being packed. */
-type SeenDetail = Detail & { id: number; count: number };
+/** `id` is its index in the tallies, once an episode keeps it. `count` is for the episode that is being packed. */
+type SeenDetail = { name: DetailName; value: string; id: number; count: number };
 
 type OpenEpisode = Omit<SegmentEpisode, "talliesAt"> & {
   start: number;
@@ -49,14 +50,6 @@ type OpenEpisode = Omit<SegmentEpisode, "talliesAt"> & {
 };
 
 type OpenSeries = { example: Symptom; origin: number; gapMs: number; isFact: boolean; episodes: OpenEpisode[] };
-
-/** Of two that have one subject and one variant. */
-const haveOneKey = (a: Symptom, b: Symptom): boolean =>
-  a.kind === b.kind &&
-  a.witness === b.witness &&
-  a.cause === b.cause &&
-  a.isEcho === b.isEcho &&
-  a.isFatal === b.isFatal;
 
 const openEpisode = (index: number, time: number, leadMs: number): OpenEpisode => ({
   first: index,
@@ -91,22 +84,6 @@ function extend(episode: OpenEpisode, index: number, time: number, leadMs: numbe
   episode.totalMs += durationMs;
 }
 
-/** Decoded copies: a slice of a page would keep the whole page alive. */
-function keysOf(symptoms: readonly Symptom[]): SymptomKey[] {
-  const names = allFromLatin1(symptoms.map(({ name }) => name));
-  const variants = allFromLatin1(symptoms.map(({ variant = "" }) => variant));
-  return symptoms.map(({ kind, subject, cause, variant, witness, isEcho, isFatal }, at) => ({
-    kind,
-    subject: subject && names[at].slice(kind.length + 1),
-    cause,
-    variant: variant && variants[at],
-    witness,
-    isEcho,
-    isFatal,
-    name: names[at],
-  }));
-}
-
 const withinLimits = (details: SeenDetail[]): SeenDetail[] =>
   [...groupBy(details, ({ name }) => name)].flatMap(([name, alike]) => {
     if (alike.length <= FEWEST_VALUES) return alike;
@@ -137,10 +114,8 @@ export class EpisodesBuilder {
 
   finish(): SegmentEpisodes {
     const open = this.#series.filter(({ episodes }) => episodes.length);
-    const symptoms = keysOf(open.map(({ example }) => example));
     const [numbers, pairs, kept]: [number[], number[], SeenDetail[]] = [[], [], []];
-    const series = open.map(({ episodes }, at) => {
-      const from = numbers.length;
+    const ends = Uint32Array.from(open, ({ episodes }) => {
       for (const { first, earliest, leadMs, latest, count, worstMs, totalMs, details } of episodes) {
         const distinct = details.filter((detail) => detail.count++ === 0);
         const tallied = distinct.length > FEWEST_VALUES ? withinLimits(distinct) : distinct;
@@ -151,11 +126,15 @@ export class EpisodesBuilder {
         }
         for (const detail of distinct) detail.count = 0;
       }
-      return { symptom: symptoms[at], from, to: numbers.length };
+      return numbers.length;
     });
+    const nameList = [...this.#details.keys()];
+    const names = new Uint8Array(kept.map(({ name }) => nameList.indexOf(name)));
+    // These are decoded copies: a slice of a page would keep the whole page alive.
+    const keys = allFromLatin1(open.map(({ example }) => writeKey(example)));
     const values = allFromLatin1(kept.map(({ value }) => value));
-    const details = kept.map(({ name }, id) => ({ name, value: values[id] }));
-    return { series, numbers: new Float64Array(numbers), tallies: { pairs: new Uint32Array(pairs), details } };
+    const tallies = { pairs: new Uint32Array(pairs), names, nameList, values };
+    return { keys, ends, numbers: new Float64Array(numbers), tallies };
   }
 
   #seriesOf(symptom: Symptom, origin: number): OpenSeries {

@@ -7,22 +7,27 @@ export const SLOWEST_KEPT = 30;
 /** Of the requests that finished, which leaves out watches and other streams. */
 export class SlowestRequests {
   /** Slowest first. Equals keep their order. */
-  readonly records: { index: number; durationMs: number }[] = [];
+  readonly durations: number[] = [];
+  /** The events that have them. */
+  readonly indexes: number[] = [];
   /** Some request is known by a request line or an audit record. */
   hasUntraced = false;
 
   add(event: ParsedEvent, index: number): void {
-    const { records } = this;
+    const { durations, indexes } = this;
     const { durationMs } = event;
     if (durationMs === undefined) return;
-    const isAmong =
-      durationMs >= 0 && (records.length < SLOWEST_KEPT || durationMs > records[SLOWEST_KEPT - 1].durationMs);
+    const isAmong = durationMs >= 0 && (durations.length < SLOWEST_KEPT || durationMs > durations[SLOWEST_KEPT - 1]);
     const isNews = !event.trace && !this.hasUntraced;
     if (!(isAmong || isNews) || event.isStream) return;
     this.hasUntraced ||= isNews;
     if (!isAmong) return;
-    let at = Math.min(records.length, SLOWEST_KEPT - 1);
-    for (; at > 0 && records[at - 1].durationMs < durationMs; at--) records[at] = records[at - 1];
-    records[at] = { index, durationMs };
+    let at = Math.min(durations.length, SLOWEST_KEPT - 1);
+    for (; at > 0 && durations[at - 1] < durationMs; at--) {
+      durations[at] = durations[at - 1];
+      indexes[at] = indexes[at - 1];
+    }
+    durations[at] = durationMs;
+    indexes[at] = index;
   }
 }

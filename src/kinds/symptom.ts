@@ -62,9 +62,38 @@ export function keyOf({ kind, subject, cause, variant, witness, isEcho, isFatal,
   return { kind, subject, cause, variant, witness, isEcho, isFatal, name };
 }
 
+const nameOf = (kind: string, subject: string | undefined): string => (subject ? `${kind}/${subject}` : kind);
+
+/** Whether two symptoms that have one subject and one variant agree in the rest of their keys. */
+export const haveOneKey = (a: SymptomKey, b: SymptomKey): boolean =>
+  a.kind === b.kind &&
+  a.witness === b.witness &&
+  a.cause === b.cause &&
+  a.isEcho === b.isEcho &&
+  a.isFatal === b.isFatal;
+
+/** As text, which is far quicker than an object to send to another thread. */
+export const writeKey = ({ kind, witness, subject, cause, variant, isEcho, isFatal }: SymptomKey): string =>
+  JSON.stringify([
+    kind,
+    witness,
+    subject ?? "",
+    cause ?? "",
+    variant ?? "",
+    isEcho ? "echo" : "",
+    isFatal ? "fatal" : "",
+  ]);
+
+export function readKey(text: string): SymptomKey {
+  const [kind, witness, ...rest] = JSON.parse(text) as string[];
+  const [subject, cause, variant, echo, fatal] = rest.map((part) => part || undefined);
+  const name = nameOf(kind, subject);
+  return keyOf({ kind, subject, cause, variant, witness, isEcho: Boolean(echo), isFatal: Boolean(fatal), name });
+}
+
 export function symptomFrom(kind: string, witness: string, seen: Observation): Symptom {
   const { subject, cause, variant, isEcho, isFatal, details, durationMs, leadMs } = seen;
-  const name = subject ? `${kind}/${subject}` : kind;
+  const name = nameOf(kind, subject);
   return {
     kind,
     subject: subject || undefined,

@@ -9,9 +9,9 @@ const STRING = String.raw`[^"\\]*(?:\\.[^"\\]*)*`;
 const pairOf = (key: string): string =>
   String.raw`(?:[\w./-]+=(?:"${STRING}"|[^\s"]*) )*?${key}=(?:"(${STRING})|([^\s"]*))`;
 const linePattern = (source: string): RegExp => new RegExp(`(?:"HTTP" )?${source}`, "y");
-/** Nearly every job that asks for one of these asks for the others. */
-const OPENING = linePattern(`(?=${pairOf("verb")})(?=${pairOf("URI")})(?:${pairOf("latency")})?`);
-const [AGENT, AUDIT_ID, ADDRESS, RESP] = ["[uU]serAgent", "audit-ID", "srcIP", "resp"].map((key) =>
+/** Nearly every job that asks for one of these asks for the others. The server writes the latency after the URI. */
+const OPENING = linePattern(`(?=${pairOf("verb")})${pairOf("URI")}(?:"? ${pairOf("latency")})?`);
+const [LATENCY, AGENT, AUDIT_ID, ADDRESS, RESP] = ["latency", "[uU]serAgent", "audit-ID", "srcIP", "resp"].map((key) =>
   linePattern(pairOf(key)),
 );
 const STATUS = " resp=";
@@ -96,5 +96,5 @@ export function readRequestLine(body: string): LoggedRequest | undefined {
   const opening = first === V || second === H ? matchAt(OPENING, body, 0) : null;
   const verb = valueAt(opening, 1);
   const url = verb && valueAt(opening, 3);
-  return url ? new RequestLine(body, verb, url, durationIn(valueAt(opening, 5))) : undefined;
+  return url ? new RequestLine(body, verb, url, durationIn(valueAt(opening, 5) ?? valueIn(body, LATENCY))) : undefined;
 }

@@ -64,6 +64,7 @@ export class Input {
   offsetAt(time: number): number | undefined {
     if (this.clock.named) return this.clock.named.offsetAt(time);
     if (this.clock.separateOffset !== undefined) return this.clock.separateOffset;
+    if (this.clock.offsets.size === 1) return this.clock.offsets.values().next().value;
     const { segments } = this;
     const place = firstIndex(segments.length, (at) => (segments[at].timing?.latest ?? 0) >= time);
     const timing = segments[Math.min(place, segments.length - 1)]?.timing;

@@ -3,7 +3,7 @@ import type { ControlPlane } from "../../kinds/control-plane.ts";
 import type { Lifecycle } from "../../kinds/episode.ts";
 import { detailOf } from "../../kinds/episode.ts";
 import type { SegmentSummary } from "../../kinds/summary.ts";
-import { isFact, KINDS } from "../../kinds/table.ts";
+import { KINDS } from "../../kinds/table.ts";
 import { hasApiServer, type Instance, isControlPlane } from "../../kube/programs.ts";
 import type { Matches } from "../../query/matches.ts";
 import type { Selection } from "../../query/selection.ts";
@@ -116,18 +116,17 @@ function conclude(unordered: Summarised[], store: Store): Diagnosis {
     routineCount: findings.length ? 0 : sum(KINDS, ({ name }) => sum(plane.episodesOf(name), ({ count }) => count)),
     blindSpots: hasTimes ? blindSpotsOf(plane) : [],
     slowest: slowestRecords(parts),
-    tracedOnly: !parts.some(({ summary }) => summary.slowest.hasUntraced),
+    tracedOnly: !parts.some(({ hasMatch, summary }) => hasMatch && summary.slowest.hasUntraced),
   };
 }
 
 /** A segment's own summary is of all its events, so one that the query matches only in part is summed up again. */
 function summarise({ segment, mask }: Matches, store: Store): Summarised | Promise<Summarised> {
-  const withSummary = (summary: SegmentSummary): Summarised => ({ segment, mask, summary });
-  const whole = present(segment.summary, "the summary");
-  if (!mask.includes(0)) return withSummary(whole);
-  if (mask.includes(1)) return store.summarise(segment, mask).then(withSummary);
-  const series = whole.series.filter(({ symptom }) => isFact(symptom.kind));
-  return withSummary({ ...whole, series, slowest: { records: [], hasUntraced: false } });
+  const hasMatch = mask.includes(1);
+  const withSummary = (summary: SegmentSummary): Summarised => ({ segment, mask, hasMatch, summary });
+  return hasMatch && mask.includes(0)
+    ? store.summarise(segment, mask).then(withSummary)
+    : withSummary(present(segment.summary, "the summary"));
 }
 
 export const diagnose = (selection: Selection, { onlyAtEnd = false } = {}): Analysis<Diagnosis, Summarised> =>

@@ -3,8 +3,8 @@
 import type { Tallies } from "../../kinds/details.ts";
 import { detailOf, type Episode, joinEpisodes, type Lifecycle } from "../../kinds/episode.ts";
 import { episodeAt, NUMBERS_PER_EPISODE, type SegmentEpisode } from "../../kinds/segment-episodes.ts";
-import { keyOf, type SymptomKey } from "../../kinds/symptom.ts";
-import { gapMsOf } from "../../kinds/table.ts";
+import { keyOf, readKey, type SymptomKey } from "../../kinds/symptom.ts";
+import { gapMsOf, isFact } from "../../kinds/table.ts";
 import { entryOf } from "../../util/collections.ts";
 import { SECOND } from "../../util/time.ts";
 import { type InstanceList, type Summarised, timeAt } from "./instances.ts";
@@ -34,20 +34,15 @@ function place(
   };
 }
 
-const seriesKey = ({ name, witness, cause, variant, isEcho, isFatal }: SymptomKey): string =>
-  `${name}\n${witness}\n${cause}\n${variant}\n${isEcho}${isFatal}`;
-
 /** The episodes of each symptom in each instance, in order of time. They are the same wherever the log was cut. */
 export function seriesIn(parts: readonly Summarised[], instances: InstanceList): Episode[][] {
   const byKey = new Map<string, { symptom: SymptomKey; byInstance: Map<Lifecycle, Episode[]> }>();
   for (const part of parts) {
-    const { series, numbers, tallies } = part.summary;
-    for (const { symptom: own, from, to } of series) {
-      // One object for each symptom stays in the processor's cache, where one for each segment would not.
-      const { symptom, byInstance } = entryOf(byKey, seriesKey(own), () => ({
-        symptom: keyOf(own),
-        byInstance: new Map(),
-      }));
+    const { keys, ends, numbers, tallies } = part.summary;
+    for (let series = 0; series < keys.length; series++) {
+      const [key, from, to] = [keys[series], series ? ends[series - 1] : 0, ends[series]];
+      const { symptom, byInstance } = entryOf(byKey, key, () => ({ symptom: readKey(key), byInstance: new Map() }));
+      if (!part.hasMatch && !isFact(symptom.kind)) continue;
       const writer = instances.of(part.segment, numbers[from]);
       // systemd and a pod's status tell of another program's starts and ends.
       const about = /^(?:start|stop|exit)$/.test(symptom.kind) && symptom.subject;
@@ -66,7 +61,7 @@ export function seriesIn(parts: readonly Summarised[], instances: InstanceList):
 /** A write that has waited this long when its log ends is not merely under way. */
 const UNANSWERED_MS = 5 * SECOND;
 const UNANSWERED = keyOf({ kind: "timeout", cause: "unanswered", witness: "audit", name: "" });
-const ONE_DETAIL = Uint32Array.of(1, 0, 1);
+const [ONE_DETAIL, FIRST_NAME] = [Uint32Array.of(1, 0, 1), Uint8Array.of(0)];
 
 export function unansweredIn(parts: readonly Summarised[], instances: InstanceList): Episode[] {
   if (!parts.some(({ summary }) => summary.audit.received.size)) return [];
@@ -87,7 +82,7 @@ export function unansweredIn(parts: readonly Summarised[], instances: InstanceLi
       totalMs: 0,
       talliesAt: 0,
     };
-    const tallies: Tallies = { pairs: ONE_DETAIL, details: [{ name: "auditId", value: id }] };
+    const tallies: Tallies = { pairs: ONE_DETAIL, names: FIRST_NAME, nameList: ["auditId"], values: [id] };
     const episode = place(own, UNANSWERED, instances.of(part.segment, index), part, tallies);
     const isOverdue = episode.instance.range.end - episode.start >= UNANSWERED_MS;
     return keepsAnswers && isOverdue && episode.isSelected && !answered.has(id) ? episode : [];

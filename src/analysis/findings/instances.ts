@@ -5,8 +5,11 @@ import { API_SERVER, type Instance } from "../../kube/programs.ts";
 import { type Segment, timingOf } from "../../store/segment.ts";
 import { entryOf, groupBy } from "../../util/collections.ts";
 
-/** One segment, and what its job made of it. `mask` is 1 for each event that the query matches. */
-export type Summarised = { segment: Segment; summary: SegmentSummary; mask: Uint8Array };
+/**
+ * One segment, and what its job made of it. `mask` is 1 for each event that the query matches. If none does, the summary
+ * is of the whole segment, and only its facts count.
+ */
+export type Summarised = { segment: Segment; summary: SegmentSummary; mask: Uint8Array; hasMatch: boolean };
 
 /** A log with no times has everything happen at once. */
 export const timeAt = (segment: Segment, index: number): number => timingOf(segment).times[index] || 0;

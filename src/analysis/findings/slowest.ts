@@ -7,12 +7,22 @@ import type { Summarised } from "./instances.ts";
 const SHOWN = 10;
 
 /** The records of the slowest requests, slowest first. `parts` are in the order of their inputs. */
-export const slowestRecords = (parts: readonly Summarised[]): EventRef[] =>
-  parts
-    .flatMap(({ segment, summary }) => summary.slowest.records.map((record) => ({ segment, record })))
-    .sort((a, b) => b.record.durationMs - a.record.durationMs)
+export function slowestRecords(parts: readonly Summarised[]): EventRef[] {
+  const matching = parts.filter(({ hasMatch }) => hasMatch);
+  const least = matching.reduce(
+    (most, { summary }) => Math.max(most, summary.slowest.durations[SLOWEST_KEPT - 1] ?? 0),
+    0,
+  );
+  return matching
+    .flatMap(({ segment: { input, first }, summary: { slowest } }) =>
+      slowest.durations
+        .filter((ms) => ms >= least)
+        .map((ms, at) => ({ ms, ref: { input, ordinal: first + slowest.indexes[at] } })),
+    )
+    .sort((a, b) => b.ms - a.ms)
     .slice(0, SLOWEST_KEPT)
-    .map(({ segment, record }) => ({ input: segment.input, ordinal: segment.first + record.index }));
+    .map(({ ref }) => ref);
+}
 
 /** One record for each request. So few are read whole, which spares indexing every audit id. */
 export function slowestRequests(records: readonly EventRef[]): LogEvent[] {

@@ -41,6 +41,8 @@ export class Clock {
   #last: Timing | undefined;
   /** Those that are provisional or lack a leap day, which spares each new segment a search of all the others. */
   readonly #doubtful = new Set<Timing>();
+  /** Every offset that an event has been given. */
+  readonly offsets = new Set<number | undefined>();
 
   /** `writtenBy` is a time by which the whole log had been written. */
   constructor(year: number | undefined, named: NamedZone | undefined, writtenBy: () => number) {
@@ -160,6 +162,8 @@ export class Clock {
       const before = moving[place - 1]?.settlement.after ?? timing.settlement.before;
       timing.settlement = settle(moving.slice(place), before, calendar);
     });
+    if (from === 0) this.offsets.clear();
+    for (const { shifts } of moving) for (const { offset } of shifts) this.offsets.add(offset);
     this.#deal(timings, from);
   }
 
