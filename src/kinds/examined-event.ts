@@ -3,7 +3,7 @@ import { ParsedEvent } from "../parse/parsed-event.ts";
 import type { LogRecord } from "../parse/record.ts";
 import { templateOf } from "../parse/template.ts";
 import { endOfMatch } from "../util/matching.ts";
-import { Recent } from "../util/recent.ts";
+import { hashOfBytes, Recent } from "../util/recent.ts";
 import { addressIn } from "./calls.ts";
 import { hasInfoLiteral, matchMessage } from "./matcher.ts";
 import { isTracedOrSlow, witnessOf } from "./requests.ts";
@@ -65,6 +65,10 @@ export class MessageCache {
 /** While etcd is down, gRPC says the same of each of hundreds of connections. */
 const GRPC_CHANNEL = /\[core\] \[Channel #\d+ SubChannel #\d+\]/y;
 
+/** Of so many of its body's last characters. */
+const hashOfEnd = ({ bytes, bodyAt = 0, body }: LogRecord, length: number): number | undefined =>
+  bytes && hashOfBytes(bytes, bodyAt + body.length - length, bodyAt + body.length);
+
 export class ExaminedEvent extends ParsedEvent {
   readonly #cache: MessageCache;
   #symptom: Symptom | undefined | null = null;
@@ -88,7 +92,11 @@ export class ExaminedEvent extends ParsedEvent {
     if (!mayBeTrouble(record) && !hasInfoLiteral(record)) return undefined;
     const { body } = record;
     const words = body.startsWith("[") ? body.slice(endOfMatch(GRPC_CHANNEL, body, 0)) : body;
-    const known = this.#cache.symptoms.get(words, () => ({ record, symptom: messageSymptom(this) }));
+    const known = this.#cache.symptoms.get(
+      words,
+      () => ({ record, symptom: messageSymptom(this) }),
+      hashOfEnd(record, words.length),
+    );
     const isAlike = known.record.source === record.source && known.record.severity === record.severity;
     return isAlike && known.record.format === record.format ? known.symptom : messageSymptom(this);
   }

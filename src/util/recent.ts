@@ -3,11 +3,19 @@ import { detached } from "./latin1.ts";
 
 const SLOTS = 1024;
 
-function slotOf(text: string): number {
+function hashOfEnds(text: string): number {
   const { length } = text;
   if (length < 2) return length;
   const ends = text.charCodeAt(0) * 131 + text.charCodeAt(length - 1) * 31 + text.charCodeAt(length - 2) * 7;
-  return (ends + text.charCodeAt(length >> 1) * 17 + length * 61) & (SLOTS - 1);
+  return ends + text.charCodeAt(length >> 1) * 17 + length * 61;
+}
+
+/** Tells apart long texts that a few letters do not. Up to three bytes at the end are left out. */
+export function hashOfBytes(bytes: DataView, from: number, to: number): number {
+  let hash = to - from;
+  for (let at = from | 0, last = (to - 4) | 0; at <= last; at = (at + 4) | 0)
+    hash = ((hash << 5) - hash + bytes.getInt32(at, true)) | 0;
+  return Math.imul(hash, 0x9e3779b1) >>> 16;
 }
 
 /** Longer texts are rarely seen again, and are not worth their room. */
@@ -21,8 +29,8 @@ export class Recent<Value> {
   readonly #texts: (string | undefined)[] = new Array(SLOTS).fill(undefined);
   readonly #values: (Value | undefined)[] = new Array(SLOTS).fill(undefined);
 
-  get(text: string, workOut: (text: string) => Value): Value {
-    const slot = slotOf(text);
+  get(text: string, workOut: (text: string) => Value, hash = hashOfEnds(text)): Value {
+    const slot = hash & (SLOTS - 1);
     if (this.#texts[slot] !== text) {
       this.#values[slot] = workOut(text);
       this.#texts[slot] = this.kept(text);
