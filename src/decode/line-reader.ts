@@ -10,8 +10,6 @@ export const SLICE_BYTES = 56 * 1024;
 const RETRY_BYTES = 8 * 1024;
 
 export class LineReader {
-  private readonly stage = (text: string): Buffer => this.writer.stage(text);
-
   constructor(
     /** The number of the next line. */
     public line: number,
@@ -33,7 +31,7 @@ export class LineReader {
         at = end + 1;
         continue;
       }
-      const run = readRun(text, at, { line, text: event.text.slice(0, -1), time: event.time }, this.stage);
+      const run = readRun(text, at, { line, text: event.text.slice(0, -1), time: event.time }, this.writer);
       nextTry = at + RETRY_BYTES;
       at = run?.end ?? end + 1;
       if (!run) continue;

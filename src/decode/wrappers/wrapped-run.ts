@@ -24,8 +24,11 @@ export type WrappedRun = {
 /** A run's first line, and what the decoder made of it. */
 export type FirstLine = { line: string; text: string; time: string | undefined };
 
-/** Gives the bytes of a text. */
-type Encode = (text: string) => Buffer;
+/**
+ * Gives the bytes of a text. It is no function in a field: V8 puts those in its old generation, from where they keep all
+ * of a job's text alive.
+ */
+type Stage = { stage(text: string): Buffer };
 
 /** Lines without their wrappers, and for each where it and its time lie in the input. */
 type Unwrapped = { text: string; starts: number[]; timeStarts: number[]; timeEnds: number[] };
@@ -105,13 +108,13 @@ function unwrapLike(input: string, from: number, { line, text, time = "" }: Firs
   return middle === undefined ? undefined : withoutDocker(input, from, middle);
 }
 
-function bareRun(input: string, from: number, encode: Encode): WrappedRun | undefined {
+function bareRun(input: string, from: number, writer: Stage): WrappedRun | undefined {
   let end = input.length;
   do end = input.lastIndexOf("\n", end - 2) + 1;
   while (end > from && !formatAt(input, end));
   const text = input.slice(from, end);
   if (!formatAt(text, 0)) return undefined;
-  const split = splitPlain(text, viewOf(encode(text)));
+  const split = splitPlain(text, viewOf(writer.stage(text)));
   return split && { length: text.length, split, end, stampOf: undefined };
 }
 
@@ -129,10 +132,10 @@ function hasLaterWrite(input: string, { text, timeStarts, timeEnds }: Unwrapped,
 }
 
 /** Reads on from a header in whole lines, for as long as they are plain but for a wrapper like the first line's. */
-export function readRun(input: string, from: number, first: FirstLine, encode: Encode): WrappedRun | undefined {
-  if (first.line === first.text) return bareRun(input, from, encode);
+export function readRun(input: string, from: number, first: FirstLine, writer: Stage): WrappedRun | undefined {
+  if (first.line === first.text) return bareRun(input, from, writer);
   const lines = unwrapLike(input, from, first);
-  const run = lines && bareRun(lines.text, 0, encode);
+  const run = lines && bareRun(lines.text, 0, writer);
   if (!run) return undefined;
   if (hasLaterWrite(input, lines, run.split)) return undefined;
   const { starts, timeStarts, timeEnds } = lines;
