@@ -45,6 +45,8 @@ export type Display = {
 
 /** For this long a new query's first answer is worth waiting for, so that no frame or key meets an empty list. */
 const FIRST_ANSWER_MS = 80;
+/** A letter that is typed shows after this long all the same. */
+const ECHO_MS = 20;
 
 export class Session {
   state: State;
@@ -58,6 +60,7 @@ export class Session {
   #hasHadKey = false;
   #analysis: Table["analysis"] | undefined;
   #waiting: NodeJS.Timeout | undefined;
+  #echo: NodeJS.Timeout | undefined;
   /** The user has pressed a key, and not yet seen all that comes of it. */
   #isAnswerPending = true;
 
@@ -123,6 +126,13 @@ export class Session {
     this.#display.changed(isAnswered);
   }
 
+  #echoSoon(): void {
+    this.#echo ??= setTimeout(() => {
+      this.#echo = undefined;
+      if (this.#waiting) this.#display.changed(true);
+    }, ECHO_MS);
+  }
+
   #stopWaiting(): void {
     clearTimeout(this.#waiting);
     this.#waiting = undefined;
@@ -136,6 +146,7 @@ export class Session {
       if (this.#waiting && command?.type !== "type") return;
       this.#keys.shift();
       if (command) this.#carryOut(outcomeOf(command, this.scene()));
+      if (this.#waiting && command?.type === "type") this.#echoSoon();
     }
     if (!this.#waiting) this.#display.changed(true);
   }

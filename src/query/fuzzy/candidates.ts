@@ -2,7 +2,7 @@
 
 import type { JobType } from "../../store/jobs/job.ts";
 import { eventsIn, type Page, readPages } from "../../store/jobs/pages.ts";
-import type { Text } from "../../store/text.ts";
+import { type Text, withText } from "../../store/text.ts";
 import { entryOf } from "../../util/collections.ts";
 import { detached, fromLatin1, toLatin1 } from "../../util/latin1.ts";
 
@@ -108,5 +108,5 @@ function findCandidates(search: FuzzySearch, pages: Page[]): FoundName[] {
 
 export const FUZZY_JOB: JobType<{ search: FuzzySearch; text: Text; starts: Uint32Array }, FoundName[]> = {
   name: "fuzzy",
-  run: ({ search, text, starts }) => findCandidates(search, readPages(text, starts)),
+  run: ({ search, text, starts }) => withText(text, (bytes) => findCandidates(search, readPages(bytes, starts))),
 };

@@ -51,7 +51,7 @@ function indexDecoded(job: DecodeInput, bytes: Buffer): IndexedRange | undefined
   const { bytes: unwrapped, ...block } = joinBlocks(blocks);
   const events = { ...block, text: inMemory(unwrapped) };
   const programs = (events.origins?.names ?? [""]).map((origin) => job.programs.get(origin) ?? null);
-  const indexed = index({ ...job, programs }, events, readPages(events.text, events.starts));
+  const indexed = index({ ...job, programs }, events, readPages(unwrapped, events.starts));
   return { events, programs, indexed, losses, state };
 }
 

@@ -3,7 +3,7 @@ import type { Block } from "../../decode/block.ts";
 import { ExaminedEvent, MessageCache } from "../../kinds/examined-event.ts";
 import { type SegmentSummary, Summariser } from "../../kinds/summary.ts";
 import { type ColumnName, type Columns, columnBuilder } from "../columns.ts";
-import { inMemory, type Text, withText } from "../text.ts";
+import { type Text, withText } from "../text.ts";
 import { type StatedTimes, TimesBuilder } from "../time/times.ts";
 import { type ByteRange, textOfRange } from "./byte-range.ts";
 import type { JobType } from "./job.ts";
@@ -80,7 +80,7 @@ function indexRange(task: IndexTask, range: ByteRange | Text): IndexOutput {
 }
 
 const indexLocated = (task: IndexTask, located: Located): Indexed =>
-  withText(located.text, (bytes) => index(task, located, readPages(inMemory(bytes), located.starts)));
+  withText(located.text, (bytes) => index(task, located, readPages(bytes, located.starts)));
 
 export const INDEX_JOB: JobType<IndexInput, IndexOutput> = {
   name: "index",

@@ -7,7 +7,7 @@ import { type Split, splitPlain } from "../../decode/split.ts";
 import { KlogRecord, type LogRecord, readJsonRecord, readRecord } from "../../parse/record.ts";
 import { firstIndex, sum } from "../../util/collections.ts";
 import { NEWLINE, toLatin1 } from "../../util/latin1.ts";
-import { readText, type Text, trimmedEnd } from "../text.ts";
+import { trimmedEnd } from "../text.ts";
 
 const PAGE_BYTES = 96 * 1024;
 
@@ -72,8 +72,7 @@ export class Page {
 
 export const eventsIn = (pages: readonly Page[]): number => pages.at(-1)?.to ?? 0;
 
-export function readPages(text: Text, starts: Uint32Array): Page[] {
-  const bytes = readText(text);
+export function readPages(bytes: Buffer, starts: Uint32Array): Page[] {
   const pages: Page[] = [];
   for (let from = 0, to = 0; from < starts.length; from = to) {
     const offset = starts[from];
