@@ -30,7 +30,10 @@ const bundles = await build([
     codeSplitting: { groups: GROUPS },
   }),
   bundle({ worker: "src/cli/worker.ts" }, [lazyLibraries({ mustUseAll: false })], {
-    chunkFileNames: "worker-[name].js",
+    // Node starts a thread sooner on CommonJS.
+    format: "cjs",
+    entryFileNames: "[name].cjs",
+    chunkFileNames: "worker-[name].cjs",
   }),
   bundle(LAZY_INPUTS, [], {
     format: "cjs",

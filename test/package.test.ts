@@ -65,7 +65,7 @@ test("an installation whose worker is missing says so", () => {
   const args = [join(copy, "bin/kaplore.js"), "-q", 're:"fail(ed|ing)"', "--count", sample("incident.log")];
   const run = () => spawnSync(process.execPath, args, { encoding: "utf8" });
   expect(run().stdout).toMatch(/^[1-9]\d*\n$/);
-  rmSync(join(copy, "dist/worker.js"));
+  rmSync(join(copy, "dist/worker.cjs"));
   expect(run()).toMatchObject({
     status: 2,
     stdout: "",

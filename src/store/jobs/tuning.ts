@@ -1,5 +1,5 @@
 // With every core busy on jobs, the time that V8 spends compiling and collecting is taken from the jobs themselves.
-import { setFlagsFromString } from "node:v8";
+import { createRequire } from "node:module";
 
 const FLAGS = [
   // The code is as quick without so much inlining and copying of loops, and a report on 100 MB takes a fifth less.
@@ -13,5 +13,8 @@ const NEWEST_KNOWN_V8 = 14;
 
 /** It holds for the whole process. Node starts a thread more slowly afterwards, so the workers should be up first. */
 export function tuneForJobs(): void {
-  if (Number.parseInt(process.versions.v8, 10) <= NEWEST_KNOWN_V8) for (const flag of FLAGS) setFlagsFromString(flag);
+  if (Number.parseInt(process.versions.v8, 10) > NEWEST_KNOWN_V8) return;
+  // A small log has no workers, and is spared the loading of this module.
+  const v8 = createRequire(import.meta.url)("node:v8") as typeof import("node:v8");
+  for (const flag of FLAGS) v8.setFlagsFromString(flag);
 }

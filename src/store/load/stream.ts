@@ -16,6 +16,8 @@ const NO_HISTORY_MS = 1000;
 
 export async function loadStream(loading: Loading, from: Position): Promise<void> {
   const { input, signal, follow } = loading;
+  // The workers can be starting while the first bytes are unpacked.
+  if (!follow) loading.pool.expect(input.source.progress?.total ?? 0);
   const decoder = new Decoder({
     firstLine: from.line,
     untimed: !loading.indexOptions.timed,

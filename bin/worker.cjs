@@ -1,0 +1,2 @@
+require("node:module").enableCompileCache?.();
+require("../dist/worker.cjs");
