@@ -10,12 +10,12 @@ function hashOfEnds(text: string): number {
   return ends + text.charCodeAt(length >> 1) * 17 + length * 61;
 }
 
-/** Tells apart long texts that a few letters do not. Up to three bytes at the end are left out. */
+/** Tells apart long texts that a few letters do not. It takes in every other four bytes. */
 export function hashOfBytes(bytes: DataView, from: number, to: number): number {
   let hash = to - from;
-  for (let at = from | 0, last = (to - 4) | 0; at <= last; at = (at + 4) | 0)
-    hash = ((hash << 5) - hash + bytes.getInt32(at, true)) | 0;
-  return Math.imul(hash, 0x9e3779b1) >>> 16;
+  for (let at = (to - 4) | 0; at >= from; at = (at - 8) | 0)
+    hash = ((hash << 5) | (hash >>> 27)) ^ bytes.getInt32(at, true);
+  return Math.imul(hash ^ (hash >>> 15), 0x9e3779b1) >>> 16;
 }
 
 /** Longer texts are rarely seen again, and are not worth their room. */

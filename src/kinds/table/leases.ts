@@ -37,6 +37,7 @@ function withReason(lost: Episode, renewals: readonly Episode[]): Episode {
 }
 
 function withReasons(episodes: Episode[], plane: ControlPlane): Episode[] {
+  if (!episodes.length) return [];
   const failures = Object.keys(RENEWAL_FAILURES).flatMap(plane.episodesOf);
   const renewals = groupBy(
     failures.filter(({ symptom }) => symptom.witness.startsWith("leaderelection ")),

@@ -3,6 +3,7 @@
 import { concatenated, firstIndex, groupBy } from "../../util/collections.ts";
 import { MINUTE, SECOND } from "../../util/time.ts";
 import { formatDuration, plural } from "../../util/units.ts";
+import type { ControlPlane } from "../control-plane.ts";
 import { type Episode, joinEpisodes, partsOf, rangeFinder, recast } from "../episode.ts";
 import type { Kind, Verdict } from "../kind.ts";
 import { HELD_UP, onlyIf } from "../mechanisms.ts";
@@ -93,7 +94,13 @@ function totalWithin(
 }
 
 /** The runs of slow requests in which one client has most of the slow time. */
-function heavyRuns(slow: readonly Episode[], blockers: readonly Episode[]): Episode[] {
+function heavyRuns(slow: readonly Episode[], plane: ControlPlane): Episode[] {
+  const byCaller = [...groupBy(slow, ({ symptom }) => symptom.variant)].filter(
+    ([caller, own]) => caller && joinEpisodes(own, TICK_MS).some(({ count }) => count >= LEAST_SLOW),
+  );
+  // Most logs end here, and are spared the sorting of their blockers.
+  if (!byCaller.length) return [];
+  const blockers = concatenated(BLOCKERS.map(plane.episodesOf));
   const findBlocker = rangeFinder(joinEpisodes(blockers, HEAD_START_MS));
   // A blocker that begins well after the client does, or is soon over, may be its doing, and excuses nothing.
   const isExcused = ({ start, end }: Episode): boolean =>
@@ -105,13 +112,11 @@ function heavyRuns(slow: readonly Episode[], blockers: readonly Episode[]): Epis
     run.count >= LEAST_SLOW &&
     2 * run.totalMs > slowMsIn(run.start, run.end) &&
     blockedIn(run.start - MINUTE, run.start - SECOND) < run.count;
-  return [...groupBy(slow, ({ symptom }) => symptom.variant)].flatMap(([caller, all]) => {
-    const runs = caller
-      ? joinEpisodes(
-          all.filter((episode) => !isExcused(episode)),
-          TICK_MS,
-        )
-      : [];
+  return byCaller.flatMap(([caller, own]) => {
+    const runs = joinEpisodes(
+      own.filter((episode) => !isExcused(episode)),
+      TICK_MS,
+    );
     return runs
       .filter(isHeavy)
       .flatMap((run) => partsOf([run]).map((part) => recast(part, { kind: "heavy-client", subject: caller })));
@@ -128,14 +133,13 @@ export const heavyClient: Kind = {
   gapMs: 10 * SECOND,
   select(_, plane): Episode[] {
     const slow = plane.episodesOf("slow-requests");
-    if (!slow.length) return [];
     // Only one sort of record is counted: the one that says most about who asked.
     const isBest = [isAudited, (witness: string): boolean => witness === REQUEST_LINE].find((test) =>
       slow.some(({ symptom }) => test(symptom.witness)),
     );
     return heavyRuns(
       slow.filter(({ symptom }) => isBest?.(symptom.witness) ?? true),
-      concatenated(BLOCKERS.map(plane.episodesOf)),
+      plane,
     );
   },
   judge(evidence): Verdict | undefined {

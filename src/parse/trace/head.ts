@@ -102,7 +102,9 @@ export function traceStart({ date, startClock }: TraceHead): number {
 }
 
 // Values are not quoted and may hold commas, so only a comma that a key follows ends one.
-const NEXT_FIELD = /,(?=[A-Za-z][\w-]*:)/g;
+const NEXT_FIELD = /,(?=[A-Za-z][\w-]*:)/y;
+
+const COMMA = ",".charCodeAt(0);
 
 export function traceFields(fieldText: string): Record<string, string> {
   const fields: Record<string, string> = {};
@@ -117,9 +119,9 @@ export function traceFields(fieldText: string): Record<string, string> {
 /** One field, without the cost of reading them all. `label` is its key and the colon. Empty counts as absent. */
 export function traceField(fieldText: string, label: string): string | undefined {
   let at = fieldText.indexOf(label);
-  while (at > 0 && fieldText[at - 1] !== ",") at = fieldText.indexOf(label, at + 1);
+  while (at > 0 && fieldText.charCodeAt(at - 1) !== COMMA) at = fieldText.indexOf(label, at + 1);
   if (at < 0) return undefined;
-  NEXT_FIELD.lastIndex = at;
-  const end = NEXT_FIELD.test(fieldText) ? NEXT_FIELD.lastIndex - 1 : fieldText.length;
-  return fieldText.slice(at + label.length, end) || undefined;
+  let end = fieldText.indexOf(",", at);
+  while (end >= 0 && !matchesAt(NEXT_FIELD, fieldText, end)) end = fieldText.indexOf(",", end + 1);
+  return fieldText.slice(at + label.length, end < 0 ? fieldText.length : end) || undefined;
 }
