@@ -1,8 +1,9 @@
 // Sums up one segment for the diagnosis. It runs in the index job, so all that it gives is plain data.
 import { TRACED_MS } from "../kube/steps.ts";
+import type { ParsedEvent } from "../parse/parsed-event.ts";
 import { AuditSummariser, type AuditSummary } from "./audit-summary.ts";
 import type { RecordSort } from "./episode.ts";
-import type { ExaminedEvent } from "./examined-event.ts";
+import { type MessageCache, symptomOf } from "./examine.ts";
 import { annotationOf, isHealthCheck } from "./requests.ts";
 import { EpisodesBuilder, type SegmentEpisodes } from "./segment-episodes.ts";
 import { SlowestRequests } from "./slowest.ts";
@@ -16,7 +17,7 @@ export type SegmentSummary = SegmentEpisodes & {
   slowest: Omit<SlowestRequests, "add">;
 };
 
-function sortOf(event: ExaminedEvent): RecordSort {
+function sortOf(event: ParsedEvent): RecordSort {
   if (!event.audit) return event.trace ? "trace" : event.request ? "request line" : "message";
   const code = event.request?.code ?? 0;
   if (code === 500 && /\d$/.test(event.record.body) && !isHealthCheck(event)) return "failed audit without message";
@@ -27,7 +28,7 @@ function sortOf(event: ExaminedEvent): RecordSort {
 }
 
 /** NaN if the event states no time. Times need only agree with one another. */
-type TimeReader = (event: ExaminedEvent, index: number) => number;
+type TimeReader = (event: ParsedEvent, index: number) => number;
 
 export class Summariser {
   readonly #timeOf: TimeReader;
@@ -48,7 +49,7 @@ export class Summariser {
     this.#mask = mask;
   }
 
-  add(events: readonly ExaminedEvent[], first: number): void {
+  add(events: readonly ParsedEvent[], first: number, cache: MessageCache): void {
     for (let at = 0; at < events.length; at++) {
       const event = events[at];
       const index = first + at;
@@ -63,7 +64,7 @@ export class Summariser {
       if (event.audit) this.#audit.add(event, index);
       const isSelected = this.#mask === undefined || this.#mask[index] !== 0;
       if (event.request && isSelected) this.#slowest.add(event, index);
-      const { symptom } = event;
+      const symptom = symptomOf(event, cache);
       if (!symptom) continue;
       this.#advanceTime(events, first, index);
       this.#episodes.add(symptom, id, index, this.#time, isSelected);
@@ -77,7 +78,7 @@ export class Summariser {
   }
 
   /** An event with no time of its own has that of the one before. */
-  #advanceTime(events: readonly ExaminedEvent[], first: number, index: number): void {
+  #advanceTime(events: readonly ParsedEvent[], first: number, index: number): void {
     let time = Number.NaN;
     for (let at = index; at > this.#timedIndex && Number.isNaN(time); at--) time = this.#timeOf(events[at - first], at);
     this.#time = time || this.#time;

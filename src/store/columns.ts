@@ -1,8 +1,9 @@
 // The store keeps no object and no string per event: only typed arrays, and a small dictionary for each segment.
 
-import type { ExaminedEvent } from "../kinds/examined-event.ts";
+import type { MessageCache } from "../kinds/examine.ts";
 import { valuesOfKey } from "../parse/keys.ts";
 import { valueText } from "../parse/pairs.ts";
+import type { ParsedEvent } from "../parse/parsed-event.ts";
 import { componentOfWait } from "../parse/trace/waits.ts";
 import { firstIndex } from "../util/collections.ts";
 import { allFromLatin1, toLatin1 } from "../util/latin1.ts";
@@ -32,7 +33,7 @@ export function numbersInOrder({ indexes, numbers }: Numeric): (index: number) =
   };
 }
 
-type ReadValue = (event: ExaminedEvent) => string | undefined;
+type ReadValue = (event: ParsedEvent, cache: MessageCache) => string | undefined;
 
 function readerOf(name: CodedName): ReadValue {
   if (isField(name)) return (FIELD_TABLE[name] as { read: ReadValue }).read;
@@ -54,10 +55,10 @@ function fingerprint(id: string): number {
 }
 
 const NUMERIC = {
-  duration: { Array: Float32Array, read: (event: ExaminedEvent) => event.durationMs },
+  duration: { Array: Float32Array, read: (event: ParsedEvent) => event.durationMs },
   auditKey: {
     Array: Float64Array,
-    read: ({ request }: ExaminedEvent) => (request?.auditId ? fingerprint(request.auditId) : undefined),
+    read: ({ request }: ParsedEvent) => (request?.auditId ? fingerprint(request.auditId) : undefined),
   },
 };
 
@@ -78,7 +79,10 @@ export function narrowest(numbers: ArrayLike<number>, largest: number): Whole {
   return narrow;
 }
 
-export type ColumnBuilder = { add(events: ExaminedEvent[], first: number): void; finish(): Columns[ColumnName] };
+export type ColumnBuilder = {
+  add(events: ParsedEvent[], first: number, cache: MessageCache): void;
+  finish(): Columns[ColumnName];
+};
 
 class CodedBuilder implements ColumnBuilder {
   readonly #read: ReadValue;
@@ -91,12 +95,12 @@ class CodedBuilder implements ColumnBuilder {
     this.#ids = new Uint32Array(count);
   }
 
-  add(events: ExaminedEvent[], first: number): void {
+  add(events: ParsedEvent[], first: number, cache: MessageCache): void {
     const read = this.#read;
     const ids = this.#ids;
     let none = -1;
     for (let index = 0; index < events.length; index++) {
-      const value = read(events[index]);
+      const value = read(events[index], cache);
       if (value === undefined) {
         if (none < 0) none = this.#idOf("");
         ids[first + index] = none;
@@ -121,7 +125,7 @@ class NumericBuilder implements ColumnBuilder {
     this.#column = NUMERIC[name];
   }
 
-  add(events: ExaminedEvent[], first: number): void {
+  add(events: ParsedEvent[], first: number): void {
     for (let index = 0; index < events.length; index++) {
       const value = this.#column.read(events[index]);
       if (value === undefined) continue;

@@ -1,8 +1,10 @@
 // Every field that a query can name. The grammar, the panes, completion, `--count-by`, `top` and the table in
 // docs/queries.md all follow from this one.
 import { SEVERITIES } from "../decode/format.ts";
-import type { ExaminedEvent } from "../kinds/examined-event.ts";
+import { type MessageCache, symptomOf } from "../kinds/examine.ts";
 import { agentName, groupOf } from "../kube/urls.ts";
+import type { ParsedEvent } from "../parse/parsed-event.ts";
+import { templateOf } from "../parse/template.ts";
 import { asObject, asText } from "../util/json.ts";
 import type { Instance } from "./instances.ts";
 
@@ -30,7 +32,7 @@ export type FieldEntry = {
   /** A log, read as `a.log`, and the value of its last event. A test runs them. */
   samples: readonly (readonly [log: string, value: string | null])[];
 } & (
-  | { /** Runs in a job, on text read as Latin-1. */ read(event: ExaminedEvent): string | undefined }
+  | { /** Runs in a job, on text read as Latin-1. */ read(event: ParsedEvent, cache: MessageCache): string | undefined }
   | { /** Looked up at each use, as it can change while a log loads. */ provenance: keyof Provenance }
 );
 
@@ -170,13 +172,13 @@ const TABLE = {
   },
   pattern: {
     help: "A row of the Patterns view. `…` stands for a value that was left out.",
-    read: (event) => event.template,
+    read: (event, cache) => templateOf(event, cache.templates),
     isCaseSensitive: true,
     samples: [[LINE, "HTTP DELETE … 429"]],
   },
   symptom: {
     help: "What the event is evidence of: a [finding's](findings.md) kind, or `kind/subject`.",
-    read: (event) => event.symptom?.name,
+    read: (event, cache) => symptomOf(event, cache)?.name,
     otherNames: (symptom) => [symptom.split("/")[0]],
     samples: [
       [FAILED_CALL, "webhook-failure/guard.io"],

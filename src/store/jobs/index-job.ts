@@ -1,7 +1,8 @@
 // One pass over one segment's text, which works out the columns, searches and summary that were asked for.
 import type { Block } from "../../decode/block.ts";
-import { ExaminedEvent, MessageCache } from "../../kinds/examined-event.ts";
+import { MessageCache } from "../../kinds/examine.ts";
 import { type SegmentSummary, Summariser } from "../../kinds/summary.ts";
+import { ParsedEvent } from "../../parse/parsed-event.ts";
 import { type ColumnName, type Columns, columnBuilder } from "../columns.ts";
 import { type Text, withText } from "../text.ts";
 import { type StatedTimes, TimesBuilder } from "../time/times.ts";
@@ -27,16 +28,16 @@ export type Indexed = { columns: Partial<Columns>; hits: Hits[]; stated?: Stated
 /** For a range, `plain` is what was found there. It is missing if the text has to be decoded instead. */
 type IndexOutput = Indexed & { plain?: Located & { lineCount: number } };
 
-type EventReader = (page: Page, at: number) => ExaminedEvent;
+type EventReader = (page: Page, at: number) => ParsedEvent;
 
-function eventReader(programs: IndexTask["programs"], originIds: Uint32Array | undefined): EventReader {
-  const cache = new MessageCache();
-  return (page, at) => new ExaminedEvent(page.record(at), programs[originIds ? originIds[at] : 0], cache);
-}
+const eventReader =
+  (programs: IndexTask["programs"], originIds: Uint32Array | undefined): EventReader =>
+  (page, at) =>
+    new ParsedEvent(page.record(at), programs[originIds ? originIds[at] : 0]);
 
 /** Apart from `index`, whose tasks come in many shapes: V8 would compile this loop again for each. */
-function readEvents(page: Page, read: EventReader): ExaminedEvent[] {
-  const events = new Array<ExaminedEvent>(page.to - page.from);
+function readEvents(page: Page, read: EventReader): ParsedEvent[] {
+  const events = new Array<ParsedEvent>(page.to - page.from);
   for (let at = page.from; at < page.to; at++) events[at - page.from] = read(page, at);
   return events;
 }
@@ -49,15 +50,16 @@ export function index(
   const count = eventsIn(pages);
   const read = eventReader(task.programs, origins?.ids);
   const settled = task.times;
-  const timeOf = ({ record }: ExaminedEvent, at: number): number =>
+  const timeOf = ({ record }: ParsedEvent, at: number): number =>
     settled?.[at] ?? (record.stamp.time || (stamps?.times[at] ?? Number.NaN));
   const columns = task.columns.map((name) => columnBuilder(name, count));
   const times = task.timed ? new TimesBuilder(count, stamps) : undefined;
   const summary = task.summary ? new Summariser(timeOf, origins?.ids, task.mask) : undefined;
   const builders = [times, summary, ...columns].filter((builder) => builder !== undefined);
+  const cache = new MessageCache();
   for (const page of builders.length ? pages : []) {
     const events = readEvents(page, read);
-    for (const builder of builders) builder.add(events, page.from);
+    for (const builder of builders) builder.add(events, page.from, cache);
   }
   return {
     columns: Object.fromEntries(task.columns.map((name, at) => [name, columns[at].finish()])),

@@ -1,5 +1,5 @@
 // Works out what an event is a symptom of, by its own text alone.
-import { ParsedEvent } from "../parse/parsed-event.ts";
+import type { ParsedEvent } from "../parse/parsed-event.ts";
 import type { LogRecord } from "../parse/record.ts";
 import { templateOf } from "../parse/template.ts";
 import { endOfMatch } from "../util/matching.ts";
@@ -69,35 +69,20 @@ const GRPC_CHANNEL = /\[core\] \[Channel #\d+ SubChannel #\d+\]/y;
 const hashOfEnd = ({ bytes, bodyAt = 0, body }: LogRecord, length: number): number | undefined =>
   bytes && hashOfBytes(bytes, bodyAt + body.length - length, bodyAt + body.length);
 
-export class ExaminedEvent extends ParsedEvent {
-  readonly #cache: MessageCache;
-  #symptom: Symptom | undefined | null = null;
+function rememberedSymptom(event: ParsedEvent, { symptoms }: MessageCache): Symptom | undefined {
+  const { record } = event;
+  const { body } = record;
+  const words = body.startsWith("[") ? body.slice(endOfMatch(GRPC_CHANNEL, body, 0)) : body;
+  const known = symptoms.get(
+    words,
+    () => ({ record, symptom: messageSymptom(event) }),
+    hashOfEnd(record, words.length),
+  );
+  const isAlike = known.record.source === record.source && known.record.severity === record.severity;
+  return isAlike && known.record.format === record.format ? known.symptom : messageSymptom(event);
+}
 
-  constructor(record: LogRecord, program: string | null, cache: MessageCache) {
-    super(record, program);
-    this.#cache = cache;
-  }
-
-  get symptom(): Symptom | undefined {
-    if (this.#symptom === null) this.#symptom = this.trace || this.request ? requestSymptom(this) : this.#fromMessage();
-    return this.#symptom;
-  }
-
-  get template(): string {
-    return templateOf(this, this.#cache.templates);
-  }
-
-  #fromMessage(): Symptom | undefined {
-    const { record } = this;
-    if (!mayBeTrouble(record) && !hasInfoLiteral(record)) return undefined;
-    const { body } = record;
-    const words = body.startsWith("[") ? body.slice(endOfMatch(GRPC_CHANNEL, body, 0)) : body;
-    const known = this.#cache.symptoms.get(
-      words,
-      () => ({ record, symptom: messageSymptom(this) }),
-      hashOfEnd(record, words.length),
-    );
-    const isAlike = known.record.source === record.source && known.record.severity === record.severity;
-    return isAlike && known.record.format === record.format ? known.symptom : messageSymptom(this);
-  }
+export function symptomOf(event: ParsedEvent, cache: MessageCache): Symptom | undefined {
+  if (event.trace || event.request) return requestSymptom(event);
+  return mayBeTrouble(event.record) || hasInfoLiteral(event.record) ? rememberedSymptom(event, cache) : undefined;
 }
