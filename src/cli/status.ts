@@ -1,19 +1,18 @@
 // How a command that prints ends.
 import { fieldLike } from "../query/near-misses.ts";
+import { CUT_GZIP } from "../sources/files/errors.ts";
 import { type Dimension, dimensionName, FIELDS, isField } from "../store/fields.ts";
 import type { Store } from "../store/store.ts";
 import { UserError } from "../util/errors.ts";
 
 export const ERROR_STATUS = 2;
 
-/** A gzip file that is still being written ends like this, and is documented as giving what it has. */
-const CUT_GZIP = /gzip file that was cut short/;
-
 /** What was read has been printed, and each loss has been named. */
 export function statusAfterPrinting(store: Store, hasMatches: boolean): number {
   const { error, losses } = store;
   if (error) throw error;
-  if (losses.some((loss) => !CUT_GZIP.test(loss))) return ERROR_STATUS;
+  // A gzip file that is still being written looks cut, and is documented as giving what it has.
+  if (losses.some((loss) => !loss.includes(CUT_GZIP))) return ERROR_STATUS;
   return hasMatches ? 0 : 1;
 }
 

@@ -15,7 +15,8 @@ export type FindingSeverity = (typeof FINDING_SEVERITIES)[number];
 export type Signature = Observation & {
   /**
    * Text of seven characters or more, in any case, that the message has: one of these, if there are several.
-   * The last seven are looked for before any backslashes are taken off, so a quote among them must be the message's own.
+   * It should have seven in a row with no quote that a log might escape. With `isInfo` make that ten: the shortest such
+   * literal sets how finely every line of a log is searched.
    */
   literal: string | readonly string[];
   /** Must match as well. Its named groups give the `subject`, the `variant`, the time that it `took`, or any detail. */

@@ -106,13 +106,32 @@ function masked(text: string, from: number, to: number, skipsQuotes = false): st
   return template + text.slice(copied, at);
 }
 
+/** The start of a template. It remembers what its last next key made of it, so that it is seldom joined up again. */
+class Stem {
+  readonly text: string;
+  #key = "";
+  #longer: Stem | undefined;
+
+  constructor(text: string) {
+    this.text = text;
+  }
+
+  withKey(key: string): Stem {
+    if (!this.#longer || key !== this.#key) {
+      this.#key = detached(key);
+      this.#longer = new Stem(`${this.text} ${this.#key}${GAP}`);
+    }
+    return this.#longer;
+  }
+}
+
 /** Programs have few of these, and each comes again and again. */
-const [structuredMessages, traceNames] = [new Lasting<string>(), new Lasting<string>()];
+const [structuredMessages, traceNames] = [new Lasting<Stem>(), new Lasting<string>()];
 const requestsByVerb = new Lasting<Map<number, string>>();
 
 const maskedWhole = (text: string): string => masked(text, 0, text.length);
-const maskedMessage = (message: string): string =>
-  message === "Unhandled Error" ? "" : maskedWhole(detached(message));
+const maskedMessage = (message: string): Stem =>
+  new Stem(message === "Unhandled Error" ? "" : maskedWhole(detached(message)));
 const maskedTraceName = (name: string): string => `Trace ${maskedWhole(detached(name).replace("etcd3", "etcd"))}`;
 
 /** The message and the keys. Of the values only an error's is kept, masked, as it is the reason. Nothing for free text. */
@@ -126,10 +145,10 @@ function structured(body: string, messageEnd: number): string | undefined {
     const isBlock = isBlockAt(body, value);
     if ((key === "err=" || key === "error=") && (isBlock || body[value] === '"')) {
       const text = masked(body, isBlock ? blockTextStart(body, value) : value + 1, at - (isBlock ? 2 : 1));
-      template += template ? `: ${text}` : text;
-    } else if (key !== "logger=") template += ` ${key}${GAP}`;
+      template = new Stem(template.text ? `${template.text}: ${text}` : text);
+    } else if (key !== "logger=") template = template.withKey(key);
   }
-  return template;
+  return template.text;
 }
 
 function requestTemplate(isAudit: boolean, verb: string, code: number): string {

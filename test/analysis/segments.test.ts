@@ -48,13 +48,15 @@ function recut(store, shares: number[]) {
 }
 
 async function diagnosisIn(store, query: string) {
-  const { findings, timeline, blindSpots } = await diagnose(await select(store, query)).result();
+  const { findings, timeline, blindSpots, slowest, tracedOnly } = await diagnose(await select(store, query)).result();
   store.close();
   const place = (ref) => `${ref.input.name}:${ref.ordinal}`;
   return {
     findings: findings.map(({ example, ...finding }) => ({ ...finding, example: place(example) })),
     timeline: timeline.map(({ ref, ...entry }) => ({ ...entry, ref: place(ref) })),
     blindSpots,
+    slowest: slowest.map(place),
+    tracedOnly,
   };
 }
 

@@ -102,6 +102,10 @@ test.each([
     '"HTTP" verb="GET" URI="/api/v1/pods?limit=5" latency="1.2ms" userAgent="shopctl/v2 (linux/amd64)" srcIP="[::1]:5150" resp=200',
     "::1",
   ],
+  [
+    '"HTTP" latency="1.2ms" URI="/api/v1/pods?limit=5" resp=200 srcIP="[::1]:5150" userAgent="shopctl/v2 (linux/amd64)" verb="GET"',
+    "::1",
+  ],
 ])("the request line %s", async (message, client) => {
   expect((await eventOf(klog("10:00:00", message, { source: "httplog.go:90" }))).request).toEqual({
     verb: "LIST",

@@ -2,7 +2,7 @@
 // follows. So the header and the trailer are read here, and zlib is given only what lies between them.
 
 import { crc32, createInflateRaw, type InflateRaw } from "node:zlib";
-import { Damaged } from "../files/errors.ts";
+import { CUT_GZIP, Damaged } from "../files/errors.ts";
 import { startsWith, withoutHole } from "../files/text.ts";
 import type { ByteReader } from "./byte-reader.ts";
 
@@ -15,7 +15,7 @@ const STEP_BYTES = 64 * 1024;
 /** Node drops the output of a step that fails. Within this much of a member's start, it is recovered by a replay. */
 const REPLAY_BYTES = 4 * 2 ** 20;
 
-const cutShort = (): Damaged => new Damaged("is a gzip file that was cut short: showing what comes before the cut");
+const cutShort = (): Damaged => new Damaged(`${CUT_GZIP}: showing what comes before the cut`);
 export const damagedGzip = (): Damaged => new Damaged("is a damaged gzip file: showing what comes before the damage");
 
 async function readExactly(input: ByteReader, length: number): Promise<Buffer> {

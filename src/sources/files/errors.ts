@@ -16,3 +16,5 @@ export class TooLarge extends Error {}
 export function ignoreUnreadable(error: unknown): undefined {
   if (!(error instanceof Unreadable)) throw error;
 }
+
+export const CUT_GZIP = "is a gzip file that was cut short";
