@@ -8,7 +8,7 @@ import { parseJson } from "../json.ts";
 import { mayStandAlone } from "../lines.ts";
 import { type Split, splitPlain } from "../split.ts";
 import { findLayer } from "./find.ts";
-import { hasOctalEscapes } from "./syslog.ts";
+import { hasOctalEscapes, withTabs } from "./syslog.ts";
 import { isLaterWrite, readWrapperTime } from "./times.ts";
 
 /** Whole events, without their wrappers. */
@@ -42,9 +42,10 @@ const QUOTE = '"'.charCodeAt(0);
 const anyTimeLike = (time: string): string =>
   literalPattern(time).replace(/(?<=\.)\d+|\d/g, (digits) => (digits.length > 1 ? "\\d{1,9}" : "\\d"));
 
-function onlyHolds(line: string, text: string): boolean {
+/** What a line holds, if that is just the text after its prefix, with any tabs that journalctl made spaces of. */
+function heldText(line: string, text: string): string | undefined {
   const layer = findLayer(line, true);
-  return layer?.text === text && !layer.loss;
+  return layer && !layer.loss && (layer.text === text || layer.text === withTabs(text)) ? layer.text : undefined;
 }
 
 function withoutPrefixes(input: string, from: number, prefix: string, time: string): Unwrapped | undefined {
@@ -58,8 +59,12 @@ function withoutPrefixes(input: string, from: number, prefix: string, time: stri
     const usual = endOfMatch(usualLine, input, at);
     const start = usual || endOfMatch(anyLine, input, at);
     const end = input.indexOf("\n", start);
-    if (!usual && !(start && onlyHolds(input.slice(at, end), input.slice(start, end)))) break;
-    lines.text += input.slice(start, end + 1);
+    if (usual) lines.text += input.slice(start, end + 1);
+    else {
+      const held = start ? heldText(input.slice(at, end), input.slice(start, end)) : undefined;
+      if (held === undefined) break;
+      lines.text += `${held}\n`;
+    }
     lines.starts.push(at);
     lines.timeStarts.push(at + before);
     lines.timeEnds.push(start - after.length);
