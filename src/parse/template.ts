@@ -136,14 +136,16 @@ const maskedTraceName = (name: string): string => `Trace ${maskedWhole(detached(
 
 /** The message and the keys. Of the values only an error's is kept, masked, as it is the reason. Nothing for free text. */
 function structured(body: string, messageEnd: number): string | undefined {
-  if (messageEnd < body.length && body[messageEnd] !== "\n" && !keyEnd(body, messageEnd)) return undefined;
+  const firstValue = keyEnd(body, messageEnd);
+  if (!firstValue && messageEnd < body.length && body[messageEnd] !== "\n") return undefined;
   let template = structuredMessages.get(body.slice(1, messageEnd - 1), maskedMessage);
   let at = messageEnd;
-  for (let pairs = 0, value = keyEnd(body, at); value && pairs < MAX_PAIRS; pairs++, value = keyEnd(body, at)) {
+  for (let pairs = 0, value = firstValue; value && pairs < MAX_PAIRS; pairs++, value = keyEnd(body, at)) {
     const key = body.slice(at + 1, value);
     at = valueEnd(body, value);
-    const isBlock = isBlockAt(body, value);
-    if ((key === "err=" || key === "error=") && (isBlock || body[value] === '"')) {
+    const isError = key === "err=" || key === "error=";
+    const isBlock = isError && isBlockAt(body, value);
+    if (isBlock || (isError && body[value] === '"')) {
       const text = masked(body, isBlock ? blockTextStart(body, value) : value + 1, at - (isBlock ? 2 : 1));
       template = new Stem(template.text ? `${template.text}: ${text}` : text);
     } else if (key !== "logger=") template = template.withKey(key);
@@ -165,7 +167,7 @@ export function templateOf({ trace, request, verb = "", record }: ParsedEvent, r
   if (trace) return traceNames.get(trace.name, maskedTraceName);
   if (request) return requestTemplate(record.format === "audit", verb, request.code ?? 0);
   const { body, format, bytes, bodyAt = 0 } = record;
-  const messageEnd = body.startsWith('"') ? quotedEnd(body, 0) : -1;
+  const messageEnd = body.length > 0 && body.charCodeAt(0) === QUOTE ? quotedEnd(body, 0) : -1;
   const known = messageEnd > 0 && structured(body, messageEnd);
   if (known) return known;
   if (format === "go") return masked(body, 0, body.length, true) || GAP;
