@@ -5,7 +5,7 @@ import { matchAt } from "../util/matching.ts";
 import type { LoggedRequest } from "./event.ts";
 
 const STRING = String.raw`[^"\\]*(?:\\.[^"\\]*)*`;
-/** Releases add keys and move them about, so each is found by its name, stepping over whole pairs. It has two groups. */
+/** Releases add keys and move them about, so each is found by its name. Its value is in one of two groups. */
 const pairOf = (key: string): string =>
   String.raw`(?:[\w./-]+=(?:"${STRING}"|[^\s"]*) )*?${key}=(?:"(${STRING})|([^\s"]*))`;
 const linePattern = (source: string): RegExp => new RegExp(`(?:"HTTP" )?${source}`, "y");

@@ -85,9 +85,9 @@ export class Clock {
     const lanes = { ...UNDEALT, before: this.#last?.lanes[side] ?? NO_LANES };
     const timing: Timing = { ...stated, origins, shifts: [], earliest: 0, latest: 0, settlement, lanes };
     const timings = [...earlier, timing];
+    this.#forgetGone(earlier, replacesLast);
     this.#last = timing;
     const hasTime = stated.times.some((time) => !Number.isNaN(time));
-    for (const each of this.#doubtful) if (earlier.lastIndexOf(each) < 0) this.#doubtful.delete(each);
     const provisional = this.#firstDoubtful(earlier, ({ settlement }) => hasTime && settlement.isProvisional);
     let movedFrom = this.#learnZone(timing) || this.#provisionalYears ? 0 : provisional;
     this.#firstYear -= this.#provisionalYears;
@@ -176,6 +176,15 @@ export class Clock {
       timing.lanes = dealLanes(timings.slice(place), timings[place - 1]?.lanes.after ?? first);
       if (isProvisional(timing) || timing.settlement.lacksLeapDay) this.#doubtful.add(timing);
       else this.#doubtful.delete(timing);
+    }
+  }
+
+  /** Only the oldest segments are let go, and only the newest is replaced. */
+  #forgetGone(kept: readonly Timing[], replacesLast: boolean): void {
+    if (replacesLast && this.#last) this.#doubtful.delete(this.#last);
+    for (const timing of this.#doubtful) {
+      if (kept.includes(timing)) return;
+      this.#doubtful.delete(timing);
     }
   }
 
