@@ -144,7 +144,9 @@ export class AuditRecord implements LogRecord {
 }
 
 function auditRecord(text: string): LogRecord | undefined {
-  const audit = readAudit(text.slice(0, lineEnd(text, 0)));
+  const end = lineEnd(text, 0);
+  // A record that was cut from an array keeps its comma.
+  const audit = readAudit(text.slice(0, text[end - 1] === "," ? end - 1 : end));
   return audit && new AuditRecord(audit);
 }
 

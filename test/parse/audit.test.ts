@@ -3,6 +3,7 @@ import { afterEach, expect, test, vi } from "vitest";
 import { readAudit } from "../../src/parse/audit.ts";
 import { pastNested } from "../../src/parse/json-layout.ts";
 import { isObject, tryJson } from "../../src/util/json.ts";
+import { auditRecord, eventOf } from "../support/logs.ts";
 
 const RUNS = { seed: 16, numRuns: 1500 };
 const KEYS = ["user", "username", "verb", "code", "name", "annotations", "stageTimestamp", "requestObject", "a"];
@@ -146,4 +147,11 @@ test.each([
 
 test("a status that an export stored as text is still a status", () => {
   expect(readAudit('{"kind":"Event","verb":"get","responseStatus":{"code":"403"}}').code).toBe(403);
+});
+
+test("a record that kept the comma of its array is still a request", async () => {
+  const line = auditRecord("a", 1, 2);
+  const { request } = await eventOf(line);
+  expect(request.auditId).toBe("a");
+  expect((await eventOf(line.replace(/\n$/, ",\n"))).request).toEqual(request);
 });
