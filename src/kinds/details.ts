@@ -3,8 +3,8 @@ import { addTo } from "../util/collections.ts";
 import type { DetailName } from "./symptom.ts";
 
 /**
- * One segment's counts of details. Detail `i` has the name `nameList[names[i]]` and the value `values[i]`. For each episode `pairs` has how many
- * details it has, and then each one's index and count.
+ * One segment's counts of details. Detail `i` has the name `nameList[names[i]]` and the value `values[i]`. For each
+ * episode `pairs` has how many details it has, and then each one's index and count.
  */
 export type Tallies = {
   pairs: Uint32Array;

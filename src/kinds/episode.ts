@@ -2,7 +2,7 @@
 
 import type { Instance } from "../kube/programs.ts";
 import { addTo, firstIndex, largestFirst, sortedBy } from "../util/collections.ts";
-import type { TimeRange } from "../util/time.ts";
+import { byStart, type TimeRange } from "../util/time.ts";
 import { type Tallies, ValueTally } from "./details.ts";
 import { type DetailName, keyOf, type SymptomKey } from "./symptom.ts";
 
@@ -146,18 +146,13 @@ export function recast(episode: Episode, change: Partial<SymptomKey>): Episode {
   return copy;
 }
 
-function addDetails(tally: ValueTally, { tallies, talliesAt }: Episode, name: DetailName): void {
-  const { pairs, names, nameList, values } = tallies;
-  for (let at = talliesAt + 1, left = pairs[talliesAt]; left; at += 2, left--)
-    if (nameList[names[pairs[at]]] === name) tally.add(values[pairs[at]], pairs[at + 1]);
-}
-
 /** How often a detail had each value, commonest first. */
 export function tallyOf(episodes: readonly Episode[], name: DetailName): [value: string, count: number][] {
   const tally = new ValueTally(name);
-  for (const episode of episodes) {
-    if (episode.parts) for (const part of episode.parts) addDetails(tally, part, name);
-    else addDetails(tally, episode, name);
+  for (const { tallies, talliesAt } of partsOf(episodes)) {
+    const { pairs, names, nameList, values } = tallies;
+    for (let at = talliesAt + 1, left = pairs[talliesAt]; left; at += 2, left--)
+      if (nameList[names[pairs[at]]] === name) tally.add(values[pairs[at]], pairs[at + 1]);
   }
   return largestFirst(tally.counts);
 }
@@ -168,7 +163,7 @@ export const detailOf = (episode: Episode, name: DetailName): string | undefined
 export function rangeFinder<Range extends TimeRange>(
   ranges: readonly Range[],
 ): (from: number, to: number) => Range | undefined {
-  const sorted = sortedBy(ranges, (a, b) => a.start - b.start);
+  const sorted = byStart(ranges);
   const furthest: Range[] = [];
   for (const range of sorted) {
     const before = furthest.at(-1);

@@ -1,9 +1,9 @@
 // Works out what an event is a symptom of, by its own text alone.
 import type { ParsedEvent } from "../parse/parsed-event.ts";
-import type { LogRecord } from "../parse/record.ts";
+import { hashOfBody, type LogRecord } from "../parse/record.ts";
 import { templateOf } from "../parse/template.ts";
 import { endOfMatch } from "../util/matching.ts";
-import { hashOfBytes, Recent } from "../util/recent.ts";
+import { Recent } from "../util/recent.ts";
 import { addressIn } from "./calls.ts";
 import { hasInfoLiteral, matchMessage } from "./matcher.ts";
 import { isTracedOrSlow, witnessOf } from "./requests.ts";
@@ -65,10 +65,6 @@ export class MessageCache {
 /** While etcd is down, gRPC says the same of each of hundreds of connections. */
 const GRPC_CHANNEL = /\[core\] \[Channel #\d+ SubChannel #\d+\]/y;
 
-/** Of so many of its body's last characters. */
-const hashOfEnd = ({ bytes, bodyAt = 0, body }: LogRecord, length: number): number | undefined =>
-  bytes && hashOfBytes(bytes, bodyAt + body.length - length, bodyAt + body.length);
-
 function rememberedSymptom(event: ParsedEvent, { symptoms }: MessageCache): Symptom | undefined {
   const { record } = event;
   const { body } = record;
@@ -76,7 +72,7 @@ function rememberedSymptom(event: ParsedEvent, { symptoms }: MessageCache): Symp
   const known = symptoms.get(
     words,
     () => ({ record, symptom: messageSymptom(event) }),
-    hashOfEnd(record, words.length),
+    hashOfBody(record, words.length),
   );
   const isAlike = known.record.source === record.source && known.record.severity === record.severity;
   return isAlike && known.record.format === record.format ? known.symptom : messageSymptom(event);

@@ -62,8 +62,6 @@ export function keyOf({ kind, subject, cause, variant, witness, isEcho, isFatal,
   return { kind, subject, cause, variant, witness, isEcho, isFatal, name };
 }
 
-const nameOf = (kind: string, subject: string | undefined): string => (subject ? `${kind}/${subject}` : kind);
-
 /** Whether two symptoms that have one subject and one variant agree in the rest of their keys. */
 export const haveOneKey = (a: SymptomKey, b: SymptomKey): boolean =>
   a.kind === b.kind &&
@@ -87,13 +85,12 @@ export const writeKey = ({ kind, witness, subject, cause, variant, isEcho, isFat
 export function readKey(text: string): SymptomKey {
   const [kind, witness, ...rest] = JSON.parse(text) as string[];
   const [subject, cause, variant, echo, fatal] = rest.map((part) => part || undefined);
-  const name = nameOf(kind, subject);
-  return keyOf({ kind, subject, cause, variant, witness, isEcho: Boolean(echo), isFatal: Boolean(fatal), name });
+  return keyOf(symptomFrom(kind, witness, { subject, cause, variant, isEcho: Boolean(echo), isFatal: Boolean(fatal) }));
 }
 
 export function symptomFrom(kind: string, witness: string, seen: Observation): Symptom {
   const { subject, cause, variant, isEcho, isFatal, details, durationMs, leadMs } = seen;
-  const name = nameOf(kind, subject);
+  const name = subject ? `${kind}/${subject}` : kind;
   return {
     kind,
     subject: subject || undefined,

@@ -8,6 +8,7 @@ import type { JsonObject } from "../util/json.ts";
 import { asObject, asText, isObject, tryJson } from "../util/json.ts";
 import { latin1View } from "../util/latin1.ts";
 import { matchAt } from "../util/matching.ts";
+import { hashOfBytes } from "../util/recent.ts";
 import { NO_YEAR, NO_ZONE, readDated, readEpoch, readHeaderTime, type Stamp } from "../util/time.ts";
 import { type Audit, readAudit } from "./audit.ts";
 import { readPairs, writeStructured } from "./pairs.ts";
@@ -30,6 +31,10 @@ export type LogRecord = {
   readonly stamp: Stamp;
   readonly parts: Parts | undefined;
 };
+
+/** Of so many of the body's last characters. Nothing if it does not stand in a page. */
+export const hashOfBody = ({ bytes, bodyAt = 0, body }: LogRecord, length = body.length): number | undefined =>
+  bytes && hashOfBytes(bytes, bodyAt + body.length - length, bodyAt + body.length);
 
 const NO_STAMP: Stamp = { time: Number.NaN, zone: NO_ZONE };
 const SPACE = " ".charCodeAt(0);

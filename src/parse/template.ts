@@ -2,9 +2,10 @@
 import { entryOf } from "../util/collections.ts";
 import { quotedEnd } from "../util/go.ts";
 import { detached } from "../util/latin1.ts";
-import { hashOfBytes, Lasting, type Recent } from "../util/recent.ts";
+import { Lasting, type Recent } from "../util/recent.ts";
 import { blockTextStart, isBlockAt, keyEnd, valueEnd } from "./pairs.ts";
 import type { ParsedEvent } from "./parsed-event.ts";
+import { hashOfBody } from "./record.ts";
 
 /** An ellipsis, as bytes read as Latin-1, like the text that templates are made from. */
 const GAP = "\xe2\x80\xa6";
@@ -166,14 +167,10 @@ function requestTemplate(isAudit: boolean, verb: string, code: number): string {
 export function templateOf({ trace, request, verb = "", record }: ParsedEvent, recent?: Recent<string>): string {
   if (trace) return traceNames.get(trace.name, maskedTraceName);
   if (request) return requestTemplate(record.format === "audit", verb, request.code ?? 0);
-  const { body, format, bytes, bodyAt = 0 } = record;
+  const { body, format } = record;
   const messageEnd = body.length > 0 && body.charCodeAt(0) === QUOTE ? quotedEnd(body, 0) : -1;
   const known = messageEnd > 0 && structured(body, messageEnd);
   if (known) return known;
   if (format === "go") return masked(body, 0, body.length, true) || GAP;
-  return (
-    (recent
-      ? recent.get(body, maskedWhole, bytes && hashOfBytes(bytes, bodyAt, bodyAt + body.length))
-      : maskedWhole(body)) || GAP
-  );
+  return (recent ? recent.get(body, maskedWhole, hashOfBody(record)) : maskedWhole(body)) || GAP;
 }

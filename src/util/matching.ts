@@ -16,6 +16,13 @@ export function matchAt(pattern: RegExp, text: string, from: number): RegExpExec
   return pattern.exec(text);
 }
 
+/** The last place up to `at` with this character, or else no more than `limit`. `lastIndexOf` is slower for so few. */
+export function lastCodeAt(text: string, at: number, limit: number, code: number): number {
+  let found = at;
+  while (found > limit && text.charCodeAt(found) !== code) found--;
+  return found;
+}
+
 /** A pattern that matches just this text. */
 export const literalPattern = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 

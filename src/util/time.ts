@@ -1,4 +1,5 @@
 // Times as a log states them, possibly without a year or a zone.
+import { sortedBy } from "./collections.ts";
 
 export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;
@@ -20,6 +21,9 @@ export const PLACEHOLDER_YEAR = 2000;
 export type Stamp = { time: number; zone: number };
 
 export type TimeRange = { start: number; end: number };
+
+export const byStart = <Range extends TimeRange>(ranges: readonly Range[]): readonly Range[] =>
+  sortedBy(ranges, (a, b) => a.start - b.start);
 
 export const hasZone = (zone: number): boolean => zone > NO_ZONE;
 

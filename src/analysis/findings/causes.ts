@@ -37,13 +37,13 @@ const canHold = ({ evidence, verdict }: Candidate, own: Candidate, part: Evidenc
   (verdict.severity !== "notice" || own.verdict.severity === "notice" || part.count <= FEW);
 
 /** One kind's candidates, earliest first. `reached` has the latest end among those up to each. */
-type CandidateList = { sorted: Candidate[]; starts: number[]; reached: number[] };
+type CandidateList = { sorted: Candidate[]; reached: number[] };
 
 function listOf(candidates: readonly Candidate[]): CandidateList {
   const sorted = candidates.toSorted((a, b) => a.evidence.start - b.evidence.start);
   const reached: number[] = [];
   for (const { evidence } of sorted) reached.push(Math.max(evidence.end, reached.at(-1) ?? evidence.end));
-  return { sorted, starts: sorted.map(({ evidence }) => evidence.start), reached };
+  return { sorted, reached };
 }
 
 /** A mechanism, and one of its kinds that the log has. */
@@ -58,14 +58,11 @@ function firstLink(
   isEligible: (candidate: Candidate, effect: Evidence) => boolean,
 ): Link | undefined {
   for (const { list, when, beforeMs, afterMs } of leads) {
-    const { sorted, starts, reached } = list;
+    const { sorted, reached } = list;
     const start = from - afterMs;
     const end = to + beforeMs;
-    for (
-      let at = firstIndex(sorted.length, (each) => reached[each] >= start);
-      at < starts.length && starts[at] <= end;
-      at++
-    ) {
+    const first = firstIndex(sorted.length, (at) => reached[at] >= start);
+    for (let at = first; at < sorted.length && sorted[at].evidence.start <= end; at++) {
       const candidate = sorted[at];
       const episode = candidate.find(start, end);
       if (!episode || candidate.evidence.cluster !== effect.cluster || !isEligible(candidate, effect)) continue;

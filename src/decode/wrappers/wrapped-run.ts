@@ -1,7 +1,7 @@
 // A run is many lines of one source, whose wrappers differ only in their time. After its first line has been through
 // the decoder, the others are unwrapped in bulk.
 import { viewOf } from "../../util/latin1.ts";
-import { endOfMatch, literalPattern } from "../../util/matching.ts";
+import { endOfMatch, lastCodeAt, literalPattern } from "../../util/matching.ts";
 import type { Stamp } from "../../util/time.ts";
 import { formatAt, KLOG_START } from "../header.ts";
 import { parseJson } from "../json.ts";
@@ -90,8 +90,7 @@ function withoutDocker(input: string, from: number, middle: string): Unwrapped |
   let escaped = "";
   for (let at = from, isOpened = true; isOpened; ) {
     const end = input.indexOf("\n", at);
-    let timeStart = end - '"}'.length;
-    while (timeStart > at && input.charCodeAt(timeStart - 1) !== QUOTE) timeStart--;
+    const timeStart = lastCodeAt(input, end - '"}'.length - 1, at - 1, QUOTE) + 1;
     const newline = timeStart - middle.length;
     const closed = newline < at + DOCKER_START.length ? 0 : endOfMatch(closing, input, newline - 1);
     if (!closed) break;

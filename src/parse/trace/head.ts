@@ -1,7 +1,7 @@
 // The first line of a trace, and the `key:value,key:value` fields that it and its items carry.
 import { setField } from "../../util/collections.ts";
 import { quotedEnd, readDuration, unescaped } from "../../util/go.ts";
-import { matchesAt } from "../../util/matching.ts";
+import { lastCodeAt, matchesAt } from "../../util/matching.ts";
 import { MONTHS, timeOfDay } from "../../util/time.ts";
 
 const FIRST_LINE_END =
@@ -9,13 +9,6 @@ const FIRST_LINE_END =
 const TOTAL = ") (total time: ";
 const OPENING = /Trace\[\d+\]: "/y;
 const [OPEN_ROUND, OPEN_SQUARE] = [..."(["].map((bracket) => bracket.charCodeAt(0));
-
-/** The place of the last such bracket up to `at`, or else no more than `limit`. `lastIndexOf` is slower for so few. */
-function openingBefore(text: string, at: number, limit: number, bracket: number): number {
-  let found = at;
-  while (found > limit && text.charCodeAt(found) !== bracket) found--;
-  return found;
-}
 
 /** Finds the parts of the line. Each is read only when asked for, as a namespace needs few of them. */
 export class TraceHead {
@@ -70,8 +63,8 @@ export class TraceHead {
     if (!Number.isNaN(this.exactMs)) return this.exactMs;
     const { body } = this;
     // The last line is `[total] [total] END`.
-    const second = openingBefore(body, body.indexOf("] END", this.end), this.end, OPEN_SQUARE);
-    const first = openingBefore(body, second - 1, this.end, OPEN_SQUARE);
+    const second = lastCodeAt(body, body.indexOf("] END", this.end), this.end, OPEN_SQUARE);
+    const first = lastCodeAt(body, second - 1, this.end, OPEN_SQUARE);
     const exact = first > this.end && readDuration(body.slice(first + 1, second - "] ".length));
     this.exactMs = Math.abs(exact || readDuration(body.slice(this.totalAt, this.end - 1)) || 0);
     return this.exactMs;
@@ -88,7 +81,7 @@ function headIn(body: string): TraceHead | undefined {
   const nameAt = OPENING.lastIndex;
   const nameEnd = quotedEnd(body, nameAt - 1);
   const total = nameEnd < 0 ? -1 : body.indexOf(TOTAL, nameEnd);
-  const start = openingBefore(body, total, nameEnd, OPEN_ROUND);
+  const start = lastCodeAt(body, total, nameEnd, OPEN_ROUND);
   if (total < 0 || !matchesAt(FIRST_LINE_END, body, start)) return undefined;
   const name = unescaped(body.slice(nameAt, nameEnd - 1));
   return new TraceHead(body, name, nameEnd + 1, start, total + TOTAL.length, FIRST_LINE_END.lastIndex);

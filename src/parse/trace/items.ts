@@ -1,9 +1,8 @@
 // The steps and spans of a trace, placed where they really ran. Indentation is ignored, as collapsed text has none.
 
 import { MAX_TRACE_DEPTH } from "../../decode/limits.ts";
-import { sortedBy } from "../../util/collections.ts";
 import { quotedEnd, readDuration, unescaped } from "../../util/go.ts";
-import { endOfMatch } from "../../util/matching.ts";
+import { endOfMatch, lastCodeAt } from "../../util/matching.ts";
 import { DAY, MINUTE, SECOND, type TimeRange, timeOfDay } from "../../util/time.ts";
 import type { TraceHead } from "./head.ts";
 
@@ -73,8 +72,7 @@ function readItems(body: string, head: TraceHead): PlacedItem[] {
     let closed = 0;
     while (body.charCodeAt(end - 1 - closed) === CLOSING) closed++;
     const clockAt = end - closed - "10:15:01.250)".length;
-    let timingAt = clockAt - "ms (".length;
-    while (timingAt > quote && body.charCodeAt(timingAt - 1) !== SPACE) timingAt--;
+    const timingAt = lastCodeAt(body, clockAt - "ms (".length - 1, quote - 1, SPACE) + 1;
     // Anything after the clock but closing brackets would put the clock elsewhere.
     if (nameEnd < 0 || timingAt < nameEnd || endOfMatch(TIMING, body, timingAt) !== end - closed) continue;
     const printed = printedMs(body, timingAt, clockAt - "ms (".length);
@@ -127,9 +125,6 @@ export function placeItems(body: string, head: TraceHead): PlacedItem[] {
   trimSpans(items);
   return items;
 }
-
-export const byStart = <Range extends TimeRange>(ranges: readonly Range[]): readonly Range[] =>
-  sortedBy(ranges, (a, b) => a.start - b.start);
 
 /** How much time some of these ranges cover between them. They overlap, so their lengths must never be added. */
 export function coveredMs<Range extends TimeRange>(

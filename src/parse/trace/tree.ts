@@ -1,8 +1,8 @@
 import { toMicroseconds } from "../../util/go.ts";
-import { QUARTER } from "../../util/time.ts";
+import { byStart, QUARTER } from "../../util/time.ts";
 import type { Trace, TraceItem } from "../event.ts";
 import { type TraceHead, traceFields } from "./head.ts";
-import { byStart, coveredMs, placeItems } from "./items.ts";
+import { coveredMs, placeItems } from "./items.ts";
 
 /** `endedAt` is the event's time, and `write` writes a time on the same axis. */
 export function traceTree(body: string, head: TraceHead, endedAt: number, write: (time: number) => string): Trace {

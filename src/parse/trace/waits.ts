@@ -2,9 +2,10 @@
 import { AUDITED_WAITS, WAITS, type Wait, waitRankOf } from "../../kube/steps.ts";
 import { readDuration } from "../../util/go.ts";
 import { asText } from "../../util/json.ts";
+import { byStart } from "../../util/time.ts";
 import type { Audit } from "../audit.ts";
 import { type TraceHead, traceField } from "./head.ts";
-import { byStart, coveredMs, type PlacedItem, placeItems } from "./items.ts";
+import { coveredMs, type PlacedItem, placeItems } from "./items.ts";
 
 export type MainWait = {
   wait: string;

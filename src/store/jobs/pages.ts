@@ -6,7 +6,7 @@ import { klogHeaderAt } from "../../decode/klog.ts";
 import { type Split, splitPlain } from "../../decode/split.ts";
 import { KlogRecord, type LogRecord, readJsonRecord, readRecord } from "../../parse/record.ts";
 import { firstIndex, sum } from "../../util/collections.ts";
-import { NEWLINE, toLatin1 } from "../../util/latin1.ts";
+import { NEWLINE, toLatin1, viewOf } from "../../util/latin1.ts";
 import { trimmedEnd } from "../text.ts";
 
 const PAGE_BYTES = 96 * 1024;
@@ -19,11 +19,11 @@ const withEscapesAsBytes = (text: string): string =>
   text.replace(WIDE_ESCAPES, (escapes) => (escapes === "\\\\" ? escapes : toLatin1(JSON.parse(`"${escapes}"`))));
 
 /** Some bytes of a segment, from `offset` on, and the same read as Latin-1. */
-type Stretch = { text: string; bytes: DataView; offset: number };
+type PageText = { text: string; bytes: DataView; offset: number };
 
-const stretchOf = (segment: Buffer, offset: number, end: number): Stretch => ({
+const pageTextOf = (segment: Buffer, offset: number, end: number): PageText => ({
   text: segment.toString("latin1", offset, end),
-  bytes: new DataView(segment.buffer, segment.byteOffset + offset, end - offset),
+  bytes: viewOf(segment.subarray(offset, end)),
   offset,
 });
 
@@ -40,12 +40,12 @@ export class Page {
   private readonly headers: Split["headers"] | undefined;
   private hasWideEscape: boolean | undefined = undefined;
 
-  constructor(stretch: Stretch, starts: Uint32Array, from: number, to: number, headers?: Split["headers"]) {
-    this.text = stretch.text;
+  constructor(own: PageText, starts: Uint32Array, from: number, to: number, headers?: Split["headers"]) {
+    this.text = own.text;
     this.from = from;
     this.to = to;
-    this.bytes = stretch.bytes;
-    this.offset = stretch.offset;
+    this.bytes = own.bytes;
+    this.offset = own.offset;
     this.starts = starts;
     this.headers = headers;
   }
@@ -77,7 +77,7 @@ export function readPages(bytes: Buffer, starts: Uint32Array): Page[] {
   for (let from = 0, to = 0; from < starts.length; from = to) {
     const offset = starts[from];
     to = firstIndex(starts.length, (index) => starts[index] > offset + PAGE_BYTES);
-    pages.push(new Page(stretchOf(bytes, offset, to < starts.length ? starts[to] : bytes.length), starts, from, to));
+    pages.push(new Page(pageTextOf(bytes, offset, to < starts.length ? starts[to] : bytes.length), starts, from, to));
   }
   return pages;
 }
@@ -94,20 +94,20 @@ function eventAfter(bytes: Buffer, offset: number): number {
 
 /** Finds the events as well. Gives nothing if the text is not plain. */
 export function plainPages(bytes: Buffer): { pages: Page[]; starts: Uint32Array; lineCount: number } | undefined {
-  const found: [Stretch, Split][] = [];
+  const found: [PageText, Split][] = [];
   for (let offset = 0, end = 0; offset < bytes.length; offset = end) {
     end = eventAfter(bytes, offset + PAGE_BYTES);
-    const stretch = stretchOf(bytes, offset, end);
-    const split = splitPlain(stretch.text, stretch.bytes);
+    const own = pageTextOf(bytes, offset, end);
+    const split = splitPlain(own.text, own.bytes);
     if (!split) return undefined;
-    found.push([stretch, split]);
+    found.push([own, split]);
   }
   const starts = new Uint32Array(sum(found, ([, split]) => split.starts.length));
   const pages: Page[] = [];
-  for (const [stretch, split] of found) {
+  for (const [own, split] of found) {
     const from = eventsIn(pages);
-    for (let at = 0; at < split.starts.length; at++) starts[from + at] = stretch.offset + split.starts[at];
-    pages.push(new Page(stretch, starts, from, from + split.starts.length, split.headers));
+    for (let at = 0; at < split.starts.length; at++) starts[from + at] = own.offset + split.starts[at];
+    pages.push(new Page(own, starts, from, from + split.starts.length, split.headers));
   }
   return { pages, starts, lineCount: sum(found, ([, split]) => split.lineCount) };
 }
