@@ -1,5 +1,4 @@
 // With every core busy on jobs, the time that V8 spends compiling and collecting is taken from the jobs themselves.
-import { createRequire } from "node:module";
 
 const FLAGS = [
   // The code is as quick without so much inlining and copying of loops, and a report on 100 MB takes a fifth less.
@@ -15,6 +14,6 @@ const NEWEST_KNOWN_V8 = 14;
 export function tuneForJobs(): void {
   if (Number.parseInt(process.versions.v8, 10) > NEWEST_KNOWN_V8) return;
   // A small log has no workers, and is spared the loading of this module.
-  const v8 = createRequire(import.meta.url)("node:v8") as typeof import("node:v8");
+  const v8 = process.getBuiltinModule("node:v8");
   for (const flag of FLAGS) v8.setFlagsFromString(flag);
 }
